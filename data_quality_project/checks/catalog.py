@@ -1,0 +1,30 @@
+"""Every check. Listing one here puts it in the terminal, the JSON, Dagster, the report and the alerts."""
+
+from ..errors import InputError, suggestion
+from ..study import Study
+from .check import Check, Stage
+
+CHECKS: list[Check] = [
+    # Table
+    # Split
+    # Fitted
+    # Score
+]
+
+
+def checks_at(*stages: Stage) -> list[Check]:
+    return [check for check in CHECKS if check.stage in stages]
+
+
+def require_known_checks(study: Study) -> None:
+    """Refuse a waiver or a threshold that names no check, since it would silently do nothing."""
+    known = {check.name: check.thresholds for check in CHECKS}
+    for setting, names in (("waivers", [w.check for w in study.waivers]), ("thresholds", study.thresholds)):
+        for name in names:
+            if name not in known:
+                raise InputError(f"{setting}: there is no check {name!r}.{suggestion(name, known)}")
+    for name, thresholds in study.thresholds.items():
+        for key in thresholds.keys() - known[name].keys():
+            raise InputError(f"thresholds: {name} has no threshold {key!r}.{suggestion(key, known[name])}")
+    if any(waiver.check == "fitted_on_train_only" for waiver in study.waivers):
+        raise InputError("waivers: fitted_on_train_only cannot be waived, as no score survives it.")

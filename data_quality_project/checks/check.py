@@ -1,0 +1,80 @@
+"""What a check is, and what it reports.
+
+A check is a pure function from evidence and thresholds to an `Outcome`, wrapped by `@check`.
+Its docstring's first paragraph says what it guards against. Waivers and crashes are the runner's job.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+Stage = Literal["table", "split", "fitted", "score"]
+"""Table and split checks are given a `Profile`, fitted checks a `Fitted`, score checks a `Scored`."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing that is wrong."""
+
+    message: str
+    """The evidence in one plain sentence. It may quote cell values."""
+    columns: Sequence[str] = ()
+    """Only the columns at fault."""
+    observed: float | None = None
+    """The check's `measure`: a count, share or statistic. Never a cell value, since alerts show it."""
+    limit: float | None = None
+    severity: Literal["warn", "fail"] = "warn"
+    train_rows: Sequence[int] | np.ndarray = ()
+    """Positions of the offending rows within the training side."""
+    test_rows: Sequence[int] | np.ndarray = ()
+    fix: Mapping[str, Any] = field(default_factory=dict)
+    """Study-file settings that mend it, such as `{"unavailable": ["refund"]}`."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    faults: Sequence[Fault]
+    summary: str
+    """One sentence, shown when there is no fault, that says what was examined. No cell values."""
+    observed: float | None = None
+    """With no fault, the measure at its worst."""
+    limit: float | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Further measurements, as plain JSON values. A list of flat dicts is shown as a table."""
+
+
+class NotApplicable(Exception):
+    """Raised by a check that has nothing to judge here. The message is the reason."""
+
+
+@dataclass(frozen=True)
+class Check:
+    judge: Callable[..., Outcome]
+    stage: Stage
+    measure: str
+    """What `observed` and `limit` are, in a few words."""
+    remedy: str
+    on_batches: bool = False
+    """Whether it also judges a new batch against the training rows."""
+
+    @property
+    def name(self) -> str:
+        return self.judge.__name__
+
+    @property
+    def guards(self) -> str:
+        return " ".join((inspect.getdoc(self.judge) or "").split("\n\n")[0].split())
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """The function's keyword-only defaults, which a study may override."""
+        return dict(self.judge.__kwdefaults__ or {})
+
+
+def check(
+    stage: Stage, *, measure: str, remedy: str, on_batches: bool = False
+) -> Callable[[Callable[..., Outcome]], Check]:
+    return lambda judge: Check(judge, stage, measure, remedy, on_batches)

@@ -1,0 +1,112 @@
+"""Running checks: thresholds in; waivers applied; a crash contained and reported."""
+
+import logging
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..splitting.sides import Split
+from .check import Check, Fault, NotApplicable, Outcome
+from .finding import WORST_FIRST, Finding, Issue
+
+QUOTED_FAULTS = 3
+"""How many faults a finding's message spells out. `Finding.issues` has them all."""
+
+
+def run_checks(checks: Iterable[Check], evidence: Any, split: Split) -> list[Finding]:
+    return [run_check(check, evidence, split) for check in checks]
+
+
+def run_check(check: Check, evidence: Any, split: Split) -> Finding:
+    known: dict[str, Any] = {"name": check.name, "stage": check.stage, "measure": check.measure}
+    try:
+        outcome = check.judge(evidence, **split.study.thresholds.get(check.name, {}))
+        return Finding(**known, **_verdict(check, outcome, split), details=dict(outcome.details))
+    except NotApplicable as reason:
+        return Finding(**known, status="skipped", message=str(reason))
+    except InputError:
+        raise
+    except Exception as error:
+        logging.getLogger(__name__).debug("%s crashed", check.name, exc_info=True)
+        message = f"The check crashed with {type(error).__name__}: {error}"
+        remedy = "Nothing is known about this fault. Run again with DQ_DEBUG=1 and report the traceback."
+        return Finding(**known, status="error", message=message, remedy=remedy)
+
+
+def _verdict(check: Check, outcome: Outcome, split: Split) -> dict[str, Any]:
+    if not outcome.faults:
+        figures = {"observed": _finite(outcome.observed), "limit": _finite(outcome.limit)}
+        return {"status": "pass", "message": outcome.summary, **figures}
+    judged = [(_issue(check, fault, split), fault) for fault in outcome.faults]
+    judged.sort(key=lambda pair: WORST_FIRST.index(pair[0].status))
+    worst = judged[0][0]
+    shown = [pair for pair in judged if (pair[0].status == "waived") == (worst.status == "waived")]
+    faults = [fault for _, fault in shown]
+    offending = {
+        "train": _source_rows(split.train.frame.index, [fault.train_rows for fault in faults]),
+        "test": _source_rows(split.test.frame.index, [fault.test_rows for fault in faults]),
+    }
+    more = f" And {len(shown) - QUOTED_FAULTS} more." if len(shown) > QUOTED_FAULTS else ""
+    return {
+        "status": worst.status,
+        "message": " ".join(issue.message for issue, _ in shown[:QUOTED_FAULTS]) + more,
+        "columns": list(dict.fromkeys(name for issue, _ in shown for name in issue.columns)),
+        "rows": sum(map(len, offending.values())),
+        "remedy": check.remedy,
+        "observed": worst.observed,
+        "limit": worst.limit,
+        "fix": {} if worst.status == "waived" else _merged_fixes(faults, split),
+        "issues": [issue for issue, _ in judged],
+        "offending": offending,
+    }
+
+
+def _issue(check: Check, fault: Fault, split: Split) -> Issue:
+    """A fault is waived by a waiver of the whole check, or by one for each of its columns."""
+    reasons = {waiver.column: waiver.reason for waiver in split.study.waivers if waiver.check == check.name}
+    unwaived = [name for name in fault.columns if name not in reasons]
+    reason = reasons.get(None) or (reasons[fault.columns[0]] if fault.columns and not unwaived else None)
+    return Issue(
+        status="waived" if reason else fault.severity,
+        message=f"{fault.message} Waived: {reason.rstrip('.')}." if reason else fault.message,
+        columns=list(fault.columns) if reason else unwaived,
+        observed=_finite(fault.observed),
+        limit=_finite(fault.limit),
+        rows=len(fault.train_rows) + len(fault.test_rows),
+    )
+
+
+def _merged_fixes(faults: Sequence[Fault], split: Split) -> dict[str, Any]:
+    """Lists start from what the study already has, so that the lines can replace its own."""
+    merged: dict[str, Any] = {}
+    current = split.study.model_dump(mode="json", exclude_defaults=True)
+    for fault in faults:
+        for key, value in fault.fix.items():
+            if isinstance(value, list):
+                listed = merged.setdefault(key, list(current.get(key, [])))
+                listed.extend(item for item in value if item not in listed)
+            elif isinstance(value, dict):
+                merged[key] = _overlaid(merged.get(key, current.get(key)), value)
+            else:
+                merged.setdefault(key, value)
+    return merged
+
+
+def _overlaid(base: Any, extra: Any) -> Any:
+    if isinstance(base, dict) and isinstance(extra, dict):
+        return base | {key: _overlaid(base.get(key), value) for key, value in extra.items()}
+    return extra
+
+
+def _source_rows(index: Any, positions: list[Any]) -> list[int]:
+    offends = np.zeros(len(index), bool)
+    for rows in positions:
+        offends[np.asarray(rows, np.intp)] = True
+    return np.sort(index[offends]).tolist()
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None

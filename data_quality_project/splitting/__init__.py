@@ -1,0 +1,1 @@
+"""Dividing a table into training and test rows."""

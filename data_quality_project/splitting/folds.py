@@ -1,0 +1,42 @@
+"""Cross-validation folds that respect the same groups, copies and time order as the split."""
+
+import numpy as np
+import pandas as pd
+
+from .by_time import gap_width, instants
+from .sides import Positions, Train, require_train
+
+Fold = tuple[Positions, Positions]
+"""Positions among the training rows: those to fit on, then those to score."""
+
+
+def folds(train: Train, count: int = 5) -> list[Fold]:
+    """Up to `count` folds; fewer, or none, where there are too few units or instants."""
+    made = _forward(train, count) if require_train(train).study.time else _dealt(train, count)
+    return [(fit, score) for fit, score in made if len(fit) and len(score)]
+
+
+def _dealt(train: Train, count: int) -> list[Fold]:
+    """Order the units by outcome, shuffled within ties, and deal them round like cards."""
+    y, units = train.y, train.units
+    rng = np.random.default_rng(train.study.split.seed)
+    if y.dtype == "category":
+        rarity = y.value_counts(sort=False).rank(method="first").to_numpy()[y.cat.codes]
+        strata = pd.Series(rarity).groupby(units).min()
+    else:
+        strata = np.ceil(y.groupby(units).median().rank(pct=True) * 10)
+    order = np.lexsort((rng.random(len(strata)), strata))
+    fold = (np.argsort(order) % count)[units]
+    return [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in range(count)]
+
+
+def _forward(train: Train, count: int) -> list[Fold]:
+    """Score each later stretch of time with a fit on all that came before it."""
+    times, units = instants(train.frame, train.study), train.units
+    gap = gap_width(train.frame, train.study)
+    starts = np.unique(np.nanquantile(times, np.linspace(0.4, 1, count + 1)[:-1], method="higher"))
+    made = []
+    for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
+        fit = np.flatnonzero(times < start - gap)
+        made.append((fit, np.flatnonzero((times >= start) & (times < end) & ~np.isin(units, units[fit]))))
+    return made

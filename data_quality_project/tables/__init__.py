@@ -1,0 +1,1 @@
+"""Reading tables, typing their columns, and the summaries that checks share."""
