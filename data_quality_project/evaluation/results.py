@@ -1,0 +1,111 @@
+"""What scoring a model yields, as plain values that survive a round trip through JSON."""
+
+from pydantic import BaseModel
+
+Interval = tuple[float, float]
+"""The ends of a 95% confidence interval."""
+
+
+class ClassResult(BaseModel):
+    label: str
+    rows: int
+    """Scored test rows of this class."""
+    train_share: float
+    recall: float | None
+    """The share of this class's rows that the model found. None if no test row has the class."""
+    recall_interval: Interval | None
+    precision: float | None
+    """The share of the rows given this label that have it. None if the model never gives it."""
+
+
+class CalibrationBin(BaseModel):
+    predicted: float
+    observed: float
+    rows: int
+
+
+class Calibration(BaseModel):
+    """Stated probabilities against how often they came true."""
+
+    of: str
+    """Which probability: that of the positive class, or of each row's likeliest class."""
+    bins: list[CalibrationBin]
+    error: float
+    """The mean gap between predicted and observed, weighted by rows."""
+    noise: float
+    """The error that perfectly calibrated probabilities stay under 999 times in 1,000 on these rows."""
+
+
+class Residual(BaseModel):
+    predicted: float
+    actual: float
+
+
+class Segment(BaseModel):
+    """Test rows that share a category, a range or a gap in one column, and the model's loss on them."""
+
+    column: str
+    where: str
+    """Such as `is north`, `is above 61.5` or `is missing`."""
+    rows: int
+    loss: float
+    """The Brier score for classes, the mean absolute error for numbers."""
+    loss_elsewhere: float
+    baseline_loss: float
+    """The loss of the baseline guess on the same rows."""
+    p_value: float
+    """For doing worse than the baseline guess here, corrected for the number of segments searched."""
+
+
+class Importance(BaseModel):
+    column: str
+    drop: float
+    """How much worse the score gets when the column is shuffled among test rows."""
+
+
+class Evaluation(BaseModel):
+    metric: str
+    score: float
+    interval: Interval
+    baseline: float
+    """The score of a guess made from the training targets alone."""
+    higher_is_better: bool = True
+    interval_method: str = ""
+    gain_interval: Interval = (0.0, 0.0)
+    """Of the model's lead over the baseline on the same rows. Positive is better, whatever the metric."""
+    rows: int = 0
+    """Test rows behind `score`."""
+    copied_rows: int = 0
+    """Test rows left out of `score` since they copy a training row."""
+    inflated_score: float | None = None
+    """The score with the copied rows counted; None if there are none."""
+    train_score: float | None = None
+    other_metrics: dict[str, float] = {}
+
+    model: str = ""
+    positive: str | None = None
+    threshold: float | None = None
+    classes: list[ClassResult] = []
+    confusion: list[list[int]] = []
+    """A row for each true class and a column for each predicted one, in the order of `classes`."""
+    calibration: Calibration | None = None
+    residuals: list[Residual] = []
+    """For regression, a sample of the test rows."""
+    segments: list[Segment] = []
+    """The weakest segments, weakest first. Every model has some; the check `weak_segments` judges them."""
+    importance: list[Importance] = []
+    """Most important first."""
+    notes: list[str] = []
+
+
+class Use(BaseModel):
+    """One scoring of a model on a test set."""
+
+    model: str
+    """Fingerprint of the fitted model."""
+    test: str
+    """Fingerprint of the test rows."""
+    settings: str
+    """Digest of the recipe and the features."""
+    metric: str
+    score: float
