@@ -1,0 +1,70 @@
+"""A result in the terminal. Everything is printed as `Text`, so users' words never act as markup."""
+
+from rich.console import Console
+from rich.text import Text
+
+from ..checks.finding import Finding, worst_first
+from ..result import Result
+from . import wording
+from .text import counted, listed, one_line, score
+
+STYLES = {"error": "bold red", "fail": "bold red", "warn": "bold yellow", "waived": "cyan", "pass": "green"}
+INDENT = 7
+LISTED_ISSUES = 4
+
+
+def show(result: Result, console: Console) -> None:
+    split = result.split
+    question = f": predicting {one_line(split.schema.target)} ({split.schema.task})"
+    console.print(Text.assemble((split.study.name, "bold"), question))
+    console.print(Text(wording.split_sentence(split)))
+    for finding in worst_first(result.findings):
+        if finding.alarms or finding.status == "waived":
+            _show_finding(finding, console)
+    console.print()
+    _show_quiet_checks(result, console)
+    _show_score(result, console)
+    verdict = wording.verdict(result)
+    console.print(Text(f"{verdict.headline}.", STYLES[verdict.status]))
+
+
+def _show_finding(finding: Finding, console: Console) -> None:
+    def say(text: Text) -> None:
+        for line in text.wrap(console, max(console.width - INDENT, 20)):
+            line.rstrip()
+            console.print(Text(" " * INDENT) + line)
+
+    label = (finding.status.upper().ljust(INDENT), STYLES[finding.status])
+    rows = f"  {counted(finding.rows, 'row')}" if finding.rows else ""
+    console.print()
+    console.print(Text.assemble(label, (finding.name, "bold"), (rows, "dim")))
+    messages = [issue.message for issue in finding.issues] or [finding.message]
+    for message in messages[:LISTED_ISSUES]:
+        say(Text(one_line(message)))
+    if rest := finding.issues[LISTED_ISSUES:]:
+        columns = listed(list(dict.fromkeys(name for issue in rest for name in issue.columns)))
+        say(Text(f"And {len(rest):,} more{': ' * bool(columns)}{columns}.", "dim"))
+    if finding.alarms and finding.remedy:
+        say(Text.assemble(("What to do: ", "bold"), one_line(finding.remedy)))
+    if finding.fix:
+        say(Text("In study.yaml:", "bold"))
+        # Not indented or folded, so that the lines can be pasted as they are.
+        console.print(Text(wording.study_lines(finding.fix), "cyan"), soft_wrap=True)
+
+
+def _show_quiet_checks(result: Result, console: Console) -> None:
+    passed, skipped = (sum(f.status == status for f in result.findings) for status in ("pass", "skipped"))
+    rest = f"; {skipped} did not apply" if skipped else ""
+    console.print(Text.assemble(("PASS".ljust(INDENT), STYLES["pass"]), counted(passed, "check"), rest))
+    console.print()
+
+
+def _show_score(result: Result, console: Console) -> None:
+    best = wording.best_score(result)
+    if best is None:
+        console.print(Text(wording.why_no_score(result)))
+        return
+    context = f" ({best.context})" if best.context else ""
+    console.print(Text.assemble(f"{best.source}: ", (f"{best.metric} {score(best.value)}", "bold"), context))
+    for note in wording.score_notes(result.evaluation or {}):
+        console.print(Text(one_line(note), "dim"))

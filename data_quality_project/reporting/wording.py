@@ -1,0 +1,136 @@
+"""The sentences that the terminal, the report and the Dagster UI share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import yaml
+
+from ..checks.finding import Finding
+from ..result import Result
+from ..splitting.sides import Split
+from .text import counted, figure, listed, one_line, score
+
+_METHODS = {
+    "random": "split at random",
+    "group": "split by {group}",
+    "time": "split in order of {time}",
+    "given": "split as given",
+    "batch": "with a new batch as the test rows",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Literal["fail", "warn", "pass"]
+    headline: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Score:
+    """The best score that a result has: on test rows, or else from cross-validation."""
+
+    source: str
+    metric: str
+    value: float
+    interval: tuple[float, float] | None
+    baseline: float | None
+
+    @property
+    def context(self) -> str:
+        interval = self.interval and f"95% interval {score(self.interval[0])} to {score(self.interval[1])}"
+        baseline = self.baseline is not None and f"baseline {score(self.baseline)}"
+        return ", ".join(part for part in (interval, baseline) if part)
+
+
+def verdict(result: Result) -> Verdict:
+    blocking = [finding.name for finding in result.findings if finding.blocks]
+    warnings = counted(sum(finding.status == "warn" for finding in result.findings), "warning")
+    scored = best_score(result) is not None
+    if blocking:
+        advice = "No score from this table can be believed until that is mended."
+        return Verdict("fail", f"Stopped by {listed(blocking)}", advice)
+    if any(finding.alarms for finding in result.findings):
+        headline = f"Read {warnings} before you " + ("quote this score" if scored else "train on this table")
+        return Verdict("warn", headline, "Mend each one, or waive it in the study file with your reason.")
+    headline = "No check found a reason to doubt this " + ("score" if scored else "table")
+    return Verdict("pass", headline, "Only you can know whether each feature exists at prediction time.")
+
+
+def best_score(result: Result) -> Score | None:
+    candidates = {
+        "Test score": result.evaluation,
+        "Cross-validated score": None if result.stopped else result.extras.get("cross_validation"),
+    }
+    for source, found in candidates.items():
+        if found and found.get("score") is not None:
+            return Score(
+                source, found["metric"], found["score"], found.get("interval"), found.get("baseline")
+            )
+    return None
+
+
+def why_no_score(result: Result) -> str:
+    if result.stopped:
+        return "No score: a failed check stops the run before a model is scored."
+    return "No score: only the data and the split were checked."
+
+
+def score_notes(evaluation: Mapping[str, Any]) -> list[str]:
+    """What a reader must know beside the test score."""
+    notes = list(evaluation.get("notes", []))
+    if evaluation.get("copied_rows"):
+        copies = counted(evaluation["copied_rows"], "test row")
+        inflated = score(evaluation.get("inflated_score"))
+        notes.insert(0, f"Left out as copies of training rows: {copies}. With them the score is {inflated}.")
+    return notes
+
+
+def split_sentence(split: Split) -> str:
+    how = _METHODS[split.method].format(group=split.study.group, time=split.study.time)
+    left_out = ", ".join(f"{count:,} ({why})" for why, count in split.left_out.items())
+    sentence = f"{len(split.train):,} training and {counted(len(split.test), 'test row')}, {one_line(how)}."
+    return f"{sentence} Left out: {left_out}." if left_out else sentence
+
+
+def measurement(finding: Finding) -> str:
+    """The check's measure against its limit. Holds no cell value."""
+    if finding.observed is None:
+        return ""
+    limit = "" if finding.limit is None else f" (limit {figure(finding.limit)})"
+    return f"{finding.measure}: {figure(finding.observed)}{limit}"
+
+
+def study_lines(fix: Mapping[str, Any]) -> str:
+    """Settings as lines of a study file. YAML's own escapes make any column name safe to paste."""
+
+    def flow(value: Any) -> str:
+        text = yaml.dump([value], Dumper=_Dumper, default_flow_style=True, sort_keys=False, **_UNFOLDED)
+        return text.strip()[1:-1]
+
+    lines = []
+    for key, value in fix.items():
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            lines += [f"{key}:", *(f"  - {flow(item)}" for item in value)]
+        else:
+            lines.append(f"{key}: {flow(value)}")
+    return "\n".join(lines)
+
+
+_UNFOLDED: dict[str, Any] = {"allow_unicode": True, "width": 10**9}
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes any character that a terminal could act on as an escape."""
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, None if data.isprintable() else '"')
+
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        self.allow_unicode = False
+        super().write_double_quoted(text, split)
+        self.allow_unicode = True
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
