@@ -1,0 +1,1 @@
+"""Turning one category, date or text column into numbers."""

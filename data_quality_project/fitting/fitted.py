@@ -1,0 +1,33 @@
+"""What a fitted check is given."""
+
+from dataclasses import dataclass, field
+
+from ..splitting.sides import Split
+from .chain import Chain, Fitting
+from .part import Part
+from .quiet import quietly
+from .rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    split: Split
+    fitting: Fitting
+    """Fitted through the model."""
+    fold_selections: list[list[str]] = field(default_factory=list)
+    """The columns that the selector kept in each fold of cross-validation."""
+
+    @property
+    def chain(self) -> Chain:
+        return Chain(self.fitting.parts)
+
+    def part(self, step: str) -> Part:
+        return next(part for part in self.fitting.parts if part.step == step)
+
+    def rows_before(self, step: str) -> Rows:
+        """The training rows as `step` received them."""
+        rows, parts = Rows.of(self.fitting.train), self.fitting.parts
+        with quietly(rows.X.size):
+            for part in parts[: parts.index(self.part(step))]:
+                rows = part.estimator.treat(rows)
+        return rows

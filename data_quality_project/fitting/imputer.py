@@ -1,0 +1,121 @@
+"""Treating missing values."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..tables.fingerprints import Hashes, mix, row_hashes
+from .columns import matrix, of_kind, picked, quantiles, unused, with_matrix
+from .regression_fill import RegressionFill
+from .rows import Rows
+from .treatment import SUMMARY_ROWS, Treatment, require_overrides_among
+
+BY_REGRESSION = ("regression", "stochastic", "multiple")
+FOR_ANY_KIND = ("most_frequent", "complete_cases")
+
+
+class Imputer(Treatment):
+    """Fills numbers and dates, and drops columns that are blank in training.
+
+    A gap in a category or text is left for the encoder, as a value of its own, unless the method is
+    `most_frequent` or `complete_cases`.
+    """
+
+    def fit(self, rows: Rows) -> Self:
+        options, missing = rows.study.impute, rows.X.isna().sum()
+        require_overrides_among(options, rows.X.columns, "impute", "a feature")
+        for name, method in options.columns.items():
+            kind = rows.X[name].dtype.kind
+            if not (kind == "f" or method in FOR_ANY_KIND or (kind, method) == ("M", "median")):
+                raise InputError(
+                    f"impute: {method} needs numbers; give {name!r} {' or '.join(FOR_ANY_KIND)}."
+                )
+        self.blank_ = missing.index[missing == len(rows)].tolist()
+        gappy = missing.index[(missing > 0) & (missing < len(rows))].tolist()
+        self.required_ = [name for name in gappy if options.method_for(name) == "complete_cases"]
+        X = rows.X.drop(columns=self.blank_)
+        self._fit_numbers(X, rows)
+        self.dates_ = {name: _typical(X[name], options.method_for(name)) for name in of_kind(X, "M")}
+        self.words_ = {
+            name: str(X[name].mode().iloc[0])
+            for name in of_kind(X, "O")
+            if options.method_for(name) in FOR_ANY_KIND
+        }
+        marked = {*self.numbers_, *self.dates_, *self.words_} - set(self.required_)
+        self.marked_ = [name for name in gappy if name in marked and options.indicators]
+        self.marks_ = unused([f"{name} (missing)" for name in self.marked_], rows.X.columns)
+        return self
+
+    def _fit_numbers(self, X: pd.DataFrame, rows: Rows) -> None:
+        options = rows.study.impute
+        self.numbers_, self.seed_ = of_kind(X, "f"), rows.seed
+        self.methods_ = np.array([options.method_for(name) for name in self.numbers_], str)
+        values = matrix(X, self.numbers_)
+        self.fills_ = quantiles(values, [0.5])[0]
+        by_mean = self.methods_ == "mean"
+        self.fills_[by_mean] = np.nanmean(values[:, by_mean], axis=0)
+        for n in np.flatnonzero(self.methods_ == "most_frequent"):
+            self.fills_[n] = X[self.numbers_[n]].mode().iloc[0]
+        self.draws_ = options.draws if np.isnan(values[:, self.methods_ == "multiple"]).any() else 1
+        self.regression_ = None
+        if len(regressed := np.flatnonzero(np.isin(self.methods_, BY_REGRESSION))):
+            rng = np.random.default_rng(rows.seed)
+            self.regression_ = RegressionFill().fit(values, regressed, self.draws_, rng)
+
+    def transform(self, X: pd.DataFrame, draw: int = 0) -> pd.DataFrame:
+        """New rows get scatter only where their predictions are pooled over several draws."""
+        if self.draws_ == 1:
+            return self._filled(X, draw, np.zeros(len(X), np.uint64), noisy=())
+        return self._filled(X, draw, row_hashes(X[self.numbers_]), noisy=("multiple",))
+
+    def treat(self, rows: Rows) -> Rows:
+        rows = rows.without(rows.X[self.required_].isna().to_numpy().any(axis=1), "impute: complete_cases")
+        keys = np.arange(len(rows), dtype=np.uint64)
+        tables = [self._filled(rows.X, draw, keys, ("stochastic", "multiple")) for draw in range(self.draws_)]
+        return rows.with_(
+            X=pd.concat(tables, ignore_index=True) if self.draws_ > 1 else tables[0],
+            origin=np.tile(rows.origin, self.draws_),
+            draw=np.repeat(np.arange(self.draws_), len(rows)),
+        )
+
+    def _filled(self, X: pd.DataFrame, draw: int, keys: Hashes, noisy: tuple[str, ...]) -> pd.DataFrame:
+        marks = X[self.marked_].isna().to_numpy(np.float64)
+        values = matrix(X, self.numbers_)
+        if self.regression_:
+            self.regression_.fill(
+                values, draw, mix(keys) + np.uint64(self.seed_), np.isin(self.methods_, noisy)
+            )
+        np.copyto(values, self.fills_, where=np.isnan(values))
+        X = with_matrix(X.drop(columns=self.blank_), self.numbers_, values)
+        for name, date in self.dates_.items():
+            X[name] = X[name].fillna(pd.Timestamp(date))
+        for name, word in self.words_.items():
+            X[name] = X[name].astype("str").fillna(word).astype(X[name].dtype.name)
+        return with_matrix(X, self.marks_, marks) if self.marks_ else X
+
+    def made_from(self) -> dict[str, list[str]]:
+        return {mark: [name] for mark, name in zip(self.marks_, self.marked_, strict=True)}
+
+    def summary(self, before: Rows, after: Rows) -> dict[str, Any]:
+        constant = ~np.isin(self.methods_, BY_REGRESSION)
+        fills = (
+            dict.fromkeys(self.numbers_, "predicted")
+            | dict(
+                zip(picked(self.numbers_, constant), map("{:.6g}".format, self.fills_[constant]), strict=True)
+            )
+            | self.dates_
+            | self.words_
+            | dict.fromkeys(self.blank_, "none: the column is left out")
+        )
+        missing = before.X.isna().sum()
+        table = [
+            {"column": name, "missing": int(count), "fill": fills.get(name, "a value of its own")}
+            for name, count in missing[missing > 0].nlargest(SUMMARY_ROWS).items()
+        ]
+        return {"method": str(before.study.impute), "missing cells": int(missing.sum()), "fills": table}
+
+
+def _typical(dates: pd.Series, method: str) -> str:
+    return (dates.mode().iloc[0] if method == "most_frequent" else dates.median()).isoformat()
