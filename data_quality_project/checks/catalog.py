@@ -3,10 +3,24 @@
 from ..errors import InputError, suggestion
 from ..study import Study
 from .check import Check, Stage
+from .conflicting_labels import conflicting_labels
+from .duplicate_rows import duplicate_rows
+from .duplicates_across_split import duplicates_across_split
+from .group_overlap import group_overlap
+from .misleading_summary import misleading_summary
+from .target_leakage import target_leakage
+from .time_order import time_order
 
 CHECKS: list[Check] = [
     # Table
+    duplicate_rows,
+    conflicting_labels,
+    misleading_summary,
+    target_leakage,
     # Split
+    duplicates_across_split,
+    group_overlap,
+    time_order,
     # Fitted
     # Score
 ]

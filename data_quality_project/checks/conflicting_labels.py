@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+
+from ..tables.matching import Field
+from ..tables.profile import Profile
+from .check import Fault, Outcome, check
+
+
+@check(
+    "table",
+    measure="share of rows whose copy has another label",
+    remedy="Decide which label is right and correct the source, or add the column that tells the rows apart.",
+)
+def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
+    """One record with two labels means that one is wrong, and no model can be right about both.
+
+    Among the copies found as in `duplicates_across_split`, it looks for those whose targets differ by more
+    than rounding, and warns above `max_share` of the rows. Different people who give the same answers to
+    a coarse survey are not copies, so their different outcomes are no conflict.
+    """
+    split, target = profile.split, profile.schema.target
+    record = split.copies.record
+    copied = np.flatnonzero(np.bincount(record)[record] > 1)
+    if not len(copied):
+        return Outcome([], "No record appears twice, so none has two labels.", 0, max_share)
+    labels = Field(pd.concat([split.train.y, split.test.y]))
+    ends = pd.Series(labels.values[copied]).groupby(record[copied]).agg(["min", "max"])
+    torn = ends.index[~labels.agree(ends["min"].to_numpy(), ends["max"].to_numpy())]
+    rows = np.isin(record, torn)
+    share = rows.mean()
+    message = f"Of the {len(ends):,} records that appear more than once, {len(torn):,} differ in {target}."
+    if share <= max_share:
+        return Outcome([], message, share, max_share)
+    train_rows, test_rows = map(np.flatnonzero, np.split(rows, [len(split.train)]))
+    return Outcome([Fault(message, [target], share, max_share, "warn", train_rows, test_rows)], "")

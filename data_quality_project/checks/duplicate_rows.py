@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+
+from ..tables.profile import Profile
+from .check import Fault, NotApplicable, Outcome, check
+
+
+@check(
+    "table",
+    measure="share of rows that repeat an earlier row",
+    remedy="Find the join or export that repeats them, and remove them at the source. "
+    "If the same records will recur in use, set `repeats_are_real: true`.",
+)
+def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outcome:
+    """Repeated records count twice in fitting and in the score, and usually mean that a join went wrong.
+
+    Copies are found as in `duplicates_across_split`, here within each side; a gap equals a gap. Rows that
+    coincide in a coarse table are counted but are no alarm, unless they share a value in a column that
+    never otherwise repeats. One exact copy warns, and near copies warn above `near_copy_share` of the rows.
+    """
+    split = profile.split
+    if profile.study.repeats_are_real:
+        raise NotApplicable("The study declares that repeats are real.")
+    cut, total = len(split.train), len(split.train) + len(split.test)
+    # The project's own split may part rows that it takes for a coincidence; a given one is two tables.
+    apart = cut if split.method == "given" else total
+    identical, copied = _repeats(split.copies.identical, apart), _repeats(split.copies.record, apart)
+    if (identical & ~copied).any() and _has_key(profile, identical):
+        copied |= identical
+    exact, share = int((identical & copied).sum()), copied.mean()
+    details = {
+        "exact": exact,
+        "near": int(copied.sum()) - exact,
+        "by_chance": int((identical & ~copied).sum()),
+    }
+    if not exact and share <= near_copy_share:
+        summary = f"None of the {total:,} rows is an exact copy of another."
+        if details["by_chance"]:
+            summary = f"Rows repeat no more than chance explains ({details['by_chance']:,} of {total:,})."
+        if details["near"]:
+            summary += f" Near copies are rare ({details['near']:,})."
+        return Outcome([], summary, share, near_copy_share, details)
+    message = (
+        f"Another row is repeated in {copied.sum():,} of the {total:,} rows ({share:.1%}): "
+        f"{exact:,} exactly, {details['near']:,} with rounding or one field changed."
+    )
+    train_rows, test_rows = map(np.flatnonzero, np.split(copied, [cut]))
+    fault = Fault(message, (), share, 0 if exact else near_copy_share, "warn", train_rows, test_rows)
+    return Outcome([fault], "", details=details)
+
+
+def _repeats(numbers: np.ndarray, apart: int) -> np.ndarray:
+    """Which rows have the number of an earlier row, looking before and after `apart` separately."""
+    if np.bincount(numbers).max() == 1:
+        return np.zeros(len(numbers), bool)
+    return np.concatenate([pd.Index(part).duplicated() for part in np.split(numbers, [apart])])
+
+
+def _has_key(profile: Profile, repeats: np.ndarray) -> bool:
+    """Whether most rows are distinct, and some feature differs between all the distinct training rows."""
+    distinct = profile.split.train.X[~repeats[: len(profile.split.train)]]
+    return repeats.mean() <= 0.5 and any(c.head(1000).is_unique and c.is_unique for _, c in distinct.items())

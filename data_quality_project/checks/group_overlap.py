@@ -1,0 +1,60 @@
+import numpy as np
+
+from ..leakage.subjects import find_subject
+from ..splitting.sides import Split
+from ..tables.profile import Profile
+from .check import Fault, NotApplicable, Outcome, check
+
+
+@check(
+    "split",
+    measure="share of test rows whose subject is in training",
+    remedy="Name the subject column under `group` and let the project make the split, "
+    "so that all rows of a subject fall on one side.",
+)
+def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: float = 0.05) -> Outcome:
+    """When one subject has rows on both sides, a model scores by recognising it and fails on new subjects.
+
+    A declared `group` that occurs on both sides fails. Otherwise it looks, in a sample of the training rows,
+    for a column of many small sets of rows that resemble each other: by `min_likeness` (0 as strangers,
+    1 identical) over the other columns or in the target. A column named or written like an identifier needs
+    only a likeness beyond chance. A number must make rows more alike than adjacent numbers do, which a
+    measurement does not. It warns when over `max_share` of the test rows have such a subject in training.
+    """
+    split, study = profile.split, profile.study
+    if study.group:
+        rows = _seen(split, study.group)
+        share = len(rows) / len(split.test)
+        message = (
+            f"The group {study.group} is on both sides: {len(rows):,} test rows share theirs with training."
+        )
+        faults = [Fault(message, [study.group], share, 0, "fail", test_rows=rows)] if len(rows) else []
+        return Outcome(faults, f"No value of {study.group} is on both sides.", 0, 0)
+    if study.repeats_are_real:
+        raise NotApplicable("The study declares no group, and that repeats are real.")
+    if split.method == "time":
+        raise NotApplicable("The split is by time, so subjects may return, as they will in use.")
+
+    names = [n for n in split.train.frame if n not in (study.target, study.time)]
+    names = [n for n in names if profile.schema.kind(n) not in ("date", "boolean")]
+    subject = find_subject(split.train, names, min_likeness)
+    if subject is None:
+        return Outcome([], "No column names subjects that repeat.", 0, max_share)
+    rows = _seen(split, subject.column)
+    share = len(rows) / len(split.test)
+    message = (
+        f"{subject.column} looks like a subject, and {share:.0%} of the test rows share theirs with training: "
+        f"it has {subject.count:,} values, whose rows are {subject.outcome_likeness:.0%} alike in the target "
+        f"and {subject.likeness:.0%} in the other columns."
+    )
+    if share <= max_share:
+        return Outcome([], message, share, max_share)
+    message += f" Set `group: {subject.column}`."
+    return Outcome(
+        [Fault(message, [subject.column], share, max_share, test_rows=rows, fix={"group": subject.column})],
+        "",
+    )
+
+
+def _seen(split: Split, name: str) -> np.ndarray:
+    return np.flatnonzero(split.test.frame[name].isin(split.train.frame[name].dropna().unique()))

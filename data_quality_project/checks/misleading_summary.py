@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+
+from ..leakage.shapes import Shape, shapes
+from ..tables.profile import Profile
+from .check import Fault, NotApplicable, Outcome, check
+
+SAMPLE_CELLS = 600_000
+FEWEST_ROWS = 8
+
+
+@check(
+    "table",
+    measure="change in correlation",
+    remedy="Plot the column against the target. Verify the one row, or let a model that can bend use the column.",
+)
+def misleading_summary(
+    profile: Profile, *, point_change: float = 0.15, curve_gain: float = 0.25, alpha: float = 0.001
+) -> Outcome:
+    """A correlation with the target can rest on one point or hide a curve, as in Anscombe's quartet.
+
+    Each number is set against a numeric or two-class target, over the source table or a sample of a large one.
+    It warns when leaving out one outlying row moves the correlation by `point_change`, or when a polynomial
+    explains `curve_gain` more of the target's variance than a line does. Both must be significant at `alpha`,
+    corrected for the number of columns.
+    """
+    split, names, target = profile.split, profile.features("number"), profile.schema.target
+    if profile.schema.task == "multiclass" or not names:
+        raise NotApplicable("It needs a numeric feature, and a target that is numeric or has two classes.")
+    frames = [split.train.frame] + [split.test.frame] * (split.method != "given")
+    total = sum(map(len, frames))
+    step = 1 + total // max(SAMPLE_CELLS // len(names), 2000)
+    table = pd.concat([frame[[*names, target]].iloc[::step] for frame in frames])
+    if len(table) < FEWEST_ROWS:
+        raise NotApplicable(f"It needs {FEWEST_ROWS} rows.")
+    y = table[target] if profile.schema.task == "regression" else table[target] == table[target].iloc[0]
+    positions = np.concatenate(
+        [np.arange(0, len(f), step) + n * len(frames[0]) for n, f in enumerate(frames)]
+    )
+
+    def judge(name: str, shape: Shape) -> Fault | None:
+        change, gain = abs(shape.correlation - shape.without_point), shape.curve_r2 - shape.correlation**2
+        opening = f"The correlation of {name} with {target}, {shape.correlation:.2f},"
+        if change >= point_change and shape.point_p * len(names) <= alpha:
+            row, cut = positions[shape.point], len(split.train)
+            message = f"{opening} rests on one row: without it, it is {shape.without_point:.2f}."
+            return Fault(
+                message,
+                [name],
+                change,
+                point_change,
+                "warn",
+                [row] * int(row < cut),
+                [row - cut] * int(row >= cut),
+            )
+        if gain >= curve_gain and shape.curve_p * len(names) <= alpha:
+            message = (
+                f"{opening} hides a curve: a line explains {shape.correlation**2:.0%} of the variance "
+                f"and a curve {shape.curve_r2:.0%}."
+            )
+            return Fault(message, [name], gain, curve_gain)
+        return None
+
+    found = map(judge, names, shapes(table[names].to_numpy(), y.to_numpy(float)))
+    sampled = f", in a sample of {len(table):,} rows" if step > 1 else ""
+    return Outcome(
+        [fault for fault in found if fault],
+        f"No correlation with the target rests on one row or hides a curve{sampled}.",
+        details={"rows_examined": len(table)},
+    )

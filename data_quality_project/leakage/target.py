@@ -1,0 +1,83 @@
+"""The target of a sample of training rows, in the forms that the probes need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..splitting.sides import Train
+from ..tables.matching import Floats, Rows
+
+SAMPLE_ROWS, SAMPLE_CELLS, FEWEST_ROWS = 20_000, 2_000_000, 1000
+ROWS_PER_RARE_CLASS = 200
+MOST_EVENTS = 8
+TAILS = (0.002, 0.998)
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    values: Floats
+    """The numbers, or the class codes."""
+    classes: list[str]
+    """Empty for a numeric target."""
+    units: Rows
+    """Rows that share a unit are not independent."""
+
+    def part(self, rows: NDArray[np.bool_]) -> "Target":
+        return Target(self.values[rows], self.classes, self.units[rows])
+
+    @cached_property
+    def scales(self) -> list[Floats]:
+        """A numeric target as ranks, and as it is but for its far tails. Noise may be even in either."""
+        scales = [
+            pd.Series(self.values).rank().to_numpy(),
+            self.values.clip(*np.quantile(self.values, TAILS)),
+        ]
+        return [scale for scale in scales if scale.std()]
+
+    @cached_property
+    def depths(self) -> list[Floats]:
+        """For each row, the share of rows with a target at least as high; then at least as low."""
+        return [pd.Series(sign * self.values).rank(method="max", pct=True).to_numpy() for sign in (-1, 1)]
+
+    @cached_property
+    def order(self) -> Rows:
+        return self.values.argsort(kind="stable")
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.values))
+
+    @cached_property
+    def events(self) -> dict[str, NDArray[np.bool_]]:
+        """Yes-or-no readings of the target, by description: its classes, or its outer quarters."""
+        if self.classes:
+            common = np.argsort(-np.bincount(self.values.astype(np.intp)), kind="stable")[:MOST_EVENTS]
+            events = {f"is {self.classes[code]!r}": self.values == code for code in common}
+        else:
+            low, high = np.quantile(self.values, [0.25, 0.75])
+            events = {f"is above {high:g}": self.values > high, f"is at most {low:g}": self.values <= low}
+        return {name: event for name, event in events.items() if 0 < event.sum() < len(event)}
+
+
+def sample_rows(train: Train) -> Rows:
+    """Shuffled positions: one row of each record, a bounded number of them, and enough of each rare class."""
+    rows = np.random.default_rng(0).permutation(len(train))
+    if not train.study.group and train.units.max() + 1 < len(train):
+        rows = rows[~pd.Index(train.units[rows]).duplicated()]
+    wanted = np.arange(len(rows)) < np.clip(SAMPLE_CELLS // train.frame.shape[1], FEWEST_ROWS, SAMPLE_ROWS)
+    if train.y.dtype == "category" and not wanted.all():
+        codes = train.y.cat.codes.iloc[rows]
+        early = codes.groupby(codes.to_numpy()).cumcount().to_numpy() < ROWS_PER_RARE_CLASS
+        wanted |= early & (early.cumsum() <= SAMPLE_ROWS)
+        return np.random.default_rng(0).permutation(rows[wanted])
+    return rows[wanted]
+
+
+def target_of(train: Train, rows: Rows) -> Target:
+    y = train.y.iloc[rows]
+    if y.dtype == "category":
+        return Target(y.cat.codes.to_numpy(float), list(y.cat.categories), train.units[rows])
+    return Target(y.to_numpy(), [], train.units[rows])
