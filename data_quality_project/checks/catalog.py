@@ -4,10 +4,14 @@ from ..errors import InputError, suggestion
 from ..study import Study
 from .check import Check, Stage
 from .conflicting_labels import conflicting_labels
+from .distribution_shift import distribution_shift
 from .duplicate_rows import duplicate_rows
 from .duplicates_across_split import duplicates_across_split
+from .expectations import expectations
 from .group_overlap import group_overlap
 from .misleading_summary import misleading_summary
+from .missingness_shift import missingness_shift
+from .outliers import outliers
 from .target_leakage import target_leakage
 from .time_order import time_order
 
@@ -17,10 +21,14 @@ CHECKS: list[Check] = [
     conflicting_labels,
     misleading_summary,
     target_leakage,
+    expectations,
+    outliers,
     # Split
     duplicates_across_split,
     group_overlap,
     time_order,
+    missingness_shift,
+    distribution_shift,
     # Fitted
     # Score
 ]

@@ -1,0 +1,79 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..expectations.applying import Subject, judge
+from ..expectations.declared import declared_rules
+from ..expectations.forms import presented
+from ..expectations.learned import Learned, learned_rules
+from ..expectations.rule import LONGEST_ARGUMENT, Rule, Verdict
+from ..tables.profile import Profile
+from .check import Fault, Outcome, check
+
+MOST_LEARNED_JUDGED = 25
+
+
+@check(
+    "table",
+    measure="share of rows that offend",
+    remedy="Mend the rows at their source. If the rule is too strict, change it or give it a `mostly` under "
+    "`expectations`; a learned one can be waived for its column.",
+    on_batches=True,
+)
+def expectations(profile: Profile) -> Outcome:
+    """Guards against data that breaks what is known about it. What you state under `expectations` must hold, or
+    the run stops; what the training rows suggest only warns.
+
+    Great Expectations applies your entries to the whole table, and to a given test table or a batch; there, those
+    that depend on a table's size are left out. An entry with `severity: warning` only warns. From the training
+    rows it learns which features have no gaps, their ranges with a margin, and their levels, each with room for
+    the rows that a random split lets through. Learned expectations that no test row offends hold outright; the
+    25 most strained of the others go to Great Expectations.
+    """
+    declared, learned = declared_rules(profile.study, profile.schema), learned_rules(profile)
+    faults = [_declared_fault(profile, *case) for case in judge(profile, declared) if not case[2].held]
+    faults += _learned_faults(profile, learned)
+    summary = f"{len(declared)} expectations from the study and {len(learned):,} learned from the training rows hold."
+    return Outcome(faults, summary, details={"declared": len(declared), "learned": len(learned)})
+
+
+def _declared_fault(profile: Profile, rule: Rule, subject: Subject, verdict: Verdict) -> Fault:
+    columns = [] if rule.concerns_table else rule.columns
+    count = len(verdict.rows)
+    where = f"{' and '.join(columns)} in {subject.name}" if columns else subject.name.capitalize()
+    found = "" if verdict.observed is None else f": found {str(verdict.observed)[: 2 * LONGEST_ARGUMENT]}"
+    how = f" in {count:,} row{'s' * (count > 1)}" if count else found
+    train, test = (
+        np.flatnonzero(side.frame.index.isin(verdict.rows)) if side in subject.sides else ()
+        for side in (profile.split.train, profile.split.test)
+    )
+    return Fault(
+        f"{where} break{'s' * (len(columns) < 2)} {rule}{how}.",
+        columns,
+        observed=count / subject.notes.rows if count else None,
+        limit=1 - rule.arguments.get("mostly", 1) if count else None,
+        severity="warn" if rule.arguments.get("severity") in ("warning", "info") else "fail",
+        train_rows=train,
+        test_rows=test,
+    )
+
+
+def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]:
+    strained = sorted((one for one in learned if one.strain), key=lambda one: -one.strain)
+    rules = [one.rule for one in strained[:MOST_LEARNED_JUDGED]]
+    if not rules:
+        return
+    from ..expectations import library
+
+    frame = profile.split.test.frame.reset_index(drop=True)
+    verdicts = library.validate([(rule, presented(rule, frame, profile.schema)) for rule in rules])
+    for rule, verdict in zip(rules, verdicts, strict=True):
+        if verdict.error:
+            raise RuntimeError(verdict.error)
+        if not verdict.held:
+            message = (
+                f"{rule.columns[0]} breaks {rule}, learned from the training rows, in {len(verdict.rows):,} of "
+                f"{len(frame):,} {profile.test_name} rows."
+            )
+            limit = 1 - rule.arguments["mostly"]
+            yield Fault(message, rule.columns, len(verdict.rows) / len(frame), limit, test_rows=verdict.rows)

@@ -1,0 +1,87 @@
+import numpy as np
+
+from ..drift.gaps import changed_causes
+from ..drift.history import early_rate, is_creeping, is_usual
+from ..drift.rates import Rate, chance_of, matters, rate_changed
+from ..drift.views import views_of
+from ..tables.profile import Profile
+from .check import Fault, Outcome, check
+
+FEWEST_GAPS = 2
+"""One gap in a small batch is no rate."""
+
+
+@check(
+    "split",
+    measure="change in the share missing",
+    remedy="Find out what changed in how the column is collected or joined. Gaps are filled from the training "
+    "rows, which misleads once they are more frequent or mean something else. Mend the source, or list the "
+    "column under `ignore`.",
+    on_batches=True,
+)
+def missingness_shift(
+    profile: Profile, *, min_change: float = 0.05, min_cause_change: float = 0.5, alpha: float = 0.004
+) -> Outcome:
+    """Guards against gaps that are more frequent, less frequent or differently caused in the test rows than in
+    the training rows. The model has learned what a gap means, and is wrong once that changes.
+
+    A share must move by `min_change` (a fifth of that if it doubles or halves) and pass Fisher's exact test.
+    The cause has changed when the rows with a gap stand out in another column by `min_cause_change` standard
+    deviations more or less than they did. `alpha` is the chance of a false alarm over all columns, allowing for
+    groups, copies and time order. With earlier runs and batches on record, a steady creep is reported, and a
+    share within the column's usual wobble is not; a fault that repeats, or one spike, never becomes usual.
+    """
+    names, train, test = profile.features(), profile.train, profile.test
+    gappy = [name for name in names if train[name].missing or test[name].missing]
+    faults = [_share_fault(profile, name, min_change, alpha / 2 / len(gappy)) for name in gappy]
+    found = [fault for fault in faults if fault]
+    blamed = {fault.columns[0] for fault in found}
+    for name, view, old, new in changed_causes(profile, blamed, min_cause_change, alpha / 2):
+        message = (
+            f"The gaps in {name} have a different cause: on {view}, rows with a gap differ from the rest by "
+            f"{new:+.1f} standard deviations in {profile.test_name} rows and {old:+.1f} in training rows."
+        )
+        found.append(Fault(message, [name], test_rows=np.flatnonzero(test[name].gaps)))
+    shares = [
+        {"column": n, "train": train[n].missing / train[n].rows, "test": test[n].missing / test[n].rows}
+        for n in gappy
+    ]
+    summary = f"No feature has gaps in the training or {profile.test_name} rows."
+    if gappy:
+        summary = f"The gaps in {len(gappy)} of {len(names)} features keep their share and their cause."
+        summary += views_of(profile).caveat
+    worst = max((abs(row["test"] - row["train"]) for row in shares), default=0.0)
+    found.sort(key=lambda fault: -(fault.observed or 0))
+    return Outcome(found, summary, worst, min_change, {"shares": shares})
+
+
+def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -> Fault | None:
+    train, test = profile.train[name], profile.test[name]
+    old, new = Rate(train.missing, train.rows), Rate(test.missing, test.rows)
+    history = [Rate(*entry[name]) for entry in profile.history if name in entry and entry[name][1]]
+    latest = new if profile.is_batch else Rate(old.hits + new.hits, old.rows + new.rows)
+
+    def fault(message: str, change: float, *, both_sides: bool = False) -> Fault:
+        train_rows = np.flatnonzero(train.gaps) if both_sides and not profile.is_batch else ()
+        rows = {"train_rows": train_rows, "test_rows": np.flatnonzero(test.gaps)}
+        return Fault(f"{name} is missing in {message}.", [name], abs(change), min_change, **rows)
+
+    if is_creeping([*history, latest], min_change, alpha):
+        message = (
+            f"{latest} of the rows, a steady rise from {history[0]} over {len(history)} runs and batches"
+        )
+        return fault(message, latest.share - history[0].share, both_sides=True)
+    if (
+        max(old.hits, new.hits) >= FEWEST_GAPS
+        and rate_changed(profile, old, new, lambda: (train.gaps, test.gaps), min_change, alpha)
+        and not is_usual(history, old.share, new.share)
+    ):
+        message = f"{new} of {profile.test_name} rows and {old} of training rows"
+        return fault(message, new.share - old.share, both_sides=new.share < old.share)
+    if history and not profile.is_batch:
+        early = early_rate(history)
+        risen = latest.share > early.share and matters(early.share, latest.share, min_change)
+        if risen and chance_of(early, latest) <= alpha and not is_usual(history, early.share, latest.share):
+            message = f"{latest} of the rows, against {early} in earlier runs"
+            return fault(message, latest.share - early.share, both_sides=True)
+    return None

@@ -1,0 +1,1 @@
+"""Statistics that compare the two sides of a split: rates, distributions, relations and gaps."""

@@ -1,0 +1,59 @@
+"""Judging a column's share of gaps against its shares in earlier runs and batches."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtr
+from scipy.stats import kendalltau
+
+from .rates import Rate, matters
+
+RECENT = 30
+FEWEST_POINTS = 4
+WOBBLE_REACH = 3.0
+"""How many standard deviations of the usual wobble still count as usual."""
+CLOSE_PAIRS, CLOSE_PAIRS_WIDTH = 0.3, 0.545
+"""Among normal draws, this share of the pairs lie within this many standard deviations of each other."""
+STEADY_CHANCE = 0.01
+CREEP_PART = 0.5
+"""A steady rise matters already at this part of the least change, since it is not over."""
+
+
+def is_usual(history: Sequence[Rate], baseline: float, share: float) -> bool:
+    """Whether history wobbles around `baseline` widely enough to cover `share`.
+
+    A fault that repeats, or one spike, lies on one side only and leaves the closest pairs close.
+    """
+    if len(history) < FEWEST_POINTS:
+        return False
+    toward = np.array([rate.share - baseline for rate in history[-RECENT:]]) * np.sign(share - baseline)
+    opposite = -np.quantile(toward, 0.25, method="higher")
+    pairs = np.abs(toward[:, None] - toward)[np.triu_indices(len(toward), 1)]
+    wobble = np.quantile(pairs, CLOSE_PAIRS, method="lower") / CLOSE_PAIRS_WIDTH
+    comes_back = -opposite <= wobble and toward.min() <= wobble / WOBBLE_REACH
+    reach = max(np.median(toward) + WOBBLE_REACH * wobble, 0) if comes_back else 0
+    return bool(
+        abs(share - baseline)
+        <= max(min(reach, 2 * toward.max()), min(WOBBLE_REACH * opposite, 2 * toward.max()))
+    )
+
+
+def is_creeping(rates: Sequence[Rate], min_change: float, alpha: float) -> bool:
+    """Whether the share rises steadily up to the last of `rates`, by more than sampling explains."""
+    if len(rates) <= FEWEST_POINTS or not matters(rates[0].share, rates[-1].share, CREEP_PART * min_change):
+        return False
+    hits, rows = np.array(rates[-RECENT:], float).T
+    shares, overall = hits / rows, hits.sum() / rows.sum()
+    if shares[-1] <= max(np.median(shares), shares[0]):
+        return False
+    step = np.arange(len(rows)) - np.average(np.arange(len(rows)), weights=rows)
+    trend = step @ hits / np.sqrt(overall * (1 - overall) * (rows @ step**2))  # Cochran and Armitage's test
+    return bool(
+        ndtr(-trend) <= alpha and kendalltau(step, shares, alternative="greater").pvalue <= STEADY_CHANCE
+    )
+
+
+def early_rate(history: Sequence[Rate]) -> Rate:
+    """The middle one of the oldest third, which neither one spike nor a recent fault can move."""
+    oldest = sorted(history[: max(1, len(history) // 3)], key=lambda rate: rate.share)
+    return oldest[(len(oldest) - 1) // 2]
