@@ -1,16 +1,117 @@
-"""The report as one HTML page."""
+"""The report: one HTML page with no script, which loads nothing."""
 
-from collections.abc import Mapping, Sequence
-from html import escape
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from ..checks.catalog import CHECKS
+from ..checks.finding import worst_first
 from ..result import Result
-from .wording import verdict
+from . import gaps, grids, scores, text, wording
+from .evidence import Evidence
+from .leakage_sheet import leakage_sheet
+from .sharing import without_values
+from .svg import Chart
+
+MOST_PICTURES = 200
+"""How many columns one section draws."""
 
 
-def render_summary(result: Result) -> str:
-    return f"<p>{escape(verdict(result).headline)}</p>"
+@dataclass(frozen=True)
+class Gallery:
+    charts: list[Chart]
+    left_out: int
 
 
 def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), values: bool = True) -> str:
-    return f"<!doctype html><meta charset=utf-8>{render_summary(result)}"
+    """`history` is oldest first. With `values` false the page holds no cell value."""
+    result = result if values else without_values(result)
+    evidence = Evidence(result, values)
+    columns, split, evaluation = evidence.columns, result.split, evidence.evaluation
+    names = ranked_columns(result)
+    features = set(split.train.features)
+    with warnings.catch_warnings(
+        action="ignore", category=RuntimeWarning
+    ):  # From values near a float's limits.
+        gappy = gaps.gappy(columns)
+        return _render(
+            "report.html",
+            result,
+            values=values,
+            evidence=evidence,
+            written=datetime.now(UTC),
+            guards={check.name: check.guards for check in CHECKS},
+            gappy=gappy,
+            ribbons=gaps.ribbons(columns, gappy),
+            patterns=gaps.patterns(columns, gappy),
+            compared=_gallery(columns.compared, names),
+            fenced=_gallery(columns.fenced, [name for name in names if name in features]),
+            against=_gallery(evidence.target.against, [name for name in names if name in features]),
+            model_charts=scores.pictures(evaluation) if evaluation else [],
+            model_tables=scores.tables(evaluation) if evaluation else [],
+            trends=scores.trends(history),
+            latest=scores.latest(history),
+            sheet=leakage_sheet(result),
+        )
+
+
+def render_summary(result: Result) -> str:
+    """The verdict and the findings, as a fragment for a notebook."""
+    return _render("summary.html", result)
+
+
+def ranked_columns(result: Result) -> list[str]:
+    """The target, the columns at fault, the important ones, the other features, then the rest."""
+    split = result.split
+    flagged = [name for finding in worst_first(result.findings) for name in finding.columns]
+    important = [row["column"] for row in (result.evaluation or {}).get("importance", [])]
+    names = [split.schema.target, *flagged, *important, *split.train.features, *split.schema.columns]
+    return [name for name in dict.fromkeys(names) if name in split.schema.columns]
+
+
+def _gallery(draw: Callable[[str], Chart | None], names: list[str]) -> Gallery:
+    drawn = [chart for chart in map(draw, names[:MOST_PICTURES]) if chart]
+    return Gallery(drawn, len(names[MOST_PICTURES:]))
+
+
+def _render(template: str, result: Result, **context: Any) -> str:
+    findings = worst_first(result.findings)
+    page = _environment().get_template(template)
+    return page.render(
+        result=result,
+        split=result.split,
+        verdict=wording.verdict(result),
+        best=wording.best_score(result),
+        findings=findings,
+        raised=[finding for finding in findings if finding.alarms or finding.status == "waived"],
+        **context,
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: value if isinstance(value, Markup) else text.plain(value),
+    )
+    environment.globals |= {"wording": wording, "grids": grids}
+    environment.filters |= {
+        write.__name__: write for write in (text.score, text.percent, text.counted, text.listed, with_code)
+    }
+    return environment
+
+
+def with_code(remedy: str) -> Markup:
+    """A remedy with its `settings` set as code. Only the checks' own words come through here."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text.plain(remedy))))

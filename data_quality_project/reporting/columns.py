@@ -1,0 +1,119 @@
+"""Pictures of one column at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..splitting.sides import Split
+from ..tables.profile import ColumnProfile, Profile
+from . import axes, charts
+from .axes import Ticker, extent
+from .charts import SIDES, Floats
+from .svg import Chart
+from .text import percent
+
+NUMERIC = ("number", "date", "text")
+"""Kinds drawn along an axis. Text is drawn by its length."""
+SHOWN_LEVELS = 6
+MOST_BINS = 30
+TAIL = 0.01
+"""The share at each end that may be gathered into the last bar, when it would squash the rest."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    split: Split
+    values: bool = True
+    """If false, no picture shows a cell value: axes are unmarked and categories numbered."""
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile(self.split)
+
+    def sides(self, name: str) -> dict[str, ColumnProfile]:
+        return {"train": self.profile.train[name], "test": self.profile.test[name]}
+
+    def ticks(self, name: str) -> Ticker:
+        if not self.values:
+            return axes.unmarked
+        return axes.dates if self.split.schema.kind(name) == "date" else axes.numbers
+
+    def labels(self, levels: pd.Index, noun: str = "value") -> list[str]:
+        return [str(level) if self.values else f"{noun} {at + 1}" for at, level in enumerate(levels)]
+
+    def compared(self, name: str) -> Chart | None:
+        """Training rows against test rows."""
+        kind, sides = self.split.schema.kind(name), self.sides(name)
+        if kind == "identifier" or not any(column.present for column in sides.values()):
+            return None
+        notes = ["length of text" if kind == "text" else kind]
+        if any(column.missing for column in sides.values()):
+            notes.append("missing " + " / ".join(percent(c.missing / c.rows) for c in sides.values()))
+        if kind not in NUMERIC:
+            return self._level_bars(name).chart(name, " · ".join(notes), SIDES)
+        edges = bin_edges([column for column in sides.values() if column.present])
+        if any(column.count_outside(edges[0], edges[-1]) for column in sides.values()):
+            notes.append("end bars hold the tails")
+        shares = {side: _shares(column, edges) for side, column in sides.items() if column.present}
+        return charts.histogram(edges, shares, self.ticks(name)).chart(name, " · ".join(notes), SIDES)
+
+    def fenced(self, name: str) -> Chart | None:
+        """The values beyond the fences of the training rows, if there are any."""
+        sides = self.sides(name)
+        train = sides["train"]
+        if train.kind != "number" or not train.present:
+            return None
+        low, high = train.fences
+        beyond = {side: c.ordered[(c.ordered < low) | (c.ordered > high)] for side, c in sides.items()}
+        if not any(map(len, beyond.values())):
+            return None
+        quartiles = (train.quantile(0.25), train.quantile(0.75))
+        counts = (f"{len(v):,} {side} ({percent(len(v) / sides[side].rows)})" for side, v in beyond.items())
+        plot = charts.boxes(quartiles, (low, high), beyond, self.ticks(name))
+        return plot.chart(name, f"beyond the fences: {', '.join(counts)}")
+
+    def gap_rates(self, name: str) -> Chart:
+        rates = {side: [column.missing / column.rows] for side, column in self.sides(name).items()}
+        return charts.bars(["missing"], rates, percent).chart(name, "share of rows", SIDES)
+
+    def _level_bars(self, name: str) -> charts.Plot:
+        counts = pd.DataFrame({side: level_counts(column) for side, column in self.sides(name).items()})
+        shares = counts.fillna(0) / counts.sum().clip(lower=1)
+        shares = shares.iloc[np.argsort(-shares.max(axis=1).to_numpy(), kind="stable")]
+        shown = shares if len(shares) <= SHOWN_LEVELS else shares[: SHOWN_LEVELS - 1]
+        labels, series = self.labels(shown.index), {side: list(shown[side]) for side in shown}
+        if len(rest := shares[len(shown) :]):
+            labels.append(f"{len(rest):,} others")
+            series = {side: [*values, rest[side].sum()] for side, values in series.items()}
+        return charts.bars(labels, series, percent)
+
+
+def level_counts(column: ColumnProfile) -> pd.Series:
+    """How many rows hold each level of a category or a boolean."""
+    if column.kind == "boolean":
+        true = np.count_nonzero(column.values == 1)
+        return pd.Series({"false": column.present - true, "true": true})
+    return column.levels
+
+
+def bin_edges(columns: list[ColumnProfile]) -> Floats:
+    """Even bins over the columns' values, with whole numbers in their middles if the values are whole."""
+    low, high = extent(*(column.ordered[[0, -1]] for column in columns))
+    inner_low = min(column.quantile(TAIL) for column in columns)
+    inner_high = max(column.quantile(1 - TAIL) for column in columns)
+    if room := (inner_high - inner_low) / 2:
+        low = inner_low if low < inner_low - room else low
+        high = inner_high if high > inner_high + room else high
+    count = int(np.clip(np.sqrt(min(column.present for column in columns)) * 1.3, 8, MOST_BINS))
+    spread = columns[0].ordered[:: 1 + columns[0].present // 200]
+    if (spread == spread.round()).all() and max(-low, high) < 1e12:
+        low, high = np.floor(low) - 0.5, np.ceil(high) + 0.5
+        width = np.ceil((high - low) / count)
+        return low + width * np.arange(np.ceil((high - low) / width) + 1)
+    return np.linspace(low, high, count + 1)
+
+
+def _shares(column: ColumnProfile, edges: Floats) -> Floats:
+    return np.diff(np.r_[0, column.ordered.searchsorted(edges[1:-1]), column.present]) / column.present

@@ -1,0 +1,69 @@
+"""Where the missing values are, and which of them come together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import charts
+from .columns import Columns
+from .grids import Grid
+from .svg import Chart
+from .text import listed, percent
+
+SHOWN_COLUMNS = 30
+SHOWN_PATTERNS = 6
+SLICES = 80
+
+
+@dataclass(frozen=True)
+class Ribbon:
+    """One column's gaps, from the first row of the source to the last."""
+
+    strip: Chart
+    train: float
+    test: float
+
+
+def gappy(columns: Columns) -> list[str]:
+    """The columns with gaps, those with most first."""
+    counts = {
+        n: sum(side.missing for side in columns.sides(n).values()) for n in columns.split.schema.columns
+    }
+    return sorted((name for name, count in counts.items() if count), key=lambda name: -counts[name])
+
+
+def ribbons(columns: Columns, names: list[str]) -> list[Ribbon]:
+    split = columns.split
+    train, test = split.train.frame.index.to_numpy(), split.test.frame.index.to_numpy()
+    places = np.r_[train, test + (train.max() + 1) * ("test" in split.notes)]
+    ranks = np.cumsum(np.bincount(places))[places] - 1
+    slices = ranks * min(SLICES, len(places)) // len(places)
+    sizes = np.maximum(np.bincount(slices), 1)
+
+    def ribbon(name: str) -> Ribbon:
+        shares = np.bincount(slices[_gaps(columns, name)], minlength=len(sizes)) / sizes
+        return Ribbon(charts.strip(name, shares), *(c.missing / c.rows for c in columns.sides(name).values()))
+
+    return [ribbon(name) for name in names[:SHOWN_COLUMNS]]
+
+
+def patterns(columns: Columns, names: list[str]) -> Grid | None:
+    """The commonest sets of columns that are missing in the same row."""
+    names = names[:SHOWN_COLUMNS]
+    if len(names) < 2:
+        return None
+    masks = np.zeros(len(columns.split.train) + len(columns.split.test), np.int32)
+    for bit, name in enumerate(names):
+        masks[_gaps(columns, name)] |= 1 << bit
+    found, counts = np.unique(masks, return_counts=True)
+    rows = []
+    for at in np.argsort(-counts, kind="stable")[:SHOWN_PATTERNS]:
+        together = [name for bit, name in enumerate(names) if found[at] >> bit & 1]
+        rows.append(
+            [listed(together) or "(none of these)", f"{counts[at]:,}", percent(counts[at] / len(masks))]
+        )
+    return Grid("Missing in the same row", ["columns", "rows", "share"], rows)
+
+
+def _gaps(columns: Columns, name: str) -> np.ndarray:
+    return np.concatenate([side.gaps for side in columns.sides(name).values()])

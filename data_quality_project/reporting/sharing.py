@@ -1,0 +1,62 @@
+"""A result with every cell value taken out, for a report that leaves the team.
+
+What is kept is listed here, so that a field added later stays out until someone decides otherwise.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..checks.finding import Finding, Issue
+from ..result import Result
+from .text import counted, figure, listed
+
+_COLUMN_SETTINGS = {"ignore", "unavailable", "group", "time", "id", "kinds"}
+_SCORES = {"metric", "score", "interval", "baseline"}
+_EVALUATION = _SCORES | {
+    *("higher_is_better", "interval_method", "gain_interval", "rows", "copied_rows", "inflated_score"),
+    *("train_score", "other_metrics", "model", "threshold", "confusion", "importance"),
+}
+
+
+def without_values(result: Result) -> Result:
+    extras = {}
+    if validation := result.extras.get("cross_validation"):
+        extras["cross_validation"] = _only(_SCORES, validation)
+    if fitted := result.extras.get("fitted"):
+        extras["fitted"] = {step: _only({"rows"}, facts) for step, facts in fitted.items()}
+    evaluation = result.evaluation and _evaluation(result.evaluation)
+    return Result(result.split, [_finding(finding) for finding in result.findings], evaluation, extras)
+
+
+def _evaluation(evaluation: Mapping[str, Any]) -> dict[str, Any]:
+    kept = _only(_EVALUATION, evaluation)
+    classes = evaluation.get("classes", [])
+    by_size = sorted(range(len(classes)), key=lambda at: -classes[at]["train_share"])
+    kept["classes"] = [row | {"label": f"class {by_size.index(at) + 1}"} for at, row in enumerate(classes)]
+    if calibration := evaluation.get("calibration"):
+        kept["calibration"] = calibration | {"of": ""}
+    return kept
+
+
+def _finding(finding: Finding) -> Finding:
+    issues = [issue.model_copy(update={"message": _evidence(issue, finding)}) for issue in finding.issues]
+    stand_ins = {"pass": finding.message, "skipped": "Does not apply.", "error": "The check crashed."}
+    return Finding(
+        **finding.model_dump(include={"name", "stage", "status", "columns", "rows", "remedy", "measure"}),
+        observed=finding.observed,
+        limit=finding.limit,
+        message=issues[0].message if issues else stand_ins.get(finding.status, ""),
+        issues=issues,
+        fix=_only(_COLUMN_SETTINGS, finding.fix),
+    )
+
+
+def _evidence(issue: Issue, finding: Finding) -> str:
+    observed = "" if issue.observed is None else f"{finding.measure} is {figure(issue.observed)}"
+    limit = "" if issue.limit is None else f"limit {figure(issue.limit)}"
+    facts = ", ".join(filter(None, (observed, limit, issue.rows and counted(issue.rows, "row"))))
+    return f"{listed(issue.columns) or 'The table'}: {facts or 'at fault'}."
+
+
+def _only(keys: set[str], entries: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if key in keys}
