@@ -8,10 +8,14 @@ from .distribution_shift import distribution_shift
 from .duplicate_rows import duplicate_rows
 from .duplicates_across_split import duplicates_across_split
 from .expectations import expectations
+from .fitted_on_train_only import fitted_on_train_only
 from .group_overlap import group_overlap
+from .imputation_distortion import imputation_distortion
 from .misleading_summary import misleading_summary
 from .missingness_shift import missingness_shift
 from .outliers import outliers
+from .scaling_range import scaling_range
+from .selection_stability import selection_stability
 from .target_leakage import target_leakage
 from .time_order import time_order
 
@@ -30,6 +34,10 @@ CHECKS: list[Check] = [
     missingness_shift,
     distribution_shift,
     # Fitted
+    fitted_on_train_only,
+    imputation_distortion,
+    scaling_range,
+    selection_stability,
     # Score
 ]
 

@@ -31,3 +31,10 @@ class Fitted:
             for part in parts[: parts.index(self.part(step))]:
                 rows = part.estimator.treat(rows)
         return rows
+
+    def sources(self, names: list[str], step: str) -> list[str]:
+        """The table's columns behind some of the columns that `step` gives."""
+        parts = self.fitting.parts
+        for part in reversed(parts[: parts.index(self.part(step)) + 1]):
+            names = list(dict.fromkeys(source for name in names for source in part.columns[name]))
+        return names

@@ -1,0 +1,82 @@
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ..fitting.distortion import drop_shifts, fill_costs
+from ..fitting.fitted import Fitted
+from ..fitting.options import Impute
+from ..fitting.quiet import quietly
+from ..fitting.treatment import SUMMARY_ROWS
+from .check import Fault, NotApplicable, Outcome, check
+
+STANDARD_ERRORS = 4
+
+
+@check(
+    "fitted",
+    measure="share of variance lost, change of correlation, or shift in standard deviations",
+    remedy="With missing indicators the model can still tell a fill from a value, but do not read spreads or "
+    "correlations off the filled column. `impute: stochastic` or `multiple` keeps both and drops no rows; "
+    "`extras: [imputation_comparison]` scores every method on this table.",
+)
+def imputation_distortion(
+    fitted: Fitted, *, variance_lost: float = 0.35, correlation_change: float = 0.1, shift: float = 0.2
+) -> Outcome:
+    """Guards against a treatment of missing values that changes what the table says. One fill for every
+    gap shrinks a column's variance and weakens its correlations; dropping incomplete rows leaves a sample
+    that may no longer resemble the rows to be predicted.
+
+    It compares each numeric column's variance, and its strongest correlation, before and after the fill,
+    on up to 50,000 training rows. Where rows were dropped, it measures how far that moved the mean of each
+    number and of the target. A correlation or mean must also move by more than chance would. Stochastic
+    and multiple fills are reported but not judged, since they may rightly differ from the observed values.
+    """
+    before = fitted.rows_before("imputer")
+    if not before.X.isna().to_numpy().any():
+        raise NotApplicable("No feature has missing values among the training rows.")
+    with quietly(before.X.size):
+        after = fitted.part("imputer").estimator.treat(before)
+        costs, dropped = fill_costs(before, after), len(before) - int((after.draw == 0).sum())
+        shifts = drop_shifts(before, after) if dropped else pd.DataFrame()
+    faults = list(_fill_faults(costs, fitted.split.study.impute, variance_lost, correlation_change))
+    for row in shifts.to_dict("records"):
+        if abs(row["shift"]) > max(shift, STANDARD_ERRORS * row["chance"]):
+            message = (
+                f"Dropping {dropped:,} of {len(before):,} training rows as incomplete moved the mean of "
+                f"{row['column']} by {row['shift']:+.2f} standard deviations."
+            )
+            faults.append(
+                Fault(
+                    message, [row["column"]], abs(row["shift"]), shift, fix={"impute": {"method": "median"}}
+                )
+            )
+    worst = float((1 - costs["variance after"] / costs["variance before"]).max()) if len(costs) else 0.0
+    return Outcome(
+        faults,
+        f"Filling cost no column more than {max(worst, 0):.0%} of its variance; {dropped:,} rows were dropped.",
+        observed=worst,
+        limit=variance_lost,
+        details={
+            "fills": costs.head(SUMMARY_ROWS).to_dict("records"),
+            "rows dropped": dropped,
+            "shifts": shifts.head(SUMMARY_ROWS).to_dict("records"),
+        },
+    )
+
+
+def _fill_faults(
+    costs: pd.DataFrame, impute: Impute, most_lost: float, most_change: float
+) -> Iterator[Fault]:
+    for row in costs.to_dict("records"):
+        name, was, now = row["column"], row["correlation before"], row["correlation after"]
+        if impute.method_for(name) in ("stochastic", "multiple"):
+            continue
+        lost, change = 1 - row["variance after"] / row["variance before"], abs(now - was)
+        moved = change > max(most_change, STANDARD_ERRORS * (1 - was**2) / row["observed rows"] ** 0.5)
+        if lost > most_lost or moved:
+            message = f"Filling {row['share missing']:.0%} of {name} cost {lost:.0%} of its variance"
+            message += f" and took its correlation with {row['partner']} from {was:.2f} to {now:.2f}" * moved
+            observed, limit = (lost, most_lost) if lost > most_lost else (change, most_change)
+            yield Fault(
+                f"{message}.", [name], observed, limit, fix={"impute": {"columns": {name: "stochastic"}}}
+            )

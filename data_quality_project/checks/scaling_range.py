@@ -1,0 +1,93 @@
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import bdtrc
+
+from ..fitting.columns import Matrix, matrix, of_kind
+from ..fitting.fitted import Fitted
+from ..fitting.treatment import SUMMARY_ROWS
+from ..splitting.sides import Split
+from .check import Fault, NotApplicable, Outcome, check
+
+CHANCE = 1e-3
+NEW_RECORD_ODDS = 10
+"""One over the number of training rows is the usual share beyond each end; by luck it can be this many times that."""
+EXTREME_SHARE = 0.001
+FEWEST_ROWS = 5
+SPREADS = {"standard": np.std, "minmax": np.ptp}
+"""The scales that an extreme can set, and what each divides by."""
+
+
+@check(
+    "fitted",
+    measure="share of test rows outside the training range, or times that extremes widen the scale",
+    remedy="Mend extremes that are errors, or cap real ones under `outliers`. For values outside the range, "
+    "train on rows that cover it: scaled values are not clipped, and the model is guessing there.",
+)
+def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float = 5.0) -> Outcome:
+    """Guards against a scale that does not fit the data: test values outside the range that it was learned
+    on, where a model can only extrapolate, and an extreme training value that squeezes the rest of its
+    column into almost one point.
+
+    It counts each numeric column's test values beyond the training minimum and maximum, and allows for the
+    few that any split puts there. The time column is exempt. Under standard or min-max scaling, it also
+    compares the scale with the one that the column has without its most extreme 0.1% of values, or without
+    the single most extreme in a short table.
+    """
+    split, rows = fitted.split, fitted.rows_before("scaler")
+    known, flags = split.schema.columns, fitted.part("imputer").estimator.marks_
+    numbers = [n for n in of_kind(rows.X, "f") if n not in known or known[n].kind == "number"]
+    if not (names := [name for name in numbers if name not in flags and name != split.study.time]):
+        raise NotApplicable("No feature is a number.")
+    train, test = matrix(rows.X, names), matrix(fitted.chain.transform(split.test.frame, "scaler"), names)
+    outside = (test < train.min(axis=0)) | (test > train.max(axis=0))
+    shares = outside.mean(axis=0)
+    faults = [
+        Fault(
+            f"{names[n]} is outside its training range, {train[:, n].min():.6g} to {train[:, n].max():.6g}, "
+            f"in {shares[n]:.1%} of test rows.",
+            [names[n]],
+            shares[n],
+            outside_share,
+            test_rows=np.flatnonzero(outside[:, n]),
+        )
+        for n in np.flatnonzero(shares > outside_share)
+        if _chance(outside[:, n], split) < CHANCE / len(names)
+    ]
+    if isinstance(scale := split.study.scale, str) and scale in SPREADS and len(train) >= FEWEST_ROWS:
+        faults += _crushed(train, names, rows.origin, scale, crush)
+    worst = np.argsort(-shares, kind="stable")[: min(SUMMARY_ROWS, np.count_nonzero(shares))]
+    return Outcome(
+        faults,
+        f"In {len(names):,} numeric columns, at most {shares.max():.1%} of test values are outside the "
+        "training range, and no extreme sets a scale.",
+        observed=shares.max(),
+        limit=outside_share,
+        details={"outside": [{"column": names[n], "test rows": int(outside[:, n].sum())} for n in worst]},
+    )
+
+
+def _chance(outside: np.ndarray, split: Split) -> float:
+    """Of so many independent test units beyond the range, if both sides come from one source."""
+    units = split.test.units
+    usual = min(NEW_RECORD_ODDS / (split.train.units.max() + 1), 1)
+    return float(bdtrc(len(np.unique(units[outside])) - 1, units.max() + 1, usual))
+
+
+def _crushed(
+    train: Matrix, names: list[str], origin: np.ndarray, scale: str, limit: float
+) -> Iterator[Fault]:
+    count, spread = max(1, int(EXTREME_SHARE * len(train))), SPREADS[scale]
+    for name, values in zip(names, train.T, strict=True):
+        order = np.argpartition(np.abs(values - values.mean()), -count)
+        rest, extremes = values[order[:-count]], order[-count:]
+        if np.ptp(rest) > 0 and (times := spread(values) / spread(rest)) > limit:
+            yield Fault(
+                f"Extremes such as {values[extremes[np.abs(values[extremes]).argmax()]]:.6g} widen the {scale} "
+                f"scale of {name} {times:,.0f} times, squeezing its other values together.",
+                [name],
+                times,
+                limit,
+                train_rows=np.unique(origin[extremes]),
+                fix={"outliers": {"columns": {name: "cap"}}},
+            )
