@@ -25,9 +25,7 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     if study.group:
         rows = _seen(split, study.group)
         share = len(rows) / len(split.test)
-        message = (
-            f"The group {study.group} is on both sides: {len(rows):,} test rows share theirs with training."
-        )
+        message = f"{study.group} is on both sides: {len(rows):,} test rows share theirs with training."
         faults = [Fault(message, [study.group], share, 0, "fail", test_rows=rows)] if len(rows) else []
         return Outcome(faults, f"No value of {study.group} is on both sides.", 0, 0)
     if study.repeats_are_real:
@@ -43,7 +41,7 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     rows = _seen(split, subject.column)
     share = len(rows) / len(split.test)
     message = (
-        f"{subject.column} looks like a subject, and {share:.0%} of the test rows share theirs with training: "
+        f"{subject.column} looks like a subject, and {share:.0%} of the test rows share one with training: "
         f"it has {subject.count:,} values, whose rows are {subject.outcome_likeness:.0%} alike in the target "
         f"and {subject.likeness:.0%} in the other columns."
     )

@@ -12,14 +12,14 @@ FEWEST_ROWS = 8
 @check(
     "table",
     measure="change in correlation",
-    remedy="Plot the column against the target. Verify the one row, or let a model that can bend use the column.",
+    remedy="Plot the column against the target. Verify the one row, or use a model that can bend.",
 )
 def misleading_summary(
     profile: Profile, *, point_change: float = 0.15, curve_gain: float = 0.25, alpha: float = 0.001
 ) -> Outcome:
     """A correlation with the target can rest on one point or hide a curve, as in Anscombe's quartet.
 
-    Each number is set against a numeric or two-class target, over the source table or a sample of a large one.
+    Each number is set against a numeric or two-class target, in the source table or a sample of it.
     It warns when leaving out one outlying row moves the correlation by `point_change`, or when a polynomial
     explains `curve_gain` more of the target's variance than a line does. Both must be significant at `alpha`,
     corrected for the number of columns.

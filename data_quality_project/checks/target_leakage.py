@@ -1,4 +1,6 @@
-from ..leakage.leaks import Limits, Search
+from ..leakage.joint import joint_leaks
+from ..leakage.sample import Limits, Sample
+from ..leakage.single import single_leaks
 from ..tables.profile import Profile
 from .check import Fault, Outcome, check
 
@@ -18,22 +20,26 @@ def target_leakage(
     strong: float = 0.9,
     strong_for_classes: float = 0.75,
     identifier: float = 0.2,
-    given_away: float = 0.15,
+    given_away: float = 0.08,
 ) -> Outcome:
     """A column that was filled in after the outcome gives a splendid score and a model that is useless.
 
     It reads training rows only, a sample of at most 20,000 plus some of each rare class. Rows are sorted by
-    each column, by its gaps, by its most telling words, and by the best sums, differences, products and ratios
-    of two or three columns; the score is the share of the target that a row's neighbour then explains.
+    each column, its gaps, its most telling words, and the best sums, differences, products and ratios of
+    two or three columns; the score is the share of the target that a row's neighbour then explains.
     It fails at `near_exact`. It warns at `strong` (`strong_for_classes` for classes) unless other columns
     do nearly as well; at `identifier` for the order of an identifier; when a column is the target cut into
-    bins; and when levels or a sharp-edged range hold one outcome only and `given_away` of its rows.
+    bins; and when levels or a sharp-edged range hold one outcome only and `given_away` of its rows
+    (three times that for a majority class or one end of a numeric target).
     All evidence must be beyond chance, given the number of columns, words and formulas tried.
     """
-    train = profile.split.train
-    search = Search(train, Limits(near_exact, strong, strong_for_classes, identifier, given_away))
-    leaks = search.leaks()
-    sampled = f" in a sample of {len(search.rows):,} training rows" if search.sampled else ""
+    sample = Sample(profile.split.train)
+    limits = Limits(
+        near_exact, strong_for_classes if sample.target.classes else strong, identifier, given_away
+    )
+    leaks = single_leaks(sample, limits)
+    leaks += joint_leaks(sample, limits, [leak.columns[0] for leak in leaks if leak.near_exact])
+    sampled = f" in a sample of {len(sample.rows):,} training rows" if sample.partial else ""
     faults = [
         Fault(
             f"{leak.how}{sampled and ','}{sampled}.",
@@ -41,14 +47,14 @@ def target_leakage(
             leak.strength,
             leak.limit,
             "fail" if leak.near_exact else "warn",
-            train_rows=search.rows[leak.rows],
+            train_rows=sample.rows[leak.rows],
             fix={"unavailable": leak.columns},
         )
         for leak in sorted(leaks, key=lambda leak: -leak.strength)
     ]
-    best = sorted(search.scores.items(), key=lambda entry: -entry[1])[:LISTED_COLUMNS]
+    best = sorted(sample.scores.items(), key=lambda entry: -entry[1])[:LISTED_COLUMNS]
     details = {
-        "rows_examined": len(search.rows),
+        "rows_examined": len(sample.rows),
         "strongest": [
             {"column": name, "explains": round(float(score), 3)} for name, score in best if score > 0
         ],

@@ -15,6 +15,7 @@ from ..tables.matching import Floats, Rows, run_lengths
 from .target import Target
 
 FEW_VALUES = 25
+FEWEST_OUTCOMES = 10
 HEAP_SHARE, HEAP_ROWS = 0.02, 30
 """Among many values, one is a heap if it holds this share of the rows, or this many."""
 IMPURITY = 0.04
@@ -64,9 +65,9 @@ class Probe:
         return run_lengths(np.sort(self.values))
 
     def explains(self) -> Strength:
-        """How well a row's neighbour in this order predicts its target, after Chatterjee's coefficient.
+        """How well a row's neighbour predicts its target, after Chatterjee's coefficient.
 
-        Among many values, rows that share a rare one may be one subject, so they meet the next value instead.
+        Rows that share one of many rare values may be one subject, so they meet the next value instead.
         """
         sizes, count = self.sizes, len(self.values)
         heaps = (sizes >= max(2, min(HEAP_ROWS, HEAP_SHARE * count))) | (len(sizes) <= FEW_VALUES)
@@ -79,7 +80,7 @@ class Probe:
         a, b = self.order[here[kept]], self.order[there[kept]]
         apart = self.target.units[a] != self.target.units[b]
         independent = min(apart.sum(), sizes[heaps].sum() + (~heaps).sum())
-        if independent < 2:
+        if independent < 2 or self.target.distinct < 2:
             return NOTHING
         a, b, y = a[apart], b[apart], self.target.values
         if self.target.classes:
@@ -90,19 +91,19 @@ class Probe:
         return Strength(score, max(score, 0) * independent / 2 * -np.log(max(1 - score, 1e-9)))
 
     def is_binning(self) -> Strength:
-        """How well the target's neighbours predict the value: 1 if the values are bins of a numeric target."""
+        """How well neighbours in the target predict the value: 1 for bins of a numeric target."""
         if self.target.classes or not 1 < len(self.sizes) <= FEW_VALUES:
             return NOTHING
         levels = self.values[self.target.order]
         return _agreement(levels[1:] != levels[:-1], levels, len(levels) - 1, len(self.sizes) - 1)
 
-    def pure_region(self) -> Region | None:
-        """The levels or the range whose rows nearly all have one outcome, while the rows beside them do not.
+    def pure_regions(self) -> list[Region]:
+        """Levels or ranges whose rows nearly all have one outcome, while the rows beside them do not.
 
         An honest predictor also has a pure tail, but fades into it.
         """
         if not self.target.classes:
-            return self._confined_level()
+            return self._confined_levels()
         starts, found = self.sizes.cumsum() - self.sizes, []
         for name, event in self.target.events.items():
             misses, rate = np.add.reduceat(~event[self.order], starts, dtype=np.intp), 1 - event.mean()
@@ -115,13 +116,15 @@ class Probe:
             searched = np.log(len(self.sizes)) * (2 if self.ordered else chosen.sum())
             nats = independent * (purity * -np.log1p(-rate) + (1 - purity) * -np.log(rate) - _entropy(purity))
             found.append(Region(name, rows, purity, hits / event.sum(), nats - searched))
-        return max(found, key=lambda region: region.nats, default=None)
+        return sorted(found, key=lambda region: -region.nats)
 
-    def _confined_level(self) -> Region | None:
+    def _confined_levels(self) -> list[Region]:
         """For a numeric target: a level that begins abruptly at one of its values and never occurs beyond."""
         y, ends, found = self.target.values, self.sizes.cumsum(), []
         for level in np.flatnonzero(self.sizes >= max(HEAP_ROWS, HEAP_SHARE * len(y))):
             rows = self.order[ends[level] - self.sizes[level] : ends[level]]
+            if len(np.unique(y[rows])) < min(FEWEST_OUTCOMES, self.target.distinct / 4):
+                continue  # one subject's rows, which all have its outcome
             for words, depths in zip(("at least", "at most"), self.target.depths, strict=True):
                 ordered = rows[depths[rows].argsort()][: len(rows) - int(STRAYS * len(rows))]
                 reach, inner = depths[ordered[[-1, int(len(ordered) * (1 - EDGE))]]]
@@ -131,7 +134,7 @@ class Probe:
                     )
                     event, purity = f"is {words} {y[ordered[-1]]:g}", (depths[rows] <= reach).mean()
                     found.append(Region(event, rows, purity, purity * len(rows) / (reach * len(y)), nats))
-        return max(found, key=lambda region: region.nats, default=None)
+        return sorted(found, key=lambda region: -region.nats)
 
     def _pure_range(self, misses: Rows, rate: float) -> NDArray[np.bool_] | None:
         gains = np.append(0, self.sizes - misses / (2 * IMPURITY * rate)).cumsum()

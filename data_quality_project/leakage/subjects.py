@@ -66,11 +66,17 @@ def find_subject(train: Train, names: list[str], min_likeness: float) -> Subject
     return max(subjects, key=lambda ranked: ranked[0])[1] if subjects else None
 
 
+def sounds_like_subject(name: str) -> bool:
+    return bool(_SUBJECT_NAME.search(re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+
+
 def _is_subject(found: _Candidate, alike: np.ndarray, outcome: float, each: float, limit: float) -> bool:
     """The less a column looks like an identifier, the more its rows must resemble each other."""
     traits = int((alike >= limit).sum())
-    if found.named or (found.coded and each <= FEW_ROWS_EACH):
+    if found.named:
         return outcome >= FAINT or traits >= 1
+    if found.coded and each <= FEW_ROWS_EACH and outcome >= FAINT:
+        return True
     if traits >= 2 and alike.mean() >= limit:
         return outcome >= FAINT or not found.numeric
     if found.coded and traits >= 2:
@@ -86,8 +92,7 @@ def _candidate(train: Train, name: str) -> _Candidate | None:
     values = column.to_numpy() if numeric else pd.factorize(column)[0].astype(float)
     rows = np.flatnonzero(column.notna())
     sizes = run_lengths(np.sort(values[rows]))
-    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    named = bool(_SUBJECT_NAME.search(words))
+    named = sounds_like_subject(name)
     if not (FEWEST_NAMED if named else FEWEST_UNNAMED) <= len(sizes) <= len(rows) - FEWEST_PAIRS:
         return None
     if sizes.max() > len(rows) * max(LARGEST_SHARE, 4 / len(sizes)):
@@ -103,7 +108,7 @@ def _candidate(train: Train, name: str) -> _Candidate | None:
     within = pairs[:, starts[:: 1 + len(starts) // SAMPLE_ROWS]]
     # Each of those rows is also set against a row of the next value, or of any value.
     after = values[rows].searchsorted(values[within[0]], "right")
-    strangers = rows[(after + rng.integers(len(rows), size=len(after)) * (not numeric)) % len(rows)]
+    strangers = rows[(after + rng.integers(len(rows), size=len(after)) * (named or not numeric)) % len(rows)]
     record = train.units
     kept = record[within[0]] != record[within[1]]  # copies are alike for another reason
     if kept.sum() < FEWEST_PAIRS:

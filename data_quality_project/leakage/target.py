@@ -47,6 +47,12 @@ class Target:
         return self.values.argsort(kind="stable")
 
     @cached_property
+    def next_value(self) -> Floats:
+        """For each row, the next higher value that the target takes."""
+        values, positions = np.unique(self.values, return_inverse=True)
+        return np.append(values[1:], np.nan)[positions]
+
+    @cached_property
     def distinct(self) -> int:
         return len(np.unique(self.values))
 

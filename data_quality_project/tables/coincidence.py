@@ -1,6 +1,7 @@
 """How unlikely it is that two rows match by chance."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,50 +16,77 @@ MOST_WITNESSES = 60
 SAMPLE_ROWS, SAMPLE_PAIRS = 20_000, 600
 """The sample on which fields are tested for saying the same thing twice."""
 STRAY_MATCHES = 2
+FEWEST_TO_TELL = 5
+"""With fewer fields, a pair that differs in just one is no likelier a copy than not."""
+_ENDS: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
-def evidence(fields: Sequence[Field], pairs: Rows, keys: Hashes) -> Floats:
-    """For each pair, minus the binary logarithm of the chance that unrelated rows match so well."""
+def beyond_chance(fields: Sequence[Field], pairs: Rows, matches: Rows, keys: Hashes) -> NDArray[np.bool_]:
+    """Which of `pairs` are copies. Each stands for `matches` rows; `keys` are hashes of all the rows.
+
+    Fields are weighed over the whole table, and then again around the rows that seem to be copies,
+    since coincidences gather where fields depend on each other most.
+    """
     witnesses = sorted(fields, key=lambda field: -field.bits)[:MOST_WITNESSES]
-    bits, edited = np.zeros(pairs.shape[1]), np.zeros(pairs.shape[1], bool)
-    for field, weight in zip(witnesses, _novelty(witnesses, keys), strict=True):
+    bits, edited = _evidence(witnesses, pairs)
+    toll = edited * np.log2(len(fields))  # any one of the fields might have been the edited one
+    sample = _some(np.arange(len(keys)), keys, SAMPLE_ROWS)
+    weights = _novelty(witnesses, sample[::2][:SAMPLE_PAIRS], sample[1::2])
+    seeming = _significant(weights @ bits - toll, matches, len(keys))
+    if not seeming.any():
+        return seeming
+    anchors = _some(pairs[:, seeming].ravel(), keys, SAMPLE_PAIRS)
+    weights = np.minimum(weights, _novelty(witnesses, anchors, sample[~np.isin(keys[sample], keys[anchors])]))
+    return _significant(weights @ bits - toll, matches, len(keys))
+
+
+def _evidence(fields: Sequence[Field], pairs: Rows) -> tuple[Floats, NDArray[np.bool_]]:
+    """For each field and pair, the bits of surprise in their agreement; and which pairs have an edit."""
+    bits, edited = np.zeros((len(fields), pairs.shape[1]), np.float32), np.zeros(pairs.shape[1], bool)
+    for number, field in enumerate(fields):
         a, b = field.values[pairs]
         agree = field.agree(a, b)
         telling = agree & (a != GAP)  # gaps come in blocks, so shared gaps prove little
-        bits[telling] -= weight * np.log2(field.chance(a[telling], b[telling]))
+        bits[number, telling] = -np.log2(field.chance(a[telling], b[telling]))
         edited |= ~agree
-    return bits - edited * np.log2(len(fields))  # any one of the fields might have been the edited one
+    return bits, edited
 
 
-def beyond_chance(bits: Floats, matches: Rows, rows: int) -> NDArray[np.bool_]:
-    """Which pairs are copies: the strongest, down to where chance would give `CHANCE_SHARE` of them.
-
-    This is the Benjamini-Hochberg rule over all pairs of rows. Each pair stands for `matches` rows.
-    """
+def _significant(bits: Floats, matches: Rows, rows: int) -> NDArray[np.bool_]:
+    """The strongest pairs, down to where chance would give `CHANCE_SHARE` of them (Benjamini-Hochberg)."""
     order = np.argsort(-bits)
     by_chance = rows * (rows - 1) / 2 * np.exp2(-bits[order])
     sound = bits[order][by_chance <= CHANCE_SHARE * matches[order].cumsum()]
     return bits >= sound.min(initial=np.inf)
 
 
-def _novelty(fields: Sequence[Field], keys: Hashes) -> Floats:
+def _novelty(fields: Sequence[Field], anchors: Rows, others: Rows) -> Floats:
     """For each field, the share of its evidence that no earlier field has already given.
 
-    Rows that share a postcode share a town, and that is one coincidence, not two. It is measured
-    on neighbours in each field's order, leaving out those that may be copies.
+    Rows that share a postcode share a town, and that is one coincidence, not two. It is measured by
+    setting each anchor against the row of `others` that is closest to it in each field in turn.
     """
-    _, sample = np.unique(keys, return_index=True)
-    sample = sample[:SAMPLE_ROWS]
-    if len(sample) < 2:
+    if not len(others):
         return np.ones(len(fields))
-    steps = np.unique(np.linspace(0, len(sample) - 2, SAMPLE_PAIRS).astype(np.intp))
-    orders = np.array([sample, *(sample[f.values[sample].argsort(kind="stable")] for f in fields)])
-    left, right = orders[:, steps].ravel(), orders[:, steps + 1].ravel()
-    agree = np.array([f.agree(f.values[left], f.values[right]) for f in fields])
-    agree = agree.reshape(len(fields), len(orders), len(steps))  # field compared, field sorted by, pair
+    draws = np.random.default_rng(0).random(len(anchors))
+    partners = [others[(draws * len(others)).astype(np.intp)]]
+    for field in fields:
+        ranked = others[field.values[others].argsort(kind="stable")]
+        low, high = (field.values[ranked].searchsorted(field.values[anchors], end) for end in _ENDS)
+        partners.append(ranked.take((low + draws * (high - low)).astype(np.intp), mode="clip"))
+    left, right = np.tile(anchors, len(partners)), np.concatenate(partners)
+    agree = np.array([field.agree(field.values[left], field.values[right]) for field in fields])
+    agree = agree.reshape(len(fields), len(partners), len(anchors))  # field compared, field sorted by, pair
     unrelated = (~agree).sum(axis=0) > 1
-    unrelated |= unrelated.mean(axis=1, keepdims=True) < 0.5  # most rows cannot be each other's copies
+    unrelated |= ~unrelated.any(axis=1, keepdims=True) | (len(fields) < FEWEST_TO_TELL)
     hits, trials = (agree & unrelated).sum(axis=2), unrelated.sum(axis=1)
-    alone = np.maximum((hits[:, 0] + 1) / (trials[0] + 2), [2**-field.bits for field in fields])
+    alone = np.maximum((hits[:, 0] - STRAY_MATCHES) / trials[0], [2**-field.bits for field in fields])
     given = np.tril((hits[:, 1:] - STRAY_MATCHES) / trials[1:], -1).max(axis=1)
     return np.log(np.maximum(given, alone)) / np.log(np.minimum(alone, 0.999))
+
+
+def _some(rows: Rows, keys: Hashes, count: int) -> Rows:
+    """Up to `count` distinct rows, chosen and ordered by their hashes alone."""
+    if len(rows) > 4 * count:
+        rows = rows[keys[rows] <= np.partition(keys[rows], 4 * count)[4 * count]]
+    return rows[np.unique(keys[rows], return_index=True)[1][:count]]

@@ -12,10 +12,15 @@ import pandas as pd
 
 from ..study import Study
 from .blocking import candidate_pairs, identical_rows
-from .coincidence import beyond_chance, evidence
+from .coincidence import beyond_chance
 from .fingerprints import Hashes
 from .matching import Field, Rows, extended
 from .schema import Schema
+
+CROWD = 2
+"""A row with this many others just two edits away is in a crowd, where one edit away proves nothing."""
+MOSTLY = 0.75
+"""Where this share of the identical rows are copies, the rest get no benefit of the doubt."""
 
 
 @dataclass(frozen=True)
@@ -36,34 +41,39 @@ def find_copies(frame: pd.DataFrame, schema: Schema, study: Study) -> Copies:
     identical = identical_rows(fields, len(frame))
     repeats = np.bincount(identical) - 1
     repeated = np.flatnonzero(repeats > 0)
-    near = _near_matches(fields, np.flatnonzero(identical == everyone))
+    alike, edits = _lookalikes(fields, np.flatnonzero(identical == everyone))
+    crowded = np.bincount(alike[:, edits > 1].ravel(), minlength=len(frame)) >= CROWD
+    in_crowd = (edits == 1) & crowded[alike].all(axis=0)
+    near = alike[:, (edits <= 1) & ~in_crowd]
+    if 2 * repeats[repeated[crowded[repeated]]].sum() < in_crowd.sum():  # no more than crowding would give
+        repeated = repeated[~crowded[repeated]]
     if len(repeated) or near.size:
         keys = np.zeros(len(frame), np.uint64)
         for field in fields:
             keys = extended(keys, field.values)
         pairs = np.hstack([[repeated, repeated], near])
         matches = np.append(repeats[repeated], np.ones(near.shape[1], np.intp))
-        copies = pairs[:, beyond_chance(evidence(fields, pairs, keys), matches, len(frame))]
-        record = np.where(np.isin(identical, copies), _hubs(copies, keys)[identical], everyone)
+        copies = pairs[:, beyond_chance(fields, pairs, matches, keys)]
+        copied = np.isin(identical, copies)
+        if (copied & (identical != everyone)).sum() > MOSTLY * repeats.clip(0).sum():
+            copied[:] = True
+        record = np.where(copied, _hubs(copies, keys)[identical], everyone)
         for name in labels:
             record = _joined_by_name(record, identical, frame[name])
     return Copies(pd.factorize(record)[0], identical)
 
 
-def _near_matches(fields: Sequence[Field], rows: Rows) -> Rows:
-    """The pairs of `rows` that differ in one field at most, as an array of shape (2, pairs)."""
-    found = [np.empty((2, 0), np.intp)]
-    if len(fields) > 1:
-        found.extend(candidate_pairs(fields, rows))
-    pairs = np.hstack(found)
-    edits = np.zeros(pairs.shape[1], np.int8)
+def _lookalikes(fields: Sequence[Field], rows: Rows) -> tuple[Rows, Rows]:
+    """The pairs of `rows` that differ in two fields at most, of shape (2, pairs), and in how many."""
+    pairs, span = np.hstack([np.empty((2, 0), np.intp), *candidate_pairs(fields, rows)]), rows.max() + 1
+    pairs = np.array(np.divmod(pd.unique(pairs.min(axis=0) * span + pairs.max(axis=0)), span))
+    edits = np.zeros(pairs.shape[1], np.intp)
     for field in fields:
         if not len(edits):
             break
         edits += ~field.agree(*field.values[pairs])
-        pairs, edits = pairs[:, edits <= 1], edits[edits <= 1]
-    span = rows.max() + 1
-    return np.array(np.divmod(np.unique(pairs.min(axis=0) * span + pairs.max(axis=0)), span))
+        pairs, edits = pairs[:, edits <= 2], edits[edits <= 2]
+    return pairs, edits
 
 
 def _hubs(pairs: Rows, keys: Hashes) -> Rows:

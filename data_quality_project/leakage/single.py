@@ -1,0 +1,151 @@
+"""Leaks through one column: its values, its order, its gaps or its words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .probes import FEW_VALUES, HEAP_SHARE, Probe
+from .sample import Leak, Limits, Sample, is_peer
+from .subjects import sounds_like_subject
+from .words import telling_words
+
+EXACT_BINS = 0.95
+BEYOND_PEERS = 0.96
+"""A column that explains this much is reported even if others do nearly as well."""
+GOOD_MEASURE, COMPANY = 0.4, 3
+"""A target is honestly easy if so many smooth measurements each explain this share of it."""
+MAJORITY, WEAK_FORM = 0.6, 3
+"""Giving away a majority class, or one end of a number, counts at this many times the usual share."""
+
+
+def single_leaks(sample: Sample, limits: Limits) -> list[Leak]:
+    """The plainest leak of each column that has one."""
+    scores = {name: score for name, score in sample.scores.items() if 0 < score < limits.near_exact}
+    best = sorted(scores, key=lambda name: -scores[name])[:2]
+    smooth = {n for n in scores if scores[n] >= GOOD_MEASURE and _is_smooth(sample, n)}
+    found = []
+    for name in sample.columns:
+        # Honest measurements of an easy target come in company, while a leak stands alone.
+        rival = max((scores[other] for other in best if other != name), default=0.0)
+        forms = _leaks_of(sample, name, limits, rival, honest=name in smooth and len(smooth) >= COMPANY)
+        if leak := next(forms, None):
+            found.append(leak)
+    return found
+
+
+def _is_smooth(sample: Sample, name: str) -> bool:
+    sizes = sample.probes[name].sizes
+    return (
+        sample.kind(name) == "number"
+        and len(sizes) > FEW_VALUES
+        and sizes.max() < 5 * HEAP_SHARE * sizes.sum()
+    )
+
+
+def _leaks_of(sample: Sample, name: str, limits: Limits, rival: float, *, honest: bool) -> Iterator[Leak]:
+    """Every form of leak, plainest first."""
+    kind, probe, score, target = sample.kind(name), sample.probes[name], sample.scores[name], sample.name
+    gaps, many = np.isnan(sample.values[name]), len(probe.sizes) > FEW_VALUES
+    facts = f"{name} is present", f"{name} is missing"
+    of_gaps = list(_of_flag(sample, name, gaps, facts, limits)) if gaps.any() else []
+    yield from (leak for leak in of_gaps if leak.near_exact)
+
+    numbered = kind == "identifier" or (many and sounds_like_subject(name) and probe.sizes.max() == 1)
+    if numbered and score >= limits.identifier:
+        how = f"The order of the identifier {name} explains {score:.0%} of {target}"
+        yield Leak([name], how, score, limits.identifier)
+    if score >= limits.near_exact:
+        how = f"{name} alone reproduces {target}: it explains {score:.1%} of it"
+        subjects = many and len(probe.sizes) > 2 * sample.target.distinct
+        if subjects and (not probe.ordered or sounds_like_subject(name)):
+            yield Leak(
+                [name], f"{how}, as it would if it named subjects for `group`", score, limits.near_exact
+            )
+        if kind == "date" and not sample.target.classes:
+            yield Leak([name], f"{how}, as it would in a series that needs `time`", score, limits.near_exact)
+        yield Leak([name], how, score, limits.near_exact, near_exact=True)
+    if score and (binning := sample.sure(probe.is_binning())) >= EXACT_BINS:
+        how = f"{name} is {target} cut into {len(probe.sizes)} bins, and explains {score:.0%} of it"
+        yield Leak([name], how, binning, EXACT_BINS, near_exact=score >= limits.strong)
+    if score >= limits.strong and (score >= BEYOND_PEERS or not (honest or is_peer(rival, score))):
+        yield Leak(
+            [name],
+            f"{name} alone explains {score:.0%} of {target}, far more than is usual",
+            score,
+            limits.strong,
+        )
+
+    yield from of_gaps
+    if kind != "identifier" and not honest:
+        yield from _of_region(sample, name, probe, limits)
+    if kind == "number" and not sample.target.classes:
+        yield from _of_some_rows(sample, name, limits)
+    if kind in ("text", "category", "identifier") and many:
+        words, tries = telling_words(sample.columns[name], sample.target)
+        for word, held in words.items():
+            facts = f"{name} lacks the word {word!r}", f"{name} holds the word {word!r}"
+            yield from _of_flag(sample, name, held, facts, limits, tries)
+
+
+def _of_flag(
+    sample: Sample, name: str, flag: NDArray[np.bool_], facts: tuple[str, str], limits: Limits, tries: int = 1
+) -> Iterator[Leak]:
+    """A yes-or-no fact about a column, such as a gap or a word. `facts` put its no and its yes in words."""
+    probe = Probe(flag.astype(float), sample.target, ordered=False)
+    if (score := sample.sure(probe.explains(), tries)) >= limits.strong:
+        how = f"Whether {facts[1]} explains {score:.1%} of {sample.name}"
+        yield Leak([name], how, score, limits.strong, score >= limits.near_exact)
+    if (binning := sample.sure(probe.is_binning(), tries)) >= EXACT_BINS:
+        yield Leak(
+            [name], f"Whether {facts[1]} tells whether {sample.name} is high or low", binning, EXACT_BINS
+        )
+    yield from _of_region(sample, name, probe, limits, facts, tries)
+
+
+def _of_region(
+    sample: Sample, name: str, probe: Probe, limits: Limits, facts: tuple[str, ...] = (), tries: int = 1
+) -> Iterator[Leak]:
+    for region in probe.pure_regions():
+        base_rate = region.purity * len(region.rows) / region.coverage / len(sample.rows)
+        weak = base_rate > MAJORITY or not sample.target.classes
+        limit = limits.given_away * (WEAK_FORM if weak else 1)
+        if region.coverage < limit or not sample.beyond_chance(region.nats, tries):
+            continue
+        cells = sample.columns[name].iloc[region.rows]
+        where = facts[int(probe.values[region.rows[0]])] if facts else f"{name} is {_described(cells)}"
+        how = (
+            f"Where {where}, {sample.name} {region.event} in {region.purity:.0%} of {len(cells):,} rows, "
+            f"which gives away {region.coverage:.0%} of such rows"
+        )
+        yield Leak([name], how, region.coverage, limit, rows=region.rows)
+
+
+def _of_some_rows(sample: Sample, name: str, limits: Limits) -> Iterator[Leak]:
+    """A copy of a numeric target in part of the rows, with gaps or other numbers in the rest."""
+    values, y = sample.values[name], sample.target.values
+    equal, present = values == y, ~np.isnan(values)
+    # Rows that are merely close in two rounded columns are as often one step apart as equal.
+    share = equal.mean() - (values == sample.target.next_value).mean() * WEAK_FORM
+    if share >= limits.given_away and len(np.unique(y[equal])) > FEW_VALUES:
+        how = f"{name} equals {sample.name} in {equal.mean():.0%} of the rows"
+        yield Leak([name], how, equal.mean(), limits.given_away, rows=np.flatnonzero(equal))
+    if not present.all() and (score := sample.where_present(values, sample.target)) >= limits.near_exact:
+        how = f"Where {name} is present, it explains {score:.1%} of {sample.name}"
+        yield Leak([name], how, score, limits.near_exact, rows=np.flatnonzero(present))
+
+
+def _described(cells: pd.Series) -> str:
+    present = cells.dropna()
+    if present.empty:
+        return "missing"
+    if cells.dtype.kind in "fM":
+        low, high = (
+            f"{end:g}" if cells.dtype.kind == "f" else str(end) for end in (present.min(), present.max())
+        )
+        return low if low == high else f"from {low} to {high}"
+    levels = present.astype("str").value_counts().index
+    return " or ".join(map(repr, levels[:3])) + (
+        f" or one of {len(levels) - 3} more" if len(levels) > 3 else ""
+    )
