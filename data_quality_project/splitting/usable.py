@@ -1,17 +1,76 @@
 """Refusing a split on which no score would mean anything."""
 
 from ..errors import InputError
-from .sides import Split
+from .sides import Split, Train
+
+FEWEST_ROWS = 10
 
 
 def require_usable(split: Split) -> None:
-    train, test = split.train, split.test
-    if not len(train) or not len(test):
-        reasons = "".join(f" {count} rows were left out: {why}." for why, count in split.left_out.items())
+    _require_rows(split)
+    _require_outcomes(split)
+    _require_features(split.train)
+
+
+def _require_rows(split: Split) -> None:
+    train, test = len(split.train), len(split.test)
+    reasons = "".join(f" {count} rows were left out: {why}." for why, count in split.left_out.items())
+    if train + test < FEWEST_ROWS:
+        rows = f"{train + test} usable row{'s' * (train + test != 1)}"
         raise InputError(
-            f"The {split.method} split leaves {len(train)} training and {len(test)} test rows.{reasons}"
+            f"The table has only {rows}: too few. A split needs at least {FEWEST_ROWS}.{reasons}"
         )
-    if train.y.nunique() < 2:
-        raise InputError(f"The target {split.schema.target!r} has one value only in the training rows.")
-    if not train.features:
-        raise InputError("No column can be a feature.")
+    if not train or not test:
+        if split.method == "group":
+            reasons += f" The `group` column {split.study.group!r} has too few groups."
+        elif split.method == "random":
+            reasons += " Too few rows differ. If equal rows are separate cases, set `repeats_are_real: true`."
+        raise InputError(f"The {split.method} split leaves {train} training and {test} test rows.{reasons}")
+
+
+def _require_outcomes(split: Split) -> None:
+    name, train, test = split.schema.target, split.train.y, split.test.y
+    if split.schema.task == "regression":
+        if train.min() == train.max():
+            raise InputError(
+                f"The target {name!r} has one value only in the training rows: nothing to predict."
+            )
+        return
+    learned, scored = set(train.cat.categories), set(test.cat.categories)
+    if len(learned | scored) < 2:
+        raise InputError(
+            f"The target {name!r} has one class only, {min(learned)!r}: there is nothing to predict."
+        )
+    if split.method == "given" and not learned & scored:
+        raise InputError(
+            f"The target {name!r} has the classes {_few(learned)} in the training table and {_few(scored)} in the "
+            f"test table. Spell them alike."
+        )
+    if len(learned & scored) < 2:
+        rare = learned ^ scored
+        count = int(train.isin(rare).sum() + test.isin(rare).sum())
+        raise InputError(
+            f"The target {name!r} needs two classes on both sides of the {split.method} split, and {_few(rare)} "
+            f"({count} row{'s' * (count != 1)}) is on one side only: too rare to both learn and score. "
+            f"Add rows of that class, or change the split."
+        )
+
+
+def _require_features(train: Train) -> None:
+    if any(train.frame[name].nunique(dropna=False) > 1 for name in train.features):
+        return
+    withheld, features = train.study.withheld, set(train.features)
+    groups = {
+        "identifiers": set(train.frame) - withheld - features,
+        "constant or blank": features,
+        "left out by the study": withheld - {train.schema.target},
+    }
+    why = "; ".join(f"{reason}: {_few(names)}" for reason, names in groups.items() if names)
+    advice = " If an identifier is really a feature, give its kind under `kinds`." * bool(
+        groups["identifiers"]
+    )
+    raise InputError(f"No column is a usable feature ({why or 'the target is the only column'}).{advice}")
+
+
+def _few(names: set[str], most: int = 5) -> str:
+    return ", ".join(map(repr, sorted(names)[:most])) + ", ..." * (len(names) > most)

@@ -2,11 +2,57 @@
 
 from typing import Literal
 
-from ..settings import Settings
+from pydantic import Field, field_validator
+
+from ..settings import Names, Settings
 
 Kind = Literal["number", "boolean", "date", "category", "text", "identifier"]
 Task = Literal["binary", "multiclass", "regression"]
+Decimal = Literal[".", ","]
+
+SQL_SOURCE = "sql"
+"""The `source` that stands for `read.query`, run on the database that `read.url_env` leads to."""
 
 
 class ReadOptions(Settings):
-    """The `read:` section. Each setting settles something that is otherwise detected."""
+    """The `read:` section. Each setting settles something that is otherwise detected.
+
+    They are passed with later files too, so each gives way where a file plainly does not suit it.
+    """
+
+    encoding: str | None = None
+    delimiter: str | None = Field(None, pattern=r"^[\t !#-~]$")
+    header: str | None = None
+    """The name of any one column. The first row that holds it is the header."""
+    sheet: str | None = None
+    decimal: Decimal | None = None
+    day_first: bool | None = None
+    missing: dict[str, Names] | Names = Field(default_factory=list)
+    """Further values that mean a gap: in every column, or by column."""
+    ragged_rows: Literal["refuse", "skip", "pad"] = "refuse"
+    repeated_names: Literal["refuse", "number"] = "refuse"
+    query: str | None = None
+    url_env: str | None = None
+    """The name of the environment variable that holds the database's URL."""
+    max_unpacked_mb: int | None = Field(None, gt=0)
+
+    @field_validator("delimiter", mode="before")
+    @classmethod
+    def _tab_by_name(cls, delimiter: object) -> object:
+        return "\t" if delimiter in ("tab", r"\t") else delimiter
+
+    @field_validator("encoding")
+    @classmethod
+    def _encoding_is_known(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not an encoding. Try utf-8, cp1252 or utf-16.") from None
+        return encoding
+
+    @field_validator("url_env")
+    @classmethod
+    def _url_env_is_a_name(cls, name: str | None) -> str | None:
+        if name is not None and not name.isidentifier():
+            raise ValueError("give the name of an environment variable, not the URL itself.")
+        return name

@@ -1,8 +1,9 @@
 """A study's tables, read and typed: what the `raw` asset holds."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ..errors import InputError, suggestion
 from ..study import Study
 from .reading import Cells, Source, read_cells
 from .schema import Schema, Table
@@ -20,8 +21,9 @@ class Raw:
 def read_raw(study: Study, source: Source | None = None, test: Source | None = None) -> Raw:
     """`source` and `test` stand in for the study's own. The schema never depends on the test table."""
     cells = read_cells(study.source if source is None else source, study.read, study.folder)
+    _require_named_sheet(cells, study.read.sheet)
     study = study.bound_to(list(cells.frame))
-    schema = Schema.learn(cells.frame, study)
+    schema, table = Schema.learn_and_apply(cells.frame, study, semicolons=_has_semicolons(cells))
     test = study.test if test is None else test
     given = None
     if test is not None:
@@ -30,9 +32,29 @@ def read_raw(study: Study, source: Source | None = None, test: Source | None = N
             given = typed(test_cells, schema, optional={*study.ignore, *study.unavailable})
         except InputError as error:
             raise InputError(f"test: {error}") from None
-    return Raw(study, schema, typed(cells, schema), given)
+    return Raw(study, schema, _with_how(table, cells), given)
 
 
-def typed(cells: Cells, schema: Schema, optional: set[str] | None = None) -> Table:
-    table = schema.apply(cells.frame, optional or ())
-    return Table(table.frame, table.notes.model_copy(update={"how": cells.how}))
+def typed(cells: Cells, schema: Schema, optional: Collection[str] | None = None) -> Table:
+    """A later table, read with the first one's schema."""
+    return _with_how(schema.apply(cells.frame, optional or (), semicolons=_has_semicolons(cells)), cells)
+
+
+def _with_how(table: Table, cells: Cells) -> Table:
+    return Table(table.frame, table.notes.model_copy(update={"how": cells.how | table.notes.how}))
+
+
+def _has_semicolons(cells: Cells) -> bool:
+    return ";" in cells.how.get("delimiter", "")
+
+
+def _require_named_sheet(cells: Cells, wanted: str | None) -> None:
+    """A later workbook may call its only sheet anything, but the source must have the one that is named."""
+    found = cells.how.get("sheet")
+    if (
+        wanted
+        and found
+        and "files" not in cells.how
+        and found.strip().casefold() != wanted.strip().casefold()
+    ):
+        raise InputError(f"read.sheet: the workbook has no sheet {wanted!r}.{suggestion(wanted, [found])}")

@@ -10,11 +10,17 @@ from pydantic import BaseModel
 
 from ..errors import InputError
 from ..study import Study
+from .kinds import word_kind
+from .learning import WORD_KINDS, declared_kind, learn
 from .options import Kind, Task
+from .sources.cells import UNNAMED
+from .typed import Column, Typist
+from .values.column import Values
 
+__all__ = ["Column", "Notes", "Schema", "Table"]
 
-class Column(BaseModel):
-    kind: Kind
+MANY_COLUMNS = 100
+"""A wider frame is copied into one block a type, since pandas is slow with many blocks."""
 
 
 class Notes(BaseModel):
@@ -51,44 +57,81 @@ class Schema(BaseModel):
     @classmethod
     def learn(cls, cells: pd.DataFrame, study: Study) -> Self:
         """`study` is bound to the columns of `cells`."""
-        y = cells[study.target]
-        many = pd.api.types.is_numeric_dtype(y) and y.nunique() > 10
-        task = study.task or ("binary" if y.nunique() == 2 else "regression" if many else "multiclass")
-        kinds = {name: study.kinds.get(name) or _kind(cells[name]) for name in cells}
-        kinds[study.target] = "number" if task == "regression" else "category"
-        return cls(columns={n: Column(kind=k) for n, k in kinds.items()}, target=study.target, task=task)
+        columns, task, _ = learn(cells, study)
+        return cls(columns=columns, target=study.target, task=task)
+
+    @classmethod
+    def learn_and_apply(
+        cls, cells: pd.DataFrame, study: Study, *, semicolons: bool = False
+    ) -> tuple[Self, Table]:
+        """`learn` and then `apply`, with each cell parsed once."""
+        columns, task, typist = learn(cells, study, semicolons)
+        schema = cls(columns=columns, target=study.target, task=task)
+        unused = {*study.ignore, *study.unavailable} - {study.time}
+        table = schema._typed(typist, [name for name in cells if name not in columns], unused, first=True)
+        for name, kind in study.kinds.items():
+            if name in table.notes.unreadable and table.notes.missing[name] == len(cells):
+                raise InputError(f"kinds: no cell of {name!r} can be read as a {kind}.")
+        return schema, table
 
     def narrowed_to(self, train: pd.DataFrame, study: Study) -> Self:
         """Decide again, from typed training rows alone, which columns are categories, text or identifiers."""
-        return self
+        columns = dict(self.columns)
+        for name, column in self.columns.items():
+            if column.kind in WORD_KINDS and name != self.target and not declared_kind(name, study):
+                columns[name] = column.model_copy(update={"kind": word_kind(Values(name, train[name]).words)})
+        return self.model_copy(update={"columns": columns})
 
-    def apply(self, cells: pd.DataFrame, optional: Collection[str] = ()) -> Table:
+    def apply(
+        self, cells: pd.DataFrame, optional: Collection[str] = (), *, semicolons: bool = False
+    ) -> Table:
         """Type `cells`, which may be typed already. An absent `optional` column comes back all missing."""
-        if absent := [name for name in self.columns if name not in cells and name not in optional]:
-            raise InputError(f"The table lacks the columns {', '.join(absent)}.")
-        whole = cells.reindex(columns=list(self.columns))
-        frame = pd.DataFrame({n: _typed(whole[n], column.kind) for n, column in self.columns.items()})
-        return Table(frame, Notes(rows=len(frame), missing=frame.isna().sum().to_dict()))
+        spelled = self._spellings(list(cells))
+        if absent := [name for name in self.columns if name not in spelled and name not in optional]:
+            raise InputError(
+                f"The table lacks the column{'s' * (len(absent) > 1)} {', '.join(map(repr, absent))}."
+            )
+        blank = pd.Series(np.nan, cells.index)
+        values = {
+            name: Values(name, cells[spelled[name]] if name in spelled else blank, column.missing)
+            for name, column in self.columns.items()
+        }
+        typist = Typist(values, {name: column.kind for name, column in self.columns.items()}, semicolons)
+        used = set(spelled.values())
+        return self._typed(typist, [name for name in cells if name not in used], optional, first=False)
 
     def kind(self, name: str) -> Kind:
         return self.columns[name].kind
 
+    def _spellings(self, names: list[str]) -> dict[str, str]:
+        """What a table calls each of our columns: the same, or else the one name that differs only in case."""
+        alike: dict[str, list[str]] = {}
+        for name in names:
+            if name not in self.columns:
+                alike.setdefault(str(name).strip().casefold(), []).append(name)
+        spelled = {name: name for name in names if name in self.columns}
+        for name in self.columns:
+            if name not in spelled and len(alike.get(name.casefold(), [])) == 1:
+                spelled[name] = alike.pop(name.casefold())[0]
+        return spelled
 
-def _kind(values: pd.Series) -> Kind:
-    if pd.api.types.is_datetime64_any_dtype(values):
-        return "date"
-    if pd.api.types.is_bool_dtype(values):
-        return "boolean"
-    if pd.api.types.is_numeric_dtype(values):
-        return "number"
-    if values.nunique() < 0.9 * values.count():
-        return "category"
-    return "text" if values.astype("str").str.count(" ").mean() >= 2 else "identifier"
+    def _typed(self, typist: Typist, extra: list[str], unused: Collection[str], *, first: bool) -> Table:
+        typed = {n: typist.typed(n, c, first=first, needed=n not in unused) for n, c in self.columns.items()}
+        index = typist.values[self.target].cells.index
+        arrays = {name: _shared(column.values, typist.values[name].cells) for name, column in typed.items()}
+        saved = [name for name in extra if str(name).startswith((f"{UNNAMED}0", "__index_level_"))]
+        notes = Notes(
+            rows=len(index),
+            how={"saved index left out": ", ".join(saved)} if saved else {},
+            missing={name: column.missing for name, column in typed.items()},
+            unreadable={name: column.unreadable for name, column in typed.items() if column.unreadable},
+            infinite={name: column.infinite for name, column in typed.items() if column.infinite},
+            extra=[name for name in extra if name not in saved],
+        )
+        return Table(pd.DataFrame(arrays, index, copy=len(arrays) > MANY_COLUMNS), notes)
 
 
-def _typed(values: pd.Series, kind: Kind) -> pd.Series:
-    if kind in ("number", "boolean"):
-        return values.astype("float64").replace([np.inf, -np.inf], np.nan)
-    if kind == "date":
-        return pd.to_datetime(values, utc=True).dt.tz_localize(None).dt.as_unit("us")
-    return values.astype("str").astype("category") if kind == "category" else values.astype("str")
+def _shared(array: object, cells: pd.Series) -> object:
+    """An untouched column is passed on as its Series, so that pandas copies it if either side is written to."""
+    untouched = isinstance(array, np.ndarray) and not array.flags.writeable
+    return (cells if cells.dtype == array.dtype else array.copy()) if untouched else array  # type: ignore[attr-defined]

@@ -1,0 +1,180 @@
+"""Inferring a column's kind, and the task, from the values."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .options import Kind, Task
+from .values.column import Values
+from .values.dates import COMPACT, read_dates
+from .values.numbers import ZERO_PADDED, read_numbers
+from .values.words import EXACT_INTEGERS, Floats, Mask, Words, matching, sample, truths
+
+FEW_VALUES = 10
+"""Up to this many whole numbers may be classes or codes; more make a scale."""
+MOSTLY = 0.9
+NEARLY_ALL = 0.98
+FEW_STRAYS = 5
+"""Up to this many different words may stand in for any share of a column's numbers or dates."""
+PROSE_WORDS = 3
+MANY_PHRASES = 200
+LONG_CODE = 10**8
+UNIX_SECONDS = (10**9, 2.2 * 10**9)
+
+_PLACEHOLDER = r"(?i)unknown|missing|not (available|applicable|known)|#[a-z/0]+[!?]"
+_CODE = r"[A-Za-z]+[-_]?\d[\w.]*|\d+[A-Z]\w*"
+_ID_NAME = (
+    r"(.* )?(id|key|pk|uid|no|nr|num|number|code|serial)|id .*"
+    r"|(row ?)?(index|idx)|row( ?(id|names?|num))?|(customer|user|order|record|patient|item|account)id"
+)
+_MEASURE_NAME = (
+    r"(.* )?(year|yr|month|week|day|date|time|timestamp|age|price|amount|cost|income|salary|revenue|sales"
+    r"|value|total|count|score|size|area|weight|height|distance|population|balance)s?( .*)?"
+)
+_CLASS_NAME = r"(.* )?(class|label|category|type|cluster|code)( id)?"
+
+
+def infer_kind(values: Values, *, is_time: bool = False) -> Kind:
+    """Categories, text and identifiers that are not numbers all come back as `category`: see `word_kind`."""
+    if values.cells.dtype.kind in "Mb":
+        return "date" if values.cells.dtype.kind == "M" else "boolean"
+    if values.floats is not None:
+        return _number_kind(values, values.floats, is_time)
+    filled = values.filled
+    if not len(filled.levels):
+        return "category"
+    if _are_booleans(filled):
+        return "boolean"
+    if values.hints_at(read_dates) and not matching(filled.levels[:1], COMPACT)[0]:
+        readable = values.dates.readable
+        if _enough(filled, readable, many=bool(readable.any())):
+            return "date"
+    if values.hints_at(read_numbers) and _are_numbers(values):
+        return _number_kind(values, filled.spread(values.numbers.read(other=False), np.nan), is_time)
+    return "category"
+
+
+def word_kind(words: Words) -> Kind:
+    """Whether words are labels that repeat, prose, or a different code on each row."""
+    count, distinct = int(words.counts.sum()), len(words.levels)
+    if count < FEW_VALUES or distinct < min(count / 2, MANY_PHRASES):
+        return "category"
+    texts = sample(words.levels.sort()).to_pylist()
+    length = np.mean([_word_count(text) for text in texts])
+    if length >= (PROSE_WORDS if distinct >= count / 2 else 2 * PROSE_WORDS):
+        return "text"
+    return "identifier" if distinct >= MOSTLY * count else "category"
+
+
+def infer_task(values: Values, kind: Kind, classes: int) -> Task:
+    """`kind` is what the target would be as a feature, and `classes` how many values it has."""
+    if kind == "date":
+        raise InputError(
+            f"The target {values.name!r} holds dates. Predict a number, such as days until then."
+        )
+    if kind in ("identifier", "text"):
+        what = "an identifier" if kind == "identifier" else "free text"
+        raise InputError(
+            f"The target {values.name!r} looks like {what}: nearly every row has a value of its own, so there is "
+            f"nothing to predict. Choose another `target`, or if it is a measure set `task: regression`."
+        )
+    if classes <= 2:
+        return "binary"
+    if kind != "number":
+        return "multiclass"
+    numbers = values.floats
+    if numbers is None:
+        numbers = values.filled.spread(values.numbers.read(other=False), np.nan)
+    numbers = numbers[np.isfinite(numbers)]
+    few = classes <= FEW_VALUES or _named(values.name, _CLASS_NAME)
+    return "multiclass" if few and _whole(numbers) and len(numbers) >= 3 * classes else "regression"
+
+
+def _are_booleans(filled: Words) -> bool:
+    if len(filled.levels) > 4 * FEW_VALUES:
+        return False
+    read = truths(filled.levels)
+    if np.isnan(read).any():
+        return False
+    return len(set(read)) == 2 or pc.min(pc.utf8_length(filled.levels)).as_py() > 1  # a lone F is no `false`
+
+
+def _are_numbers(values: Values) -> bool:
+    filled, readable = values.filled, values.numbers.readable
+    padded = matching(filled.levels, ZERO_PADDED)
+    if filled.counts[padded].sum() > (1 - NEARLY_ALL) * filled.counts.sum() or _one_width(filled, padded):
+        return False
+    strays = filled.levels.filter(~readable)
+    if len(strays) > FEW_STRAYS and matching(strays, _CODE).mean() > 0.5:
+        return False
+    return _enough(filled, readable, many=readable.sum() > FEW_VALUES)
+
+
+def _one_width(filled: Words, padded: Mask) -> bool:
+    """A few leading zeros make codes if they fill the column's usual width, as in postcodes."""
+    widths = pc.utf8_length(filled.levels).to_numpy()
+    return bool(padded.any() and np.isin(widths, widths[padded]).mean() >= MOSTLY)
+
+
+def _enough(filled: Words, readable: Mask, many: bool) -> bool:
+    """Whether the unreadable levels are faults in the column, and not part of what it holds."""
+    strays = ~readable & ~matching(filled.levels, _PLACEHOLDER)
+    good, bad = filled.counts[readable].sum(), filled.counts[strays].sum()
+    if not many:
+        return bool(good and good >= NEARLY_ALL * (good + bad))
+    return bool(
+        good >= MOSTLY * (good + bad) or (strays.sum() <= FEW_STRAYS and readable.sum() > 3 * strays.sum())
+    )
+
+
+def _number_kind(values: Values, numbers: Floats, is_time: bool) -> Kind:
+    few = sample(numbers, 1000)
+    few = few[np.isfinite(few)]
+    if not len(few):
+        return "number" if not np.isnan(numbers).all() else "category"
+    if not _whole(few):
+        return "number"
+    if few.min() > 19e6 and few.max() < 21e6 and matching(values.filled.levels, COMPACT).mean() >= NEARLY_ALL:
+        return "date"
+    if is_time:
+        return "number"
+    if np.median(np.abs(few)) >= EXACT_INTEGERS and values.cells.dtype.kind != "f":
+        return "category" if matching(sample(values.filled.levels), r"[-+]?[\d ]+").all() else "number"
+    if len(np.unique(few)) < len(few) / 2:
+        return "number"
+    return "identifier" if _are_serial(values.name, numbers[np.isfinite(numbers)]) else "number"
+
+
+def _are_serial(name: str, numbers: Floats) -> bool:
+    """Whether whole numbers were handed out, one to a row, and not measured."""
+    count, low, high = len(numbers), numbers.min(), numbers.max()
+    if count < FEW_VALUES or not _whole(numbers):
+        return False
+    if not _named(name, _ID_NAME):
+        if _named(name, _MEASURE_NAME) or low < 0:
+            return False
+        # Measurements that crowd their range like this would tie, which the last line rules out.
+        crowded = count / (high - low + 1) >= (0.5 if count >= 100 else 0.95)
+        one_width = low >= LONG_CODE and len(str(int(low))) == len(str(int(high)))
+        if not crowded and not (
+            one_width and count >= 100 and not UNIX_SECONDS[0] < low < high < UNIX_SECONDS[1]
+        ):
+            return False
+    return len(pd.unique(numbers)) >= MOSTLY * count
+
+
+def _whole(numbers: Floats) -> bool:
+    return bool((numbers == np.floor(numbers)).all())
+
+
+def _named(name: str, pattern: str) -> bool:
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+    return re.fullmatch(pattern, " ".join(parts).lower()) is not None
+
+
+def _word_count(text: str) -> float:
+    """Chinese, Japanese and Thai are written without spaces, at about two characters a word."""
+    return len(text.split()) + len(re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]", text)) // 3

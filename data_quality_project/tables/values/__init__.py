@@ -1,0 +1,1 @@
+"""What cells mean: gaps, numbers, booleans and dates, however they are spelled."""

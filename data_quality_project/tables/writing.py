@@ -1,0 +1,118 @@
+"""Saving a table so that it is never half written, and no spreadsheet takes its text for a formula."""
+
+import os
+import uuid
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..errors import InputError
+from .values.dates import instants
+from .values.words import arrow, matching, plain
+
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
+EXCEL_DIGITS = 15
+
+_FORMULA = r"(?s)([\t\r]|\s*[-=+@]).*"
+_HARMLESS = r"\s*(-+|[-+]\p{Sc}?[\d.,' ]+([eE][-+]?\d+)? ?[%\p{Sc}]?|-inf)\s*"
+_PLAIN_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?"
+
+
+def write_table(frame: pd.DataFrame, path: Path | str) -> None:
+    """Write `frame`, without its index, in the format that the suffix of `path` names."""
+    path = Path(path)
+    write = _WRITERS.get(path.suffix.lower())
+    if write is None:
+        raise InputError(f"{path}: the name must end in one of {', '.join(_WRITERS)}.")
+    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            write(frame, draft)
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def _write_delimited(frame: pd.DataFrame, path: Path, delimiter: str) -> None:
+    safe = pd.DataFrame({position: _defused(column) for position, (_, column) in enumerate(frame.items())})
+    header = _defused(pd.Series(frame.columns, dtype="str")).tolist()
+    # With CRLF line ends, a carriage return inside a cell is quoted too, and cannot start a row of its own.
+    safe.to_csv(path, sep=delimiter, header=header, index=False, lineterminator="\r\n")
+
+
+def _defused(column: pd.Series) -> pd.Series:
+    """Text that a spreadsheet would evaluate gets a leading apostrophe."""
+    if column.dtype.kind in "fiubM":
+        return column
+    texts = _strings(column)
+    cells = arrow(texts).fill_null("")
+    return texts.mask(matching(cells, _FORMULA) & ~matching(cells, _HARMLESS), "'" + texts)
+
+
+def _strings(column: pd.Series) -> pd.Series:
+    column = plain(column)
+    if column.dtype.kind == "f":
+        return column.astype("str").str.removesuffix(".0")
+    return column.astype("str")
+
+
+def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    frame = frame.copy(deep=False)
+    for name, column in frame.items():
+        if column.dtype == np.dtype(object):
+            try:
+                pa.array(column, from_pandas=True)
+                exact = (
+                    pd.api.types.infer_dtype(column) != "date"
+                )  # Arrow would cut instants among dates short
+            except (pa.ArrowException, OverflowError):
+                exact = False
+            frame[name] = column if exact else plain(column)
+    frame.to_parquet(path, index=False)
+
+
+def _write_excel(frame: pd.DataFrame, path: Path) -> None:
+    columns = {name: _for_excel(column) for name, column in frame.items()}
+    longest = max((c.str.len().max() for c in columns.values() if c.dtype == "str" and c.count()), default=0)
+    if len(frame) > EXCEL_ROWS or len(columns) > EXCEL_COLUMNS or longest > EXCEL_CHARACTERS:
+        raise InputError(
+            "The table has more rows, columns or text in a cell than Excel holds. Write .csv or .parquet."
+        )
+    import xlsxwriter
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        sheet, dated = book.add_worksheet(), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        for position, (name, column) in enumerate(columns.items()):
+            sheet.write_string(0, position, str(name))
+            write = sheet.write_string if column.dtype == "str" else sheet.write  # `write` evaluates {=...}
+            for row, cell in column.reset_index(drop=True).dropna().items():
+                write(row + 1, position, cell, dated if column.dtype.kind == "M" else None)
+
+
+def _for_excel(column: pd.Series) -> pd.Series:
+    """Numbers as numbers, unless Excel would lose their digits or their leading zeros."""
+    column = plain(column)
+    if column.dtype.kind == "M":
+        return pd.Series(instants(column))
+    if column.dtype.kind in "fb":
+        return column
+    texts = column.astype("str")
+    cells = arrow(texts).drop_null()
+    numeric = matching(cells, _PLAIN_NUMBER) & ~matching(cells, rf"-?\d{{{EXCEL_DIGITS + 1},}}.*")
+    return texts.astype("float64") if numeric.all() else texts
+
+
+_WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+    ".csv": partial(_write_delimited, delimiter=","),
+    ".tsv": partial(_write_delimited, delimiter="\t"),
+    ".parquet": _write_parquet,
+    ".xlsx": _write_excel,
+}
