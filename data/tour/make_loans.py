@@ -20,7 +20,7 @@ def loans(seed: int = 0) -> pd.DataFrame:
             "habits": rng.normal(0, 1, BORROWERS),
         }
     )
-    # Fault: each borrower has several loans, so a model can learn who someone is instead of what they are like.
+    # Fault: each borrower has several loans, so a model can score by recognising the person.
     table = people.loc[people.index.repeat(rng.integers(3, 8, BORROWERS))].sample(frac=1, random_state=rng)
     rows = len(table)
     table["amount"] = rng.lognormal(9, 0.4, rows).round().astype(int)

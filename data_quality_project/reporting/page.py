@@ -114,4 +114,4 @@ def _environment() -> Environment:
 
 def with_code(remedy: str) -> Markup:
     """A remedy with its `settings` set as code. Only the checks' own words come through here."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text.plain(remedy))))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text.plain(remedy)))))

@@ -81,7 +81,8 @@ class Target:
         x, means = _means(groups, column.values), [_means(groups, y) for y in self.outcomes.values()]
         x_ticks = self.columns.ticks(name)
         if not self._is_number:
-            plot = charts.plane(extent(x, margin=0.04), extent(0, *means, margin=0.05), x_ticks, axes.shares)
+            top = 1 if np.max(means) > 0.5 else 0
+            plot = charts.plane(extent(x, margin=0.04), extent(0, top, *means, margin=0.05), x_ticks, axes.shares)
         else:
             y = self.outcomes["mean"]
             rows = self._scattered(column) if self.columns.values else np.empty(0, np.intp)

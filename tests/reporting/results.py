@@ -1,0 +1,55 @@
+"""Results for the reporting tests to show."""
+
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+
+from data_quality_project import audit
+from tests.tables import customers
+
+HTML = "<img src=x onerror=alert(1)></svg></title>"
+MARKDOWN = "![a](http://127.0.0.1:9/a.png) **b** `c`"
+TERMINAL = "[blink]d[/nope]\x1b]0;e\x07\u202e"
+
+
+def faulty(task="binary", rows=600):
+    """Tables with a leak, copies on both sides, gaps that shift and a detached cluster."""
+    frame = customers(rows, task=task)
+    frame["refund"] = frame.y * 2 if task == "regression" else frame.y.str.upper()
+    frame["joined"] = pd.Timestamp("2031-01-01") + pd.to_timedelta(np.arange(rows) * 7 % 400, "D")
+    frame.loc[:9, "height"] *= 100
+    train, test = frame[: rows * 3 // 4], frame[rows * 3 // 4 :].copy()
+    test.loc[test.index[::2], "age"] = np.nan
+    return train, pd.concat([test, train[20:50]], ignore_index=True)
+
+
+def faulty_result(task="binary"):
+    train, test = faulty(task)
+    return audit(train, "y", test=test)
+
+
+def marked_up(rows=600):
+    """A table whose leaking columns, their cells and the classes are all markup."""
+    frame = customers(rows)
+    frame["y"] = np.where(frame.y == "left", HTML, MARKDOWN)
+    for name in (HTML, MARKDOWN, TERMINAL):
+        frame[name] = np.where(frame.y == HTML, f"{name}!", TERMINAL)
+    return frame
+
+
+class Page(HTMLParser):
+    """The tags, attributes and text of some HTML."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        if self.lasttag != "style":
+            self.text += data
