@@ -2,6 +2,8 @@
 
 from ..errors import InputError, suggestion
 from ..study import Study
+from .beats_baseline import beats_baseline
+from .calibration import calibration
 from .check import Check, Stage
 from .conflicting_labels import conflicting_labels
 from .distribution_shift import distribution_shift
@@ -10,14 +12,19 @@ from .duplicates_across_split import duplicates_across_split
 from .expectations import expectations
 from .fitted_on_train_only import fitted_on_train_only
 from .group_overlap import group_overlap
+from .holdout_reuse import holdout_reuse
 from .imputation_distortion import imputation_distortion
 from .misleading_summary import misleading_summary
 from .missingness_shift import missingness_shift
 from .outliers import outliers
+from .overfitting import overfitting
+from .rare_class_recall import rare_class_recall
 from .scaling_range import scaling_range
 from .selection_stability import selection_stability
+from .suspicious_score import suspicious_score
 from .target_leakage import target_leakage
 from .time_order import time_order
+from .weak_segments import weak_segments
 
 CHECKS: list[Check] = [
     # Table
@@ -39,6 +46,13 @@ CHECKS: list[Check] = [
     scaling_range,
     selection_stability,
     # Score
+    suspicious_score,
+    beats_baseline,
+    rare_class_recall,
+    calibration,
+    overfitting,
+    weak_segments,
+    holdout_reuse,
 ]
 
 

@@ -109,3 +109,5 @@ class Use(BaseModel):
     """Digest of the recipe and the features."""
     metric: str
     score: float
+    sketch: str = ""
+    """Hashes of a few test rows, by which the test set is still known after its table has grown."""

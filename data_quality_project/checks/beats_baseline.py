@@ -1,0 +1,29 @@
+from ..evaluation.scored import Scored
+from .check import Fault, Outcome, check
+
+
+@check(
+    "score",
+    measure="lead over the baseline, at the low end of its interval",
+    remedy="Do not rely on this model yet. Add rows, or columns that bear on the target; "
+    "if the score is below the baseline, look for a shift between training and test rows.",
+)
+def beats_baseline(scored: Scored, *, least_lead: float = 0.0) -> Outcome:
+    """Guards against a model that has learned nothing. A score can look respectable and still be no better
+    than always guessing the commonest class or the mean.
+
+    The model and a guess made from the training targets alone are scored on the same test rows. The check
+    warns unless the whole 95% interval of the model's lead lies above `least_lead`.
+    """
+    result = scored.evaluation
+    lead = result.gain_interval[0]
+    figures = f"{result.metric} is {result.score:.3g} against {result.baseline:.3g} for the baseline guess"
+    if lead > least_lead:
+        return Outcome([], f"{figures}, a lead that is beyond chance.", lead, least_lead)
+    if scored.metric.sign * (result.score - result.baseline) <= 0:
+        verdict = "the model is no better"
+    elif lead > 0:
+        verdict = f"the lead may be as small as {lead:.3g}"
+    else:
+        verdict = f"on {result.rows:,} test rows that lead could be luck"
+    return Outcome([Fault(f"{figures}: {verdict}.", observed=lead, limit=least_lead)], "")

@@ -1,0 +1,34 @@
+from ..evaluation.scored import Scored
+from .check import Fault, NotApplicable, Outcome, check
+
+
+@check(
+    "score",
+    measure="mean gap between stated probability and observed share",
+    remedy="Use the probabilities to rank rows, not as odds. See whether label_shift warns too; "
+    "if not, try `model: linear`, whose probabilities are usually truer.",
+)
+def calibration(scored: Scored, *, largest_gap: float = 0.06) -> Outcome:
+    """Guards against probabilities that do not mean what they say. A model can rank rows well while its
+    "90%" comes true half the time, and any cost or risk worked out from it is then wrong.
+
+    Test rows are put in up to ten bins by stated probability. The check warns if the mean gap between stated
+    and observed is above `largest_gap` (for a rare class, above half its share) and above what chance gives
+    truthful probabilities once in 1,000 times, allowing for groups.
+    """
+    result = scored.evaluation
+    measured = result.calibration
+    if measured is None:
+        raise NotApplicable("The target is a number, so there are no probabilities.")
+    shares = [each.train_share / 2 for each in result.classes if each.label == result.positive]
+    limit = max(min([largest_gap, *shares]), measured.noise)
+    gap = f"Stated probabilities are off by {100 * measured.error:.1f} points on average"
+    if measured.error <= limit:
+        return Outcome([], f"{gap}, over {len(measured.bins)} bins.", measured.error, limit)
+    worst = max(measured.bins, key=lambda each: each.rows * abs(each.predicted - each.observed))
+    subject = repr(measured.of) if result.positive else measured.of
+    message = (
+        f"{gap}: where the model gives {subject} {worst.predicted:.0%}, "
+        f"it comes true in {worst.observed:.0%} of {worst.rows:,} test rows."
+    )
+    return Outcome([Fault(message, observed=measured.error, limit=limit)], "")

@@ -1,0 +1,30 @@
+from ..evaluation.scored import Scored, on_these_rows
+from .check import Fault, Outcome, check
+
+
+@check(
+    "score",
+    measure="different models scored on these test rows",
+    remedy="Compare settings by their cross-validated score, with a run that stops there. "
+    "Confirm the final choice on rows that no model has been scored on.",
+)
+def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:
+    """Guards against tuning on the test set. Each time a setting is kept because the test score rose, the
+    test rows help to choose the model, and the score drifts above what new rows will give.
+
+    Every scoring is recorded, across runs. The check counts the different models scored on these test rows,
+    or on an earlier test set that is mostly still among them, and warns above `most_models`. Rerunning a
+    model does not count, nor does refitting the same settings on a table that has grown.
+    """
+    uses = [*on_these_rows(scored.earlier, scored.split.test), scored.use]
+    first_of_model = {use.model: use for use in reversed(uses)}
+    count = len({use.settings for use in first_of_model.values()})
+    if count <= most_models:
+        models = "1 model has" if count == 1 else f"{count} different models have"
+        return Outcome([], f"{models} been scored on these test rows.", count, most_models)
+    scores = [use.score for use in uses if use.metric == scored.use.metric]
+    message = (
+        f"{count} different models have been scored on these test rows, with {scored.use.metric} from "
+        f"{min(scores):.3g} to {max(scores):.3g}. The best of many tries flatters."
+    )
+    return Outcome([Fault(message, observed=count, limit=most_models)], "")

@@ -1,0 +1,28 @@
+from ..evaluation.scored import Scored
+from .check import Fault, NotApplicable, Outcome, check
+
+
+@check(
+    "score",
+    measure="skill lost from training to test rows, where the baseline is 0 and perfect is 1",
+    remedy="The test score stands, but a simpler model may beat it: try `model: linear`, fewer columns with "
+    "`select`, or more rows. If cross-validation scored well, look for a shift between the sides instead.",
+)
+def overfitting(scored: Scored, *, largest_drop: float = 0.3) -> Outcome:
+    """Guards against a model that has memorised its training rows. What it seems to know of them is mostly
+    noise, so its explanations mislead and its predictions are less stable than a simpler model's.
+
+    Scores are put on a scale where the baseline is 0 and a perfect score is 1. The check warns if the score
+    on training rows is more than `largest_drop` above even the best end of the test score's interval.
+    """
+    result = scored.evaluation
+    if result.train_score is None:
+        raise NotApplicable("The training rows have no score.")
+    drop = scored.skill(result.train_score) - max(map(scored.skill, result.interval))
+    message = (
+        f"{result.metric} is {result.train_score:.3g} on training rows and {result.score:.3g} on test rows"
+    )
+    if (folded := scored.cross_validation.score) is not None:
+        message += f"; cross-validation gave {folded:.3g}"
+    faults = [Fault(f"{message}.", observed=drop, limit=largest_drop)] if drop > largest_drop else []
+    return Outcome(faults, f"{message}.", drop, largest_drop)

@@ -1,0 +1,134 @@
+from contextlib import suppress
+
+import numpy as np
+
+from ..errors import InputError
+from ..evaluation.probes import scores_on_shuffled_labels, scores_without_top_columns
+from ..evaluation.scored import Scored
+from ..fitting.custom import is_estimator
+from .check import Fault, Outcome, check
+
+MOST_COLUMNS = 2
+SHUFFLES = 8
+"""One model of shuffled labels can point the right way by luck. This many in a row cannot."""
+KEPT_SKILL = 0.5
+DETECTABLE_SKILL = 0.1
+
+
+@check(
+    "score",
+    measure="skill, where the baseline is 0 and perfect is 1",
+    remedy="Ask of the most important columns whether their values are known when the prediction is made, "
+    "and list those that are not under `unavailable`. If the problem is truly this easy, add a waiver.",
+)
+def suspicious_score(
+    scored: Scored,
+    *,
+    near_perfect: float = 0.98,
+    largest_lead: float = 0.1,
+    strong: float = 0.85,
+    largest_share: float = 0.4,
+) -> Outcome:
+    """Guards against a score that is too good to be true. Leaks that no other check can see still show in the
+    score, and such a model fails once it meets new rows. It only warns, since easy problems exist.
+
+    Scores are put on a scale of skill, where the baseline is 0 and perfect is 1. The signs are: better than
+    the study's `score_ceiling`; skill of `near_perfect` or more; the whole interval more than `largest_lead`
+    above cross-validation, or above every earlier model of the study. After any of these, or with skill of
+    `strong` or more, the chain is refitted on a sample without its top one or two columns, and it is a sign
+    if they carry over `largest_share` of the skill. After any sign, or with an estimator given from Python,
+    it is refitted on shuffled labels, and it is a sign if it keeps half its skill every time.
+    """
+    result, skill = scored.evaluation, scored.skill(scored.evaluation.score)
+    signs = {
+        "above the ceiling": _above_ceiling(scored),
+        "near perfect": _sign(scored, "which is near perfect", near_perfect)
+        if skill >= near_perfect
+        else None,
+        "above cross-validation": _above_folds(scored, largest_lead),
+        "a jump from earlier runs": _jump(scored, largest_lead),
+    }
+    study = scored.split.study
+    foreign = any(map(is_estimator, (study.model, study.scale, study.transform)))
+    if skill > DETECTABLE_SKILL and result.gain_interval[0] > 0:
+        with suppress(InputError):  # A sample can be too small for settings that suit the whole.
+            if any(signs.values()) or skill >= strong:
+                signs["resting on few columns"] = _few_columns(scored, largest_share)
+            if any(signs.values()) or foreign:
+                signs["skill on shuffled labels"] = _shuffled_labels(scored)
+    return Outcome(
+        [fault for fault in signs.values() if fault],
+        f"{result.metric} of {result.score:.3g} shows none of the {len(signs)} signs looked for.",
+        skill,
+        near_perfect,
+        {"signs": [{"sign": name, "seen": fault is not None} for name, fault in signs.items()]},
+    )
+
+
+def _sign(scored: Scored, evidence: str, limit: float) -> Fault:
+    result = scored.evaluation
+    message = f"{result.metric} is {result.score:.4g}, {evidence}."
+    return Fault(message, observed=scored.skill(result.score), limit=limit)
+
+
+def _above_ceiling(scored: Scored) -> Fault | None:
+    ceiling = scored.split.study.score_ceiling
+    if ceiling is None or scored.metric.sign * (scored.evaluation.score - ceiling) <= 0:
+        return None
+    return _sign(scored, f"better than the study's score_ceiling of {ceiling:g}", scored.skill(ceiling))
+
+
+def _far_above(scored: Scored, skill: float, evidence: str) -> Fault | None:
+    surely = min(map(scored.skill, scored.evaluation.interval))
+    return _sign(scored, evidence, skill) if surely > max(skill, DETECTABLE_SKILL) else None
+
+
+def _above_folds(scored: Scored, lead: float) -> Fault | None:
+    folded = scored.cross_validation
+    if folded.score is None or len(folded.fold_scores) < 2:
+        return None
+    if 2 * folded.rows_used < len(scored.split.train):  # The final model has learned from far more rows.
+        lead *= 2
+    best_fold = np.max([scored.skill(score) for score in folded.fold_scores])
+    return _far_above(scored, best_fold + lead, f"far better than the {folded.score:.3g} of cross-validation")
+
+
+def _jump(scored: Scored, lead: float) -> Fault | None:
+    now = scored.use
+    scores = [use.score for use in scored.earlier if use.metric == now.metric and use.model != now.model]
+    if not scores:
+        return None
+    best = max(scores, key=scored.skill)
+    return _far_above(scored, scored.skill(best) + lead, f"a jump from {best:.3g}, the best of earlier runs")
+
+
+def _few_columns(scored: Scored, largest_share: float) -> Fault | None:
+    result = scored.evaluation
+    lead = abs(result.score - result.baseline)
+    carried = sum(each.drop for each in result.importance[:MOST_COLUMNS])
+    # Shuffling a column costs more than refitting without it, so a small cost settles the question.
+    if len(scored.chain.inputs) <= MOST_COLUMNS or carried < largest_share * lead:
+        return None
+    for names, without, whole in scores_without_top_columns(scored, MOST_COLUMNS):
+        if scored.skill(without) < (limit := (1 - largest_share) * scored.skill(whole)) and limit > 0:
+            them = "it" if len(names) == 1 else "them"
+            message = (
+                f"The score rests on {' and '.join(names)}: refitted without {them}, "
+                f"{result.metric} falls from {whole:.3g} to {without:.3g}."
+            )
+            return Fault(message, names, scored.skill(without), limit)
+    return None
+
+
+def _shuffled_labels(scored: Scored) -> Fault | None:
+    limit, kept = KEPT_SKILL * scored.skill(scored.evaluation.score), []
+    for score in scores_on_shuffled_labels(scored, SHUFFLES):
+        if score is None or scored.skill(score) <= limit:
+            return None
+        kept.append(score)
+    worst = min(kept, key=scored.skill)
+    message = (
+        f"Refitted {SHUFFLES} times on shuffled labels, the model still scores {worst:.3g} or better, "
+        "so some step knows the targets from elsewhere than the training rows."
+    )
+    return Fault(message, observed=scored.skill(worst), limit=limit)

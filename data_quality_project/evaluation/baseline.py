@@ -1,0 +1,24 @@
+"""The score to beat: the best guess that ignores every feature."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .metrics import Metric
+from .predictions import Predictions, positions_in
+
+
+def guess(known: pd.Series, like: Predictions, metric: Metric) -> Predictions:
+    """`like` with one prediction for every row, made from the training targets `known` alone."""
+    if not like.classes:
+        centre = known.median() if metric.name == "mae" else known.mean()
+        return replace(like, predicted=np.full(len(like), centre))
+    shares = class_shares(known, like.classes)
+    always_positive = metric.name == "f1" and like.positive is not None  # or else its F1 would be 0
+    label = like.positive if always_positive else shares.argmax()
+    return replace(like, predicted=np.full(len(like), label), proba=np.tile(shares, (len(like), 1)))
+
+
+def class_shares(y: pd.Series, classes: tuple[str, ...]) -> np.ndarray:
+    return np.bincount(positions_in(classes, y), minlength=len(classes)) / len(y)

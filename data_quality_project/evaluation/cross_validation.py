@@ -1,0 +1,85 @@
+"""Choosing the model and the decision threshold, from training rows alone."""
+
+from pydantic import BaseModel
+
+from ..fitting.chain import Choice, Provenance, candidates
+from ..splitting.folds import Fold, folds
+from ..splitting.sides import Train, require_train
+from .metrics import metric_for
+from .sampling import sampled
+from .trial import BLEND, Trial, rarer_class
+
+MOST_ROWS = 30_000
+MOST_CELLS = 10_000_000
+FOLDS = 5
+FOLDS_WHEN_LARGE = 3
+LARGE_ROWS = 10_000
+LARGE_CELLS = 2_000_000
+"""Beyond either, three folds score about as steadily as five, in under half the time."""
+
+
+class CrossValidation(BaseModel):
+    metric: str
+    score: float | None
+    """The chosen model's; None if no fold could be scored."""
+    fold_scores: list[float]
+    candidates: dict[str, float | None]
+    """Each model tried, and its score."""
+    choice: Choice
+    fold_selections: list[list[str]]
+    """The columns that the selector kept in each fold; empty if the study selects none."""
+    rows: str
+    """The fingerprint of the training rows."""
+    settings: str
+    """The digest of the settings, as a model's provenance has it."""
+    rows_used: int
+    notes: list[str] = []
+
+
+def cross_validate(train: Train) -> CrossValidation:
+    """Refit the whole chain in each fold, and choose the candidate that scores best."""
+    metric = metric_for(require_train(train).study, train.schema.task)
+    sample, models = sampled(train, MOST_ROWS, MOST_CELLS), candidates(train)
+    large = len(sample) > LARGE_ROWS or len(sample) * len(sample.features) > LARGE_CELLS
+    made = folds(sample, FOLDS_WHEN_LARGE if large else FOLDS)
+    trial = Trial.run(sample, made, models, positive=rarer_class(train))
+
+    scores = {name: trial.scores(name) for name in [*models, *[BLEND] * (len(models) > 1)]}
+    merits = {name: metric.sign * each.score for name, each in scores.items() if each.score is not None}
+    chosen = max(merits, key=merits.__getitem__, default=models[0])
+    score = scores[chosen].score
+
+    notes = []
+    if sample is not train:
+        notes.append(f"Cross-validated on a sample of {len(sample):,} of the {len(train):,} training rows.")
+    if score is None:
+        notes.append(
+            f"The training rows are too few or too alike to cross-validate, so the model is {chosen}."
+        )
+    elif len(trial.selections) < len(made):
+        notes.append(f"Only {len(trial.selections)} of {len(made)} folds had enough rows to fit on.")
+    if score is not None and train.study.augment:
+        notes += _price_of_augmenting(sample, made, chosen, score)
+    return CrossValidation(
+        metric=metric.name,
+        score=score,
+        fold_scores=scores[chosen].each,
+        candidates={name: each.score for name, each in scores.items()},
+        choice=Choice(model=chosen, threshold=trial.threshold(chosen)),
+        fold_selections=trial.selections if train.study.select else [],
+        rows=train.fingerprint,
+        settings=Provenance.of(train, "model").settings,
+        rows_used=len(sample),
+        notes=notes,
+    )
+
+
+def _price_of_augmenting(train: Train, made: list[Fold], model: str, score: float) -> list[str]:
+    trial = Trial.run(Train(train.frame, train.schema, train.study.with_(augment=None)), made, [model])
+    plain = trial.scores(model).score
+    if plain is None:
+        return []
+    figures = f"{trial.metric.name} is {score:.4g} with it and {plain:.4g} without"
+    if trial.metric.sign * (score - plain) < 0:
+        return [f"Augmentation made the cross-validated score worse: {figures}. Consider removing `augment`."]
+    return [f"Augmentation did the cross-validated score no harm: {figures}."]

@@ -1,0 +1,123 @@
+"""Scoring a fitted chain on the test rows."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, LeakageError
+from ..fitting.chain import Chain, Provenance
+from ..splitting.sides import Holdout, Side, Split
+from .baseline import guess
+from .classes import calibration_of, class_results
+from .cross_validation import CrossValidation
+from .importance import permutation_importance
+from .intervals import blocks_of, estimate
+from .metrics import Metric, metric_for, metrics_for
+from .predicting import predict
+from .predictions import Predictions
+from .results import Evaluation, Residual
+from .sampling import sample_rows
+from .segments import weakest_segments
+
+TRAIN_ROWS_SCORED = 5000
+SEGMENT_ROWS = 20_000
+SEGMENT_COLUMNS = 60
+RESIDUALS = 300
+
+
+def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> Evaluation:
+    """Score the test rows that copy no training row.
+
+    Raises `LeakageError` if anything was fitted on other rows or settings than this split's, and `InputError`
+    if the test rows can give no meaningful score.
+    """
+    _require_one_split(chain, split, cross_validation)
+    metric, train = metric_for(split.study, split.schema.task), split.train
+    everything, rows = predict(chain, split.test), np.flatnonzero(split.fresh)
+    predictions, fresh = everything[rows], Holdout(split.test.frame.iloc[rows], split.schema, split.study)
+    score = _required_score(metric, predictions, split)
+
+    guessed, blocks = guess(train.y, predictions, metric), blocks_of(split.test, rows)
+    doubt = estimate(metric, predictions, guessed, blocks)
+    importance, notes = permutation_importance(chain, fresh, metric)
+
+    units, searched = split.test.units[rows], sample_rows(fresh.y, SEGMENT_ROWS)
+    columns = list(dict.fromkeys([*(each.column for each in importance), *train.features]))[:SEGMENT_COLUMNS]
+    if len(searched) < len(rows) or len(columns) < len(train.features):
+        notes.append(f"Weak segments were sought in {len(searched):,} test rows and {len(columns)} columns.")
+    return Evaluation(
+        metric=metric.name,
+        score=score,
+        interval=doubt.interval,
+        baseline=metric.compute(guessed),
+        higher_is_better=metric.sign > 0,
+        interval_method=blocks.method,
+        gain_interval=doubt.gain_interval,
+        rows=len(rows),
+        copied_rows=len(everything) - len(rows),
+        inflated_score=metric(everything) if len(rows) < len(everything) else None,
+        train_score=score_rows(chain, train.held_out(sample_rows(train.y, TRAIN_ROWS_SCORED))),
+        other_metrics={
+            name: value
+            for name, other in metrics_for(split.schema.task).items()
+            if other is not metric and (value := other(predictions)) is not None
+        },
+        model=chain.model.name,
+        positive=chain.positive,
+        threshold=chain.threshold,
+        segments=weakest_segments(
+            fresh.frame[columns].iloc[searched],
+            predictions.losses[searched],
+            guessed.losses[searched],
+            units[searched],
+        ),
+        importance=importance,
+        notes=notes,
+        **(_by_class(predictions, split, units) if predictions.classes else _residuals(predictions, fresh)),
+    )
+
+
+def score_rows(chain: Chain, holdout: Side) -> float | None:
+    """The study's metric on the rows that have a target; None where they can give no score."""
+    labelled = Side(holdout.frame[holdout.y.notna()], holdout.schema, holdout.study)
+    return metric_for(holdout.study, holdout.schema.task)(predict(chain, labelled))
+
+
+def _require_one_split(chain: Chain, split: Split, cross_validation: CrossValidation) -> None:
+    for part in chain.parts:
+        if reason := part.mismatch(split.train):
+            raise LeakageError(f"{reason} Run the study again from the {part.step}.")
+    expected = Provenance.of(split.train, "model")
+    if (cross_validation.rows, cross_validation.settings) != (expected.rows, expected.settings):
+        raise LeakageError(
+            "The cross-validation was made on other rows or settings than this split's. Run the study again."
+        )
+
+
+def _required_score(metric: Metric, predictions: Predictions, split: Split) -> float:
+    if not len(predictions):
+        raise InputError(
+            f"All {len(split.test):,} test rows copy a training row, so there is nothing to score. Give "
+            "other `test` rows, or set `repeats_are_real: true` if equal rows are separate cases."
+        )
+    if (score := metric(predictions)) is not None:
+        return score
+    lack = "the same" if len(np.unique(predictions.actual)) == 1 else "another than the model's rarer"
+    raise InputError(
+        f"The {len(predictions):,} test rows to score all have {lack} value of {split.schema.target!r}, so "
+        f"{metric.name} would mean nothing. Add rows, raise `split.test_size`, or give other `test` rows."
+    )
+
+
+def _by_class(predictions: Predictions, split: Split, units: np.ndarray) -> dict[str, Any]:
+    return {
+        "classes": class_results(predictions, split.train.y),
+        "confusion": predictions.confusion.tolist(),
+        "calibration": calibration_of(predictions, units),
+    }
+
+
+def _residuals(predictions: Predictions, side: Side) -> dict[str, Any]:
+    shown = predictions[sample_rows(side.y, RESIDUALS)]
+    pairs = zip(shown.predicted, shown.actual, strict=True)
+    return {"residuals": [Residual(predicted=predicted, actual=actual) for predicted, actual in pairs]}

@@ -1,0 +1,75 @@
+"""Permutation importance: how much of the score each of the table's own columns carries."""
+
+import numpy as np
+import pandas as pd
+
+from ..fitting.chain import Chain
+from ..splitting.sides import Side
+from .metrics import Metric
+from .predicting import predict
+from .results import Importance
+from .sampling import sample_rows
+
+MOST_COLUMNS = 40
+FEWEST_COLUMNS = 10
+MOST_ROWS = 2000
+FEWEST_ROWS = 100
+MOST_SHUFFLES = 5
+ROWS_PREDICTED = 20_000
+CELLS_PREDICTED = 5_000_000
+"""These two bound the work: rows, times columns shuffled, times shuffles of each."""
+
+
+def permutation_importance(chain: Chain, side: Side, metric: Metric) -> tuple[list[Importance], list[str]]:
+    """Each column's importance, the greatest first, and a note if only some rows or columns were tried."""
+    budget = min(ROWS_PREDICTED, CELLS_PREDICTED // len(chain.inputs))
+    sources = _sources(chain)
+    used = list(dict.fromkeys(name for names in sources.values() for name in names))
+    count = min(len(used), int(np.clip(budget // FEWEST_ROWS, FEWEST_COLUMNS, MOST_COLUMNS)))
+    names = used if count == len(used) else _likeliest(chain, side, sources)[:count]
+    rows = sample_rows(side.y, int(np.clip(budget // max(count, 1), FEWEST_ROWS, MOST_ROWS)))
+    shuffles = int(np.clip(budget // (max(count, 1) * len(rows)), 1, MOST_SHUFFLES))
+
+    # One tall table, predicted at once: the rows as they are, then a copy for each shuffle of each column.
+    plan = np.tile(rows, (1 + count * shuffles, 1))
+    tall, rng = side.frame.iloc[plan.ravel()].reset_index(drop=True), np.random.default_rng(0)
+    for n, name in enumerate(names):
+        order, own = plan.copy(), slice(1 + n * shuffles, 1 + (n + 1) * shuffles)
+        order[own] = rng.permuted(order[own], axis=1)
+        tall[name] = side.frame[name].array.take(order.ravel())
+    predictions = predict(chain, Side(tall, side.schema, side.study))
+    scores = np.array([metric(predictions[copy]) for copy in np.arange(plan.size).reshape(plan.shape)], float)
+    drops = metric.sign * (scores[0] - scores[1:].reshape(count, shuffles).mean(axis=1))
+
+    found = [Importance(column=n, drop=d) for n, d in zip(names, drops, strict=True) if np.isfinite(d)]
+    limits = [f"{len(rows):,} of {len(side):,} test rows"] * (len(rows) < len(side))
+    limits += [f"the {count} of {len(used):,} columns that move most with the predictions"] * (
+        count < len(used)
+    )
+    notes = [f"Importance was measured on {' and '.join(limits)}."] if limits else []
+    return sorted(found, key=lambda each: -each.drop), notes
+
+
+def _sources(chain: Chain) -> dict[str, list[str]]:
+    """Each column that the model receives, and the table's columns behind it."""
+    behind = {name: [name] for name in chain.inputs}
+    for part in chain.parts[:-1]:
+        behind = {
+            made: list(dict.fromkeys(source for name in inputs for source in behind.get(name, ())))
+            for made, inputs in part.columns.items()
+        }
+    return behind
+
+
+def _likeliest(chain: Chain, side: Side, sources: dict[str, list[str]]) -> list[str]:
+    """The table's columns, by how closely something made from them is correlated with the model's output."""
+    rows = side.frame.iloc[sample_rows(side.y, MOST_ROWS)]
+    prepared, output = chain.transform(rows), chain.output(rows).reshape(len(rows), -1)
+    closeness = np.abs(_standard(prepared.to_numpy(float)).T @ _standard(output)).max(axis=1)
+    ranked = pd.Series(closeness, prepared.columns).sort_values(ascending=False, kind="stable")
+    return list(dict.fromkeys(name for made in ranked.index for name in sources[made]))
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    spread = values.std(axis=0)
+    return (values - values.mean(axis=0)) / np.where(spread > 0, spread, 1)

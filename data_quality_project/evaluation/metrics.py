@@ -1,0 +1,152 @@
+"""The metrics that a study can choose.
+
+They agree with scikit-learn's, which spend most of a call validating input. An interval takes hundreds of
+calls, so these work on bare arrays.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError, suggestion
+from ..study import Study
+from ..tables.options import Task
+from .predictions import Predictions
+
+SMALLEST_PROBABILITY = 1e-15
+
+
+@dataclass(frozen=True)
+class Metric:
+    compute: Callable[[Predictions], float]
+    tasks: tuple[Task, ...]
+    best: float = 1.0
+    worst: float = 0.0
+    judges_decisions: bool = False
+    """Whether it looks at predicted classes, which a threshold changes, and not at probabilities."""
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+    @property
+    def sign(self) -> int:
+        """Multiply by this to make higher better."""
+        return 1 if self.best > self.worst else -1
+
+    def __call__(self, predictions: Predictions) -> float | None:
+        """The score, or None where it means nothing: on rows that all have one outcome."""
+        if not len(predictions) or predictions.actual.min() == predictions.actual.max():
+            return None
+        score = float(self.compute(predictions))
+        return score if math.isfinite(score) else None
+
+    def skill(self, score: float, baseline: float) -> float:
+        """How much of the way from `baseline` to a perfect score `score` has come."""
+        return (score - baseline) / (self.best - baseline) if baseline != self.best else 0.0
+
+
+def roc_auc(p: Predictions) -> float:
+    """With many classes, the mean of each against the rest."""
+    areas = []
+    for wanted in np.unique(p.actual) if p.positive is None else [p.positive]:
+        scores, has = p.proba[:, wanted], p.actual == wanted
+        hits, others = np.sort(scores[has]), np.sort(scores[~has])
+        below = others.searchsorted(hits, "left").sum() + others.searchsorted(hits, "right").sum()
+        areas.append(below / (2 * len(hits) * len(others)) if len(hits) else math.nan)
+    return sum(areas) / len(areas)
+
+
+def average_precision(p: Predictions) -> float:
+    scores = p.proba[:, p.positive]
+    hits = np.sort(scores[p.actual == p.positive])
+    precisions = (len(hits) - hits.searchsorted(hits)) / (len(p) - np.sort(scores).searchsorted(hits))
+    return precisions.mean() if len(hits) else math.nan
+
+
+def accuracy(p: Predictions) -> float:
+    return (p.actual == p.predicted).mean()
+
+
+def balanced_accuracy(p: Predictions) -> float:
+    right, actual, _ = _counts(p)
+    return (right[actual > 0] / actual[actual > 0]).mean()
+
+
+def f1(p: Predictions) -> float:
+    """With many classes, the mean over them."""
+    right, actual, predicted = _counts(p)
+    each = 2 * right / np.maximum(actual + predicted, 1)
+    return each[actual + predicted > 0].mean() if p.positive is None else each[p.positive]
+
+
+def mcc(p: Predictions) -> float:
+    right, actual, predicted = _counts(p)
+    pairs = float(len(p)) ** 2
+    spread = math.sqrt((pairs - actual @ actual) * (pairs - predicted @ predicted))
+    return (right.sum() * len(p) - actual @ predicted) / spread if spread else 0.0
+
+
+def log_loss(p: Predictions) -> float:
+    return -np.log(np.maximum(p.proba_of_actual, SMALLEST_PROBABILITY)).mean()
+
+
+def brier(p: Predictions) -> float:
+    return p.losses.mean()
+
+
+def r2(p: Predictions) -> float:
+    return 1 - np.square(p.actual - p.predicted).mean() / p.actual.var()
+
+
+def mae(p: Predictions) -> float:
+    return p.losses.mean()
+
+
+def rmse(p: Predictions) -> float:
+    return math.sqrt(np.square(p.actual - p.predicted).mean())
+
+
+def _counts(p: Predictions) -> list[np.ndarray]:
+    """For each class: rows rightly given it, rows that have it, rows given it."""
+    sets = (p.actual[p.actual == p.predicted], p.actual, p.predicted)
+    return [np.bincount(codes, minlength=len(p.classes)).astype(float) for codes in sets]
+
+
+_CLASSES: tuple[Task, ...] = ("binary", "multiclass")
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric(roc_auc, _CLASSES),
+        Metric(average_precision, ("binary",)),
+        Metric(balanced_accuracy, _CLASSES, judges_decisions=True),
+        Metric(accuracy, _CLASSES, judges_decisions=True),
+        Metric(f1, _CLASSES, judges_decisions=True),
+        Metric(mcc, _CLASSES, worst=-1, judges_decisions=True),
+        Metric(log_loss, _CLASSES, best=0, worst=math.inf),
+        Metric(brier, _CLASSES, best=0, worst=1),
+        Metric(r2, ("regression",), worst=-math.inf),
+        Metric(mae, ("regression",), best=0, worst=math.inf),
+        Metric(rmse, ("regression",), best=0, worst=math.inf),
+    )
+}
+DEFAULTS: dict[Task, str] = {"binary": "roc_auc", "multiclass": "balanced_accuracy", "regression": "r2"}
+
+
+def metrics_for(task: Task) -> dict[str, Metric]:
+    return {name: metric for name, metric in METRICS.items() if task in metric.tasks}
+
+
+def metric_for(study: Study, task: Task) -> Metric:
+    """The study's metric. Refuses one that is unknown or unsuitable, and a ceiling it could never reach."""
+    name, suitable = study.metric or DEFAULTS[task], metrics_for(task)
+    if name not in METRICS:
+        raise InputError(f"metric: there is no metric {name!r}.{suggestion(name, suitable)}")
+    if name not in suitable:
+        raise InputError(f"metric: {name} does not suit a {task} task. Choose from: {', '.join(suitable)}.")
+    low, high = sorted((METRICS[name].best, METRICS[name].worst))
+    if study.score_ceiling is not None and not low <= study.score_ceiling <= high:
+        raise InputError(f"score_ceiling: {name} runs from {low:g} to {high:g}, not {study.score_ceiling:g}.")
+    return METRICS[name]

@@ -1,0 +1,65 @@
+"""What a score check is given, and the record of each use of a test set."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..fitting.chain import Chain
+from ..settings import digest
+from ..splitting.sides import Holdout, Split
+from ..tables.fingerprints import row_hashes
+from .cross_validation import CrossValidation
+from .metrics import METRICS, Metric
+from .results import Evaluation, Use
+
+SKETCHED_ROWS = 32
+SAME_TEST_SET = 0.5
+"""An earlier test set counts as this one if at least this share of its rows is still here."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    split: Split
+    chain: Chain
+    cross_validation: CrossValidation
+    evaluation: Evaluation
+    earlier: list[Use] = field(default_factory=list)
+    """The study's uses before this one, oldest first."""
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.evaluation.metric]
+
+    @cached_property
+    def use(self) -> Use:
+        return use_of(self.chain, self.split, self.evaluation)
+
+    def skill(self, score: float) -> float:
+        """`score` on the scale where the baseline is 0 and a perfect score is 1."""
+        return self.metric.skill(score, self.evaluation.baseline)
+
+
+def use_of(chain: Chain, split: Split, evaluation: Evaluation) -> Use:
+    provenance = chain.parts[-1].provenance
+    return Use(
+        model=digest(provenance.rows, provenance.settings, chain.model.name, chain.threshold),
+        test=split.test.fingerprint,
+        settings=provenance.settings,
+        metric=evaluation.metric,
+        score=evaluation.score,
+        sketch=" ".join(f"{row:x}" for row in np.unique(row_hashes(split.test.frame))[:SKETCHED_ROWS]),
+    )
+
+
+def on_these_rows(uses: list[Use], test: Holdout) -> list[Use]:
+    """The uses whose test rows are all, or mostly, among those of `test`."""
+    if all(use.test == test.fingerprint for use in uses):
+        return uses
+    here = set(row_hashes(test.frame).tolist())
+
+    def overlaps(use: Use) -> bool:
+        found = [int(row, 16) in here for row in use.sketch.split()]
+        return bool(found) and sum(found) >= SAME_TEST_SET * len(found)
+
+    return [use for use in uses if use.test == test.fingerprint or overlaps(use)]

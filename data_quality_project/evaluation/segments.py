@@ -1,0 +1,86 @@
+"""Finding the kinds of row on which a model does worst."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from ..splitting.sides import Positions
+from .predictions import Floats
+from .results import Segment
+
+RANGES = 5
+MOST_CATEGORIES = 20
+FEWEST_ROWS = 20
+FEWEST_UNITS = 5
+LARGEST_SHARE = 0.6
+"""A segment with more of the rows than this is the rule, not the exception."""
+LISTED = 8
+SIGNIFICANT = 0.05
+BAND = "is from"
+
+
+def weakest_segments(X: pd.DataFrame, losses: Floats, guessed: Floats, units: Positions) -> list[Segment]:
+    """`losses` and `guessed` are each row's loss under the model and under the baseline guess."""
+    units = pd.factorize(units)[0]
+    searched = [segment for name in X for segment in _segments(X[name], losses, guessed, units)]
+    worse = [
+        segment.model_copy(update={"p_value": min(1.0, segment.p_value * len(searched))})
+        for segment in searched
+        if segment.loss > segment.loss_elsewhere
+    ]
+    return sorted(worse, key=lambda segment: (segment.p_value > SIGNIFICANT, -segment.loss))[:LISTED]
+
+
+def _segments(column: pd.Series, losses: Floats, guessed: Floats, units: Positions) -> Iterator[Segment]:
+    codes, names = _cut(column)
+    gains = guessed - losses
+    for code in np.flatnonzero(np.bincount(codes, minlength=len(names))[: len(names)] >= FEWEST_ROWS):
+        inside = codes == code
+        outside, count = ~inside, np.count_nonzero(np.bincount(units[inside]))
+        if inside.mean() > LARGEST_SHARE or count < FEWEST_UNITS:
+            continue
+        shortfall, variance = -gains[inside].mean(), _variance_of_mean(gains[inside], units[inside])
+        # Any good model is as unsure as the guess in some middle band, where one outcome gives way to
+        # another. There it must do worse than the guess; anywhere else, gain less than on the other rows.
+        if not names[code].startswith(BAND):
+            shortfall += gains[outside].mean()
+            variance += _variance_of_mean(gains[outside], units[outside])
+        yield Segment(
+            column=str(column.name),
+            where=names[code],
+            rows=inside.sum(),
+            loss=losses[inside].mean(),
+            loss_elsewhere=losses[outside].mean(),
+            baseline_loss=guessed[inside].mean(),
+            p_value=stdtr(count - 1, -shortfall / np.sqrt(variance)) if variance else float(shortfall <= 0),
+        )
+
+
+def _variance_of_mean(values: Floats, units: Positions) -> float:
+    return np.square(np.bincount(units, values - values.mean())).sum() / len(values) ** 2
+
+
+def _cut(column: pd.Series) -> tuple[Positions, list[str]]:
+    """Each row's segment, and the segments' names. A code past the last name is in no segment."""
+    present = column.dropna()
+    if column.dtype.kind in "fM" and present.nunique() > RANGES:
+        edges = np.unique(np.quantile(present.to_numpy(), np.arange(1, RANGES) / RANGES, method="lower"))
+        codes, shown = edges.searchsorted(column.to_numpy()), [_shown(edge) for edge in edges]
+        bands = [f"{BAND} above {low} to {high}" for low, high in pairwise(shown)]
+        names = [f"is at most {shown[0]}", *bands, f"is above {shown[-1]}"]
+    else:
+        levels = present.value_counts().index[:MOST_CATEGORIES]
+        codes, names = pd.Index(list(levels)).get_indexer(column), [f"is {_shown(level)}" for level in levels]
+    return np.where(column.isna(), len(names), np.where(codes < 0, len(names) + 1, codes)), [
+        *names,
+        "is missing",
+    ]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, np.datetime64 | pd.Timestamp):
+        return str(pd.Timestamp(value).floor("s")).removesuffix(" 00:00:00")
+    return f"{value:.6g}" if isinstance(value, float) else repr(str(value)[:60])

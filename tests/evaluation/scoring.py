@@ -1,0 +1,19 @@
+"""The whole way from a frame to what a score check is given."""
+
+from data_quality_project.checks.runner import run_check
+from data_quality_project.evaluation.cross_validation import cross_validate
+from data_quality_project.evaluation.evaluate import evaluate
+from data_quality_project.evaluation.scored import Scored
+from data_quality_project.fitting.chain import fit_chain
+from tests.tables import split_of
+
+
+def scored_of(frame, test=None, earlier=(), **settings):
+    split = split_of(frame, test, **settings)
+    folded = cross_validate(split.train)
+    chain = fit_chain(split.train, folded.choice)
+    return Scored(split, chain, folded, evaluate(chain, split, folded), list(earlier))
+
+
+def verdict(check, scored):
+    return run_check(check, scored, scored.split)
