@@ -11,6 +11,8 @@ Ticks = list[tuple[float, str]]
 Ticker = Callable[[Range], Ticks]
 
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+_LARGEST = 1e300
+"""Beyond this, the width of a range could overflow."""
 _FINEST = 1e-12
 """The narrowest range that can be drawn, relative to its distance from zero."""
 
@@ -18,7 +20,7 @@ _FINEST = 1e-12
 def extent(*series: ArrayLike, margin: float = 0.0) -> Range:
     """The range that holds every finite value, with a share of its width added at each end."""
     values = np.concatenate([np.ravel(np.asarray(part, float)) for part in series])
-    values = values[np.isfinite(values)]
+    values = values[np.isfinite(values)].clip(-_LARGEST, _LARGEST)
     low, high = widened((float(values.min()), float(values.max())) if len(values) else (0, 1))
     return low - margin * (high - low), high + margin * (high - low)
 

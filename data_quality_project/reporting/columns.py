@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..checks.finding import worst_first
+from ..result import Result
 from ..splitting.sides import Split
 from ..tables.profile import ColumnProfile, Profile
 from . import axes, charts
@@ -90,6 +92,15 @@ class Columns:
         return charts.bars(labels, series, percent)
 
 
+def ranked_columns(result: Result) -> list[str]:
+    """The target, the columns at fault, the important ones, the other features, then the rest."""
+    split = result.split
+    flagged = [name for finding in worst_first(result.findings) for name in finding.columns]
+    important = [row["column"] for row in (result.evaluation or {}).get("importance", [])]
+    names = [split.schema.target, *flagged, *important, *split.train.features, *split.schema.columns]
+    return [name for name in dict.fromkeys(names) if name in split.schema.columns]
+
+
 def level_counts(column: ColumnProfile) -> pd.Series:
     """How many rows hold each level of a category or a boolean."""
     if column.kind == "boolean":
@@ -103,7 +114,7 @@ def bin_edges(columns: list[ColumnProfile]) -> Floats:
     low, high = extent(*(column.ordered[[0, -1]] for column in columns))
     inner_low = min(column.quantile(TAIL) for column in columns)
     inner_high = max(column.quantile(1 - TAIL) for column in columns)
-    if room := (inner_high - inner_low) / 2:
+    if 0 < (room := (inner_high - inner_low) / 2) < high - low:
         low = inner_low if low < inner_low - room else low
         high = inner_high if high > inner_high + room else high
     count = int(np.clip(np.sqrt(min(column.present for column in columns)) * 1.3, 8, MOST_BINS))
@@ -112,7 +123,7 @@ def bin_edges(columns: list[ColumnProfile]) -> Floats:
         low, high = np.floor(low) - 0.5, np.ceil(high) + 0.5
         width = np.ceil((high - low) / count)
         return low + width * np.arange(np.ceil((high - low) / width) + 1)
-    return np.linspace(low, high, count + 1)
+    return np.linspace(*extent(low, high), count + 1)
 
 
 def _shares(column: ColumnProfile, edges: Floats) -> Floats:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from ..checks.finding import Finding
 from ..splitting.sides import Split
+from ..tables.schema import Schema
 from .text import figure, one_line
 
 SHOWN_COLUMNS = 12
-SHOWN_RECORDS = 30
+SHOWN_RECORDS = 40
 CELL_WIDTH = 80
 
 
@@ -76,10 +77,15 @@ def source_rows(split: Split, rows: Sequence[tuple[str, int]], names: list[str])
     """For each side and position in the source: those two, then the cells of `names`."""
     cells = {}
     for side, frame in (("train", split.train.frame), ("test", split.test.frame)):
-        wanted = frame[names][frame.index.isin([row for of, row in rows if of == side])]
-        for row, *values in wanted.itertuples(name=None):
-            cells[side, row] = [cell(v, split.schema.kind(n)) for v, n in zip(values, names, strict=True)]
-    return [[side, str(row), *cells[side, row]] for side, row in rows]
+        wanted = frame.index.isin([row for of, row in rows if of == side])
+        cells[side] = written(frame[names][wanted], split.schema)
+    return [[side, str(row), *cells[side][row]] for side, row in rows]
+
+
+def written(frame: pd.DataFrame, schema: Schema) -> dict[int, list[str]]:
+    """Typed rows as text, by their position in the source."""
+    kinds = [schema.kind(name) for name in frame]
+    return {row: list(map(cell, values, kinds)) for row, *values in frame.itertuples(name=None)}
 
 
 def cell(value: Any, kind: str) -> str:

@@ -15,6 +15,7 @@ from ..checks.catalog import CHECKS
 from ..checks.finding import worst_first
 from ..result import Result
 from . import gaps, grids, scores, text, wording
+from .columns import ranked_columns
 from .evidence import Evidence
 from .leakage_sheet import leakage_sheet
 from .sharing import without_values
@@ -36,6 +37,7 @@ def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), val
     evidence = Evidence(result, values)
     columns, split, evaluation = evidence.columns, result.split, evidence.evaluation
     names = ranked_columns(result)
+    validated = scores.folds(result.extras.get("cross_validation") or {})
     features = set(split.train.features)
     with warnings.catch_warnings(
         action="ignore", category=RuntimeWarning
@@ -54,7 +56,7 @@ def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), val
             compared=_gallery(columns.compared, names),
             fenced=_gallery(columns.fenced, [name for name in names if name in features]),
             against=_gallery(evidence.target.against, [name for name in names if name in features]),
-            model_charts=scores.pictures(evaluation) if evaluation else [],
+            model_charts=[*(scores.pictures(evaluation) if evaluation else []), *filter(None, [validated])],
             model_tables=scores.tables(evaluation) if evaluation else [],
             trends=scores.trends(history),
             latest=scores.latest(history),
@@ -65,15 +67,6 @@ def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), val
 def render_summary(result: Result) -> str:
     """The verdict and the findings, as a fragment for a notebook."""
     return _render("summary.html", result)
-
-
-def ranked_columns(result: Result) -> list[str]:
-    """The target, the columns at fault, the important ones, the other features, then the rest."""
-    split = result.split
-    flagged = [name for finding in worst_first(result.findings) for name in finding.columns]
-    important = [row["column"] for row in (result.evaluation or {}).get("importance", [])]
-    names = [split.schema.target, *flagged, *important, *split.train.features, *split.schema.columns]
-    return [name for name in dict.fromkeys(names) if name in split.schema.columns]
 
 
 def _gallery(draw: Callable[[str], Chart | None], names: list[str]) -> Gallery:

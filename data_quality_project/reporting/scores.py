@@ -37,6 +37,16 @@ def comparison(evaluation: Json | None, validation: Json | None) -> Chart | None
     return charts.estimates(rows, score).chart((tested or validated)["metric"], "bands are 95% intervals")
 
 
+def folds(validation: Json) -> Chart | None:
+    """Each model tried, then the chosen one's score in each fold."""
+    tried = {name: value for name, value in validation.get("candidates", {}).items() if value is not None}
+    rows = [Estimate(name, value) for name, value in tried.items()]
+    for number, value in enumerate(validation.get("fold_scores", []), 1):
+        rows.append(Estimate(f"fold {number}", value, style="muted"))
+    note = f"{validation.get('metric')} of each model, then the best in each fold"
+    return charts.estimates(rows, score).chart("Cross-validation", note) if rows else None
+
+
 def recall(evaluation: Evaluation) -> Chart | None:
     scored = [(row.recall, row) for row in evaluation.classes if row.recall is not None]
     weakest = sorted(scored, key=lambda pair: pair[0])[:SHOWN_CLASSES]
@@ -54,9 +64,7 @@ def calibration(evaluation: Evaluation) -> Chart | None:
     plot.line(span, span, "dashed muted")
     plot.line(predicted, observed, "test")
     plot.dots(predicted, observed, "test")
-    return plot.chart(
-        "Calibration", f"how often it came true, by stated probability; mean gap {percent(found.error)}"
-    )
+    return plot.chart("Calibration", "how often it came true, by stated probability")
 
 
 def residuals(evaluation: Evaluation) -> Chart | None:
@@ -67,7 +75,7 @@ def residuals(evaluation: Evaluation) -> Chart | None:
     plot = charts.plane(x, extent(errors, 0, margin=0.05), axes.numbers, axes.numbers, height=170)
     plot.dots(predicted, errors, "fine test")
     plot.line(x, (0, 0), "dashed muted")
-    return plot.chart("Residuals", f"actual minus predicted, by predicted, for {len(errors):,} test rows")
+    return plot.chart("Residuals", f"actual minus predicted, by predicted; {len(errors):,} rows")
 
 
 def importance(evaluation: Evaluation) -> Chart | None:

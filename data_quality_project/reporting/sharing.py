@@ -21,7 +21,7 @@ _EVALUATION = _SCORES | {
 def without_values(result: Result) -> Result:
     extras = {}
     if validation := result.extras.get("cross_validation"):
-        extras["cross_validation"] = _only(_SCORES, validation)
+        extras["cross_validation"] = _only(_SCORES | {"candidates", "fold_scores"}, validation)
     if fitted := result.extras.get("fitted"):
         extras["fitted"] = {step: _only({"rows"}, facts) for step, facts in fitted.items()}
     evaluation = result.evaluation and _evaluation(result.evaluation)

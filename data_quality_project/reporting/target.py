@@ -82,7 +82,9 @@ class Target:
         x_ticks = self.columns.ticks(name)
         if not self._is_number:
             top = 1 if np.max(means) > 0.5 else 0
-            plot = charts.plane(extent(x, margin=0.04), extent(0, top, *means, margin=0.05), x_ticks, axes.shares)
+            plot = charts.plane(
+                extent(x, margin=0.04), extent(0, top, *means, margin=0.05), x_ticks, axes.shares
+            )
         else:
             y = self.outcomes["mean"]
             rows = self._scattered(column) if self.columns.values else np.empty(0, np.intp)

@@ -66,5 +66,5 @@ def _show_score(result: Result, console: Console) -> None:
         return
     context = f" ({best.context})" if best.context else ""
     console.print(Text.assemble(f"{best.source}: ", (f"{best.metric} {score(best.value)}", "bold"), context))
-    for note in wording.score_notes(result.evaluation or {}):
+    for note in wording.score_notes(result):
         console.print(Text(one_line(note), "dim"))

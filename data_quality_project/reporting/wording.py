@@ -6,10 +6,9 @@ from typing import Any, Literal
 
 import yaml
 
-from ..checks.finding import Finding
 from ..result import Result
 from ..splitting.sides import Split
-from .text import counted, figure, listed, one_line, score
+from .text import counted, listed, one_line, score
 
 _METHODS = {
     "random": "split at random",
@@ -77,14 +76,15 @@ def why_no_score(result: Result) -> str:
     return "No score: only the data and the split were checked."
 
 
-def score_notes(evaluation: Mapping[str, Any]) -> list[str]:
-    """What a reader must know beside the test score."""
-    notes = list(evaluation.get("notes", []))
+def score_notes(result: Result) -> list[str]:
+    """What a reader must know beside the score."""
+    evaluation = result.evaluation or {}
+    notes = [*evaluation.get("notes", []), *result.extras.get("cross_validation", {}).get("notes", [])]
     if evaluation.get("copied_rows"):
         copies = counted(evaluation["copied_rows"], "test row")
         inflated = score(evaluation.get("inflated_score"))
         notes.insert(0, f"Left out as copies of training rows: {copies}. With them the score is {inflated}.")
-    return notes
+    return list(dict.fromkeys(notes))
 
 
 def split_sentence(split: Split) -> str:
@@ -92,14 +92,6 @@ def split_sentence(split: Split) -> str:
     left_out = ", ".join(f"{count:,} ({why})" for why, count in split.left_out.items())
     sentence = f"{len(split.train):,} training and {counted(len(split.test), 'test row')}, {one_line(how)}."
     return f"{sentence} Left out: {left_out}." if left_out else sentence
-
-
-def measurement(finding: Finding) -> str:
-    """The check's measure against its limit. Holds no cell value."""
-    if finding.observed is None:
-        return ""
-    limit = "" if finding.limit is None else f" (limit {figure(finding.limit)})"
-    return f"{finding.measure}: {figure(finding.observed)}{limit}"
 
 
 def study_lines(fix: Mapping[str, Any]) -> str:

@@ -1,0 +1,52 @@
+"""Several charts as one SVG image that stands alone, for the Dagster UI."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+from markupsafe import escape
+
+from .svg import LETTER_WIDTH, WIDTH, Chart
+from .text import one_line
+
+ACROSS = 2
+MARGIN = 14
+LINE = 16
+
+
+def image(charts: Sequence[Chart]) -> str:
+    parts, top = [], float(MARGIN)
+    for start in range(0, len(charts), ACROSS):
+        row = [_captioned(chart) for chart in charts[start : start + ACROSS]]
+        for at, (marks, _) in enumerate(row):
+            parts.append(f'<g transform="translate({MARGIN + at * (WIDTH + 2 * MARGIN)} {top})">{marks}</g>')
+        top += max(height for _, height in row) + MARGIN
+    width = min(len(charts), ACROSS) * (WIDTH + 2 * MARGIN)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" class="chart" width="{width}" height="{top}" '
+        f'viewBox="0 0 {width} {top}"><style>{_styles()}</style>'
+        f'<rect width="100%" height="100%" rx="6" fill="#fff"/>{"".join(parts)}</svg>'
+    )
+
+
+def _captioned(chart: Chart) -> tuple[str, float]:
+    """The chart under its title and note and above its legend, and the height of it all."""
+    parts = [
+        f'<text class="strong" y="10">{escape(one_line(chart.title, 42))}</text>',
+        f'<text class="small" y="{8 + LINE}">{escape(one_line(chart.note, 60))}</text>',
+        f'<g transform="translate(0 {2 * LINE})">{chart.marks}</g>',
+    ]
+    left, top = 0.0, 2 * LINE + chart.height
+    for style, label in chart.legend:
+        label = one_line(label, 24)
+        width = 24 + LETTER_WIDTH * len(label)
+        left, top = (0, top + LINE) if left + width > WIDTH else (left, top)
+        parts.append(f'<path class="solid {style}" d="M{left:.0f} {top + 3}h9v9h-9z"/>')
+        parts.append(f'<text x="{left + 13:.0f}" y="{top + 11}">{escape(label)}</text>')
+        left += width
+    return "".join(parts), top + LINE * bool(chart.legend)
+
+
+@cache
+def _styles() -> str:
+    return (files(__package__) / "templates" / "charts.css").read_text("utf-8")
