@@ -15,11 +15,20 @@ PACE_VALUES, PACE_FACTOR = 40, 6
 """The pace is read over at least this many values, and this many times as many as lie beyond them."""
 SLOWEST_PACE = 0.35
 """About that of a normal tail. Ties would otherwise make a tail look shorter than any real one."""
+ANCHORS = {1: 1.0, 2: 1.5, 5: 4.0}
+"""Suspects are measured from the next value and from deeper in: the depth, and how much further they must be."""
 MOST_EXPECTED = 0.01
+SLIP_FACTOR = 4
+"""A slip of unit leaves a stretch with no value at all, whose ends are at least this factor apart."""
+LARGEST_SLIP = 0.35
 ZERO_SHARE = 0.005
 """More zeros than this are a heap, which may well be real; fewer are strays."""
+APART = 0.25
+"""Zero stands apart from a column whose other values start at this part of its median."""
+APART_STEPS = 10
 STRAY_SHARE = 0.01
-WALL_RATIO = 50
+WALL_RATIO = 30
+WALL_SLOPE = 4
 
 Floats = NDArray[np.float64]
 
@@ -29,10 +38,11 @@ def detached(distances: Floats, total: int, min_ratio: float, alpha: float) -> i
     if len(distances) < FEWEST_VALUES:
         return 0
     sizes = np.arange(1, min(max(2, int(LARGEST_CLUSTER * total)), len(distances) // 3) + 1)
-    found = 0
+    found, grain = 0, distances[-1] / 2  # a whole number stands for anything up to half a step further
     # Wrong units smear a cluster into the tail, so it is also measured from well inside.
-    for anchors in (sizes, 2 * sizes + 1):
-        apart = distances[sizes - 1] >= min_ratio * distances[anchors]
+    for depth, further in ANCHORS.items():
+        anchors = np.minimum(depth * (sizes + 1) - 1, np.maximum(sizes, len(distances) // 2))
+        apart = distances[sizes - 1] >= further * min_ratio * (distances[anchors] + grain)
         if not apart.any():
             continue
         apart &= distances[sizes - 1] > distances[sizes]
@@ -54,20 +64,50 @@ def _expected_beyond(distances: Floats, sizes: NDArray[np.intp], anchors: NDArra
     return count * ndtr(-(at_anchor + np.log(distances[sizes - 1] / distances[anchors]) / pace))
 
 
+def slipped(positive: Floats, alpha: float) -> tuple[int, int]:
+    """How many of the lowest and of the highest of sorted positive values are off by a factor.
+
+    Even a tail that falls off as 1/x leaves a gap of factor f before k values only with chance 1/f^k.
+    """
+    low = high = 0
+    for cut in np.flatnonzero(positive[1:] >= SLIP_FACTOR * positive[:-1]) + 1:
+        is_low = cut < len(positive) / 2
+        cluster = positive[:cut] if is_low else positive[cut:]
+        inside = positive[cut:][:PACE_VALUES] if is_low else positive[:cut][::-1][:PACE_VALUES]
+        slowness = max(1.0, np.abs(np.log(inside / inside[-1])).mean())
+        evidence = len(np.unique(cluster)) * np.log(positive[cut] / positive[cut - 1]) / slowness
+        if len(cluster) <= LARGEST_SLIP * len(positive) and evidence >= -np.log(alpha / PACE_VALUES):
+            low, high = (len(cluster), high) if is_low else (low, max(high, len(cluster)))
+    return low, high
+
+
 def believable_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[float, float]:
-    """The lowest and highest of sorted values that are neither detached nor stray negatives."""
+    """The lowest and highest of sorted values that are not detached, off by a factor, or stray negatives."""
     total, median = len(ordered), ordered[len(ordered) // 2]
+    negative, not_positive = ordered.searchsorted(0), ordered.searchsorted(0, "right")
     below, above = ordered[: ordered.searchsorted(median)], ordered[ordered.searchsorted(median, "right") :]
-    low = max(detached(median - below, total, min_ratio, alpha), stray_negatives(ordered))
-    positive = below.searchsorted(0, "right")
-    if median > 0 and positive <= max(low, ZERO_SHARE * total):
+    low = max(
+        detached(median - below, total, min_ratio, alpha), stray_negatives(ordered), _stray_zeros(ordered)
+    )
+    tiny, huge = slipped(ordered[not_positive:], alpha) if negative <= low else (0, 0)
+    if median > 0 and not_positive <= max(low, ZERO_SHARE * total):
         # Positive values cannot fall far in their own unit, but they can by a large factor.
-        tiny = detached(np.log(median / below[positive:]), total, min_ratio, alpha)
-        low = max(low, positive + tiny if tiny else 0)
-    negative = ordered.searchsorted(0)
-    if low == positive and positive - negative > max(2, ZERO_SHARE * total):
+        tiny = max(tiny, detached(np.log(median / below[not_positive:]), total, min_ratio, alpha))
+        low = max(low, not_positive + tiny) if tiny else low
+    if low == not_positive and not_positive - negative > max(2, ZERO_SHARE * total):
         low = negative
-    return float(ordered[low]), float(ordered[-1 - detached(above[::-1] - median, total, min_ratio, alpha)])
+    high = max(huge, detached(above[::-1] - median, total, min_ratio, alpha))
+    return float(ordered[low]), float(ordered[-1 - high])
+
+
+def _stray_zeros(ordered: Floats) -> int:
+    """How many values are zero or less, if they are few and the others, finely measured, start well above."""
+    count = int(ordered.searchsorted(0, "right"))
+    if not 0 < count <= max(1, ZERO_SHARE * len(ordered)) or len(ordered) < count + FEWEST_VALUES:
+        return 0
+    least, steps = ordered[count], np.diff(ordered[count : len(ordered) // 2])
+    fine = steps.any() and least >= APART_STEPS * steps[steps > 0].min()
+    return count if fine and least >= APART * ordered[len(ordered) // 2] else 0
 
 
 def stray_negatives(ordered: Floats) -> int:
@@ -77,4 +117,4 @@ def stray_negatives(ordered: Floats) -> int:
         return 0
     depth = -ordered[negative // 2]
     near, farther = np.diff([negative, *ordered.searchsorted([depth, 2 * depth], "right")])
-    return negative if near >= max(WALL_RATIO * negative, farther / 2) else 0
+    return negative if near >= max(WALL_RATIO * negative, farther / WALL_SLOPE) else 0

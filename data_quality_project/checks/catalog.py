@@ -4,8 +4,11 @@ from ..errors import InputError, suggestion
 from ..study import Study
 from .beats_baseline import beats_baseline
 from .calibration import calibration
+from .category_variants import category_variants
 from .check import Check, Stage
+from .class_imbalance import class_imbalance
 from .conflicting_labels import conflicting_labels
+from .disguised_missing import disguised_missing
 from .distribution_shift import distribution_shift
 from .duplicate_rows import duplicate_rows
 from .duplicates_across_split import duplicates_across_split
@@ -14,16 +17,21 @@ from .fitted_on_train_only import fitted_on_train_only
 from .group_overlap import group_overlap
 from .holdout_reuse import holdout_reuse
 from .imputation_distortion import imputation_distortion
+from .label_shift import label_shift
 from .misleading_summary import misleading_summary
+from .missingness import missingness
 from .missingness_shift import missingness_shift
 from .outliers import outliers
 from .overfitting import overfitting
 from .rare_class_recall import rare_class_recall
 from .scaling_range import scaling_range
+from .schema import schema
 from .selection_stability import selection_stability
 from .suspicious_score import suspicious_score
 from .target_leakage import target_leakage
 from .time_order import time_order
+from .unseen_categories import unseen_categories
+from .useless_columns import useless_columns
 from .weak_segments import weak_segments
 
 CHECKS: list[Check] = [
@@ -34,12 +42,20 @@ CHECKS: list[Check] = [
     target_leakage,
     expectations,
     outliers,
+    schema,
+    missingness,
+    disguised_missing,
+    category_variants,
+    useless_columns,
+    class_imbalance,
     # Split
     duplicates_across_split,
     group_overlap,
     time_order,
     missingness_shift,
     distribution_shift,
+    label_shift,
+    unseen_categories,
     # Fitted
     fitted_on_train_only,
     imputation_distortion,

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..anomalies.combinations import Mask, clashes
 from ..anomalies.tails import believable_range
 from ..drift.clock import clock_columns
 from ..drift.rates import Rate, rate_changed
@@ -35,7 +36,19 @@ def outliers(
     names = [name for name in (*numbers, *profile.features("date")) if profile.train[name].present]
     if not names:
         raise NotApplicable("There is no column of numbers or dates.")
-    faults = [fault for name in names for fault in _detached(profile, name, min_ratio, alpha / len(names))]
+    faults, wrong = [], dict[str, Mask]()
+    for name in names:
+        low, high = believable_range(ordered := profile.ordered(name), min_ratio, alpha / len(names))
+        if ordered[0] < low or ordered[-1] > high:
+            values = profile.stacked(name)
+            wrong[name] = (values < low) | (values > high)
+            faults += _detached(profile, name, wrong[name], low, high)
+    for clash in clashes(profile, wrong, min_ratio, alpha):
+        train_rows, test_rows = profile.offending(clash.rows)
+        if count := len(train_rows) + len(test_rows):
+            message = f"{clash.what} in {count:,} row{'s' * (count > 1)}."
+            share = count / profile.judged_rows
+            faults.append(Fault(message, clash.columns, share, train_rows=train_rows, test_rows=test_rows))
     tukey = []
     for name in numbers:
         fences = profile.train[name].fences
@@ -49,20 +62,18 @@ def outliers(
     return Outcome(faults, summary, details={"tukey": tukey})
 
 
-def _detached(profile: Profile, name: str, min_ratio: float, alpha: float) -> Iterator[Fault]:
+def _detached(profile: Profile, name: str, wrong: Mask, low: float, high: float) -> Iterator[Fault]:
     train, test = profile.train[name], profile.test[name]
-    ordered = np.sort(np.concatenate([train.ordered, test.ordered]), kind="stable")
-    low, high = believable_range(ordered, min_ratio, alpha)
-    sides = {"test_rows": test} if profile.is_batch else {"train_rows": train, "test_rows": test}
-    if count := sum(side.count_outside(low, high) for side in sides.values()):
-        rows = {key: np.flatnonzero(side.outside(low, high)) for key, side in sides.items()}
-        values = np.concatenate([side.values[rows[key]] for key, side in sides.items()])
-        ends = [values.min()] * int(values.min() < low) + [values.max()] * int(values.max() > high)
+    train_rows, test_rows = profile.offending(wrong)
+    values = np.concatenate([train.values[train_rows], test.values[test_rows]])
+    if count := len(values):
+        ends = [values.min()] if values.min() < low else []
+        ends += [values.max()] if values.max() > high else []
         message = (
             f"{name} has {count:,} value{'s' * (count > 1)} far from the rest, out to "
             f"{' and '.join(map(train.spell, ends))}; the others run from {train.spell(low)} to {train.spell(high)}."
         )
-        yield Fault(message, [name], count / sum(side.rows for side in sides.values()), **rows)
+        yield Fault(message, [name], count / profile.judged_rows, train_rows=train_rows, test_rows=test_rows)
 
 
 def _changed_share(

@@ -10,7 +10,10 @@ from scipy.special import ndtr, ndtri
 from ..tables.profile import ColumnProfile, Profile, shared
 from .clock import clock_columns
 from .dependence import inflation
+from .relations import broken_relations
 from .views import FEWEST_ROWS, Sample, View, views_of
+
+ASTRAY_CHANGE = 0.2
 
 Floats = NDArray[np.floating]
 
@@ -71,17 +74,17 @@ def _critical(alpha: float, differences: Floats) -> float:
     return float(-ndtri(alpha / 2 / max(1, np.isfinite(differences).sum())))
 
 
-def gap_causes(profile: Profile, min_effect: float, alpha: float) -> dict[str, list[tuple[View, float]]]:
+def gap_causes(profile: Profile, min_effect: float, alpha: float) -> dict[str, list[View]]:
     """For each testable column, the views that its training gaps follow: one a column, strongest first."""
     views, found = views_of(profile), _in_training(profile)
     strength = found.strength()
     follows = (strength >= _critical(alpha, found.difference)) & (np.abs(found.difference) >= min_effect)
-    causes = {}
+    causes, names = {}, _testable(profile)
     for i in np.flatnonzero(np.isfinite(found.difference).any(axis=1)):
-        by_column: dict[str, tuple[View, float]] = {}
+        by_column: dict[str, View] = {}
         for j in sorted(np.flatnonzero(follows[i]), key=lambda j: -strength[i, j]):
-            by_column.setdefault(views.names[j].column, (views.names[j], float(found.difference[i, j])))
-        causes[_testable(profile)[i]] = list(by_column.values())
+            by_column.setdefault(views.names[j].column, views.names[j])
+        causes[names[i]] = list(by_column.values())
     return causes
 
 
@@ -97,6 +100,10 @@ def changed_causes(
     variance = (np.maximum(old.variances, new.variances) * (1 / old.rows + 1 / new.rows)).sum(axis=0)
     strength, critical = np.abs(change) / np.sqrt(variance), _critical(alpha, change)
     suspects = np.argwhere((strength >= critical) & (np.abs(change) >= min_effect))
+    if len(suspects):  # a column whose values sit on the wrong rows is itself to blame
+        gappy = {_testable(profile)[i] for i, _ in suspects}
+        astray = broken_relations(profile, gappy, ASTRAY_CHANGE, alpha)
+        blamed.update(name for columns, _ in astray for name in columns)
     # Two columns whose gaps part ways accuse each other, so other evidence is heard first.
     for i, j in sorted(suspects, key=lambda at: (views.names[at[1]].shows == "gaps", -strength[*at])):
         name, view = _testable(profile)[i], views.names[j]

@@ -22,20 +22,19 @@ CREEP_PART = 0.5
 def is_usual(history: Sequence[Rate], baseline: float, share: float) -> bool:
     """Whether history wobbles around `baseline` widely enough to cover `share`.
 
-    A fault that repeats, or one spike, lies on one side only and leaves the closest pairs close.
+    The wobble is read from the closest pairs of shares, or from how far they stray to the other side. A fault
+    that repeats, or one spike, widens neither.
     """
     if len(history) < FEWEST_POINTS:
         return False
-    toward = np.array([rate.share - baseline for rate in history[-RECENT:]]) * np.sign(share - baseline)
-    opposite = -np.quantile(toward, 0.25, method="higher")
-    pairs = np.abs(toward[:, None] - toward)[np.triu_indices(len(toward), 1)]
+    strays = np.array([rate.share - baseline for rate in history[-RECENT:]]) * np.sign(share - baseline)
+    lower_quarter = np.quantile(strays, 0.25, method="higher")
+    pairs = np.abs(strays[:, None] - strays)[np.triu_indices(len(strays), 1)]
     wobble = np.quantile(pairs, CLOSE_PAIRS, method="lower") / CLOSE_PAIRS_WIDTH
-    comes_back = -opposite <= wobble and toward.min() <= wobble / WOBBLE_REACH
-    reach = max(np.median(toward) + WOBBLE_REACH * wobble, 0) if comes_back else 0
-    return bool(
-        abs(share - baseline)
-        <= max(min(reach, 2 * toward.max()), min(WOBBLE_REACH * opposite, 2 * toward.max()))
-    )
+    comes_back = lower_quarter <= wobble and strays.min() <= wobble / WOBBLE_REACH
+    by_spread = np.median(strays) + WOBBLE_REACH * wobble if comes_back else 0
+    by_mirror = -WOBBLE_REACH * lower_quarter
+    return bool(abs(share - baseline) <= min(max(by_spread, by_mirror), 2 * strays.max()))
 
 
 def is_creeping(rates: Sequence[Rate], min_change: float, alpha: float) -> bool:

@@ -19,8 +19,6 @@ TIGHT_PART = 0.25
 FEWEST_SHARED_ROWS = 30
 MOST_CANDIDATES = 300
 
-Square = NDArray[np.float64]
-
 
 @dataclass(frozen=True)
 class Break:
@@ -45,7 +43,8 @@ def broken_relations(
     views = views_of(profile)
     used = ~views.showing("gaps") & ~views.of(shifted | clock_columns(profile))
     used &= _well_spread(views.train) & _well_spread(views.test)
-    (old, old_rows), (new, new_rows) = correlations(views.train), correlations(views.test)
+    old, new = views.train.correlations, views.test.correlations
+    old_rows, new_rows = views.train.shared_rows, views.test.shared_rows
     owners = np.unique(views.columns, return_inverse=True)[1]
     judged = np.triu(np.outer(used, used)) & (owners[:, None] != owners)
     judged &= np.minimum(old_rows, new_rows) >= FEWEST_SHARED_ROWS
@@ -65,13 +64,6 @@ def broken_relations(
     return _blamed(breaks, steady)
 
 
-def correlations(sample: Sample) -> tuple[Square, Square]:
-    """Between each two views, over the rows where both are known; and how many those rows are."""
-    squares = sample.squares @ sample.known.T
-    found = sample.values @ sample.values.T / np.sqrt(np.maximum(squares * squares.T, 1e-12))
-    return found.astype(float).clip(-0.9999, 0.9999), (sample.known @ sample.known.T).astype(float)
-
-
 def _well_spread(sample: Sample) -> NDArray[np.bool_]:
     """Which views vary on enough rows for a correlation to be more than the luck of a few."""
     fourth = np.einsum("ij,ij->i", sample.squares, sample.squares)
@@ -85,6 +77,7 @@ def _beyond_chance(profile: Profile, i: int, j: int, alpha: float) -> bool:
         *(_influence(sample, i, j) for sample in (views.train, views.test)), strict=True
     )
     variance = max(influence[rows].var() for influence, rows in zip(influences, used, strict=True))
+    variance = max(variance, (1 - min(r * r for r in found)) ** 2)  # never less than for normal data
     z = abs(found[1] - found[0]) / np.sqrt(max(variance, 1e-12) * sum(1 / rows.sum() for rows in used))
     if 2 * ndtr(-z) > alpha:
         return False

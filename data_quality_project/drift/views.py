@@ -54,6 +54,18 @@ class Sample:
     def squares(self) -> Matrix:
         return self.values**2
 
+    @cached_property
+    def shared_rows(self) -> NDArray[np.float64]:
+        """For each two views, on how many rows both are known."""
+        return (self.known @ self.known.T).astype(float)
+
+    @cached_property
+    def correlations(self) -> NDArray[np.float64]:
+        """Between each two views, over the rows where both are known."""
+        squares = self.squares @ self.known.T
+        found = self.values @ self.values.T / np.sqrt(np.maximum(squares * squares.T, 1e-12))
+        return found.astype(float).clip(-0.9999, 0.9999)
+
     def spread_out(self, scores: NDArray[np.floating], used: NDArray[np.bool_]) -> NDArray[np.float64]:
         """The sample's `scores` at their places in the side, NaN elsewhere."""
         whole = np.full(self.size, np.nan)

@@ -26,7 +26,8 @@ class Rule:
         return self.type.startswith("expect_table_") or self.type == "expect_column_to_exist"
 
     def __str__(self) -> str:
-        terms = {k: str(v) for k, v in self.arguments.items() if k not in (*COLUMN_ARGUMENTS, *REMARKS)}
+        hidden = REMARKS if self.concerns_table else (*COLUMN_ARGUMENTS, *REMARKS)
+        terms = {key: str(value) for key, value in self.arguments.items() if key not in hidden}
         shown = [f"{k} {v[:LONGEST_ARGUMENT]}{'...' * (len(v) > LONGEST_ARGUMENT)}" for k, v in terms.items()]
         return self.type + (f" ({', '.join(shown)})" if shown else "")
 

@@ -143,6 +143,24 @@ class Profile:
     def test(self) -> dict[str, ColumnProfile]:
         return _columns(self.split.test)
 
+    @property
+    def judged_rows(self) -> int:
+        """How many rows a table check reports on: those of both sides, or of a batch alone."""
+        return len(self.split.test) + (0 if self.is_batch else len(self.split.train))
+
+    def stacked(self, name: str) -> NDArray[np.float64]:
+        """A column's `values`: the training rows followed by the test rows."""
+        return np.concatenate([self.train[name].values, self.test[name].values])
+
+    def ordered(self, name: str) -> NDArray[np.float64]:
+        """A column's values on both sides, sorted. A stable sort merely merges the two sorted runs."""
+        return np.sort(np.concatenate([self.train[name].ordered, self.test[name].ordered]), kind="stable")
+
+    def offending(self, marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Marks over stacked rows, as positions within each side. Against a batch, no training row offends."""
+        train, test = map(np.flatnonzero, np.split(marked, [len(self.split.train)]))
+        return train[:0] if self.is_batch else train, test
+
     def features(self, *kinds: Kind) -> list[str]:
         """The feature columns, of the given kinds if any are given."""
         return [n for n in self.split.train.features if not kinds or self.schema.kind(n) in kinds]

@@ -1,0 +1,35 @@
+import numpy as np
+
+from ..anomalies.spelling import variants
+from ..tables.profile import Profile
+from .check import Fault, NotApplicable, Outcome, check
+
+QUOTED = 3
+
+
+@check(
+    "table",
+    measure="share of rows with a rarer spelling",
+    remedy="Settle on one spelling at the source. If the levels really differ, waive the column.",
+)
+def category_variants(profile: Profile, *, typo_ratio: float = 20.0) -> Outcome:
+    """Guards against one category spelt several ways, such as `New York`, `new york` and `New_York`. A model
+    takes each for a different thing, and learns each from fewer rows.
+
+    Levels are compared without case, accents and spacing; signs and digits are kept. A level is a typo of one
+    that is `typo_ratio` times as frequent when an inner letter is dropped, doubled or swapped.
+    """
+    names = [*profile.features("category"), *[profile.schema.target] * (profile.schema.task != "regression")]
+    if not names:
+        raise NotApplicable("There is no category column.")
+    faults = []
+    for name in names:
+        train, test = profile.train[name], profile.test[name]
+        if found := variants(train.levels.add(test.levels, fill_value=0), typo_ratio):
+            rarer = [level for levels in found for level in levels[1:]]
+            rows = profile.offending(np.concatenate([train.holds(rarer), test.holds(rarer)]))
+            examples = "; ".join(" and ".join(map(repr, levels[:QUOTED])) for levels in found[:QUOTED])
+            message = f"{name} spells {len(found):,} of its levels in more than one way: {examples}."
+            share = sum(map(len, rows)) / profile.judged_rows
+            faults.append(Fault(message, [name], share, train_rows=rows[0], test_rows=rows[1]))
+    return Outcome(faults, f"Each level has one spelling in {len(names):,} category columns.")

@@ -1,0 +1,55 @@
+import numpy as np
+
+from ..drift.rates import percent
+from ..tables.profile import Profile
+from .check import Fault, NotApplicable, Outcome, check
+
+QUOTED = 5
+
+
+@check(
+    "table",
+    measure="rarest class over commonest",
+    remedy="Judge the model by `roc_auc`, `average_precision` or `balanced_accuracy` and by the rare class's "
+    "recall, not by accuracy. Collect more rows of the rare class, or merge it with a like one.",
+)
+def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
+    """Guards against a class so rare that a model can score well by never predicting it, or that one side of
+    the split does not have it at all.
+
+    It warns when a class has under `min_ratio` of the training rows of the commonest, when a class has no test
+    row, so that the score says nothing of it, and when one has no training row, so that it is never predicted.
+    """
+    target = profile.schema.target
+    if profile.schema.task == "regression":
+        raise NotApplicable("The target is a number, so it has no classes.")
+    train, test = profile.train[target], profile.test[target]
+    old, new = train.levels.align(test.levels, fill_value=0)
+    seen = old[old > 0].sort_values(kind="stable")
+    ratio, faults = seen.iloc[0] / seen.iloc[-1], []
+    if ratio < min_ratio:
+        message = (
+            f"{target} is {seen.index[0]!r} in only {seen.iloc[0]:,.0f} training rows "
+            f"({percent(seen.iloc[0] / train.rows)}); always predicting {seen.index[-1]!r} is right in "
+            f"{percent(seen.iloc[-1] / train.rows)}."
+        )
+        rare = np.flatnonzero(train.holds(seen.index[seen < min_ratio * seen.iloc[-1]]))
+        faults.append(Fault(message, [target], ratio, min_ratio, train_rows=rare))
+    for counts, side, so in (
+        (new, "test", "the score says nothing of it"),
+        (old, "training", "it is never predicted"),
+    ):
+        if absent := list(counts.index[counts == 0]):
+            listed = " or ".join(map(repr, absent[:QUOTED])) + f" or {len(absent) - QUOTED} more" * (
+                len(absent) > QUOTED
+            )
+            rows = {
+                "train_rows": np.flatnonzero(train.holds(absent)),
+                "test_rows": np.flatnonzero(test.holds(absent)),
+            }
+            faults.append(Fault(f"No {side} row has {target} {listed}, so {so}.", [target], **rows))
+    summary = (
+        f"The rarest of {len(seen)} classes has {percent(seen.iloc[0] / train.rows)} of the training rows."
+    )
+    classes = [{"class": name, "train": int(old[name]), "test": int(new[name])} for name in old.index]
+    return Outcome(faults, summary, ratio, min_ratio, {"classes": classes})
