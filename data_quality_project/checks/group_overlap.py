@@ -39,10 +39,10 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     if subject is None:
         return Outcome([], "No column names subjects that repeat.", 0, max_share)
     rows = _seen(split, subject.column)
-    share = len(rows) / len(split.test)
+    share, count = len(rows) / len(split.test), split.train.frame[subject.column].nunique()
     message = (
         f"{subject.column} looks like a subject, and {share:.0%} of the test rows share one with training: "
-        f"it has {subject.count:,} values, whose rows are {subject.outcome_likeness:.0%} alike in the target "
+        f"it has {count:,} values, whose rows are {subject.outcome_likeness:.0%} alike in the target "
         f"and {subject.likeness:.0%} in the other columns."
     )
     if share <= max_share:

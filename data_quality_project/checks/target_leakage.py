@@ -19,6 +19,7 @@ def target_leakage(
     near_exact: float = 0.98,
     strong: float = 0.9,
     strong_for_classes: float = 0.75,
+    gap_or_word: float = 0.5,
     identifier: float = 0.2,
     given_away: float = 0.08,
 ) -> Outcome:
@@ -28,14 +29,19 @@ def target_leakage(
     each column, its gaps, its most telling words, and the best sums, differences, products and ratios of
     two or three columns; the score is the share of the target that a row's neighbour then explains.
     It fails at `near_exact`. It warns at `strong` (`strong_for_classes` for classes) unless other columns
-    do nearly as well; at `identifier` for the order of an identifier; when a column is the target cut into
-    bins; and when levels or a sharp-edged range hold one outcome only and `given_away` of its rows
+    do nearly as well; at `gap_or_word` for a gap or a word; at `identifier` for the order of an identifier;
+    when a column is the target cut into bins, which fails if the bins are fine enough to be `strong`;
+    and when levels or a sharp-edged range hold one outcome only and `given_away` of its rows
     (three times that for a majority class or one end of a numeric target).
     All evidence must be beyond chance, given the number of columns, words and formulas tried.
     """
     sample = Sample(profile.split.train)
     limits = Limits(
-        near_exact, strong_for_classes if sample.target.classes else strong, identifier, given_away
+        near_exact,
+        strong_for_classes if sample.target.classes else strong,
+        gap_or_word,
+        identifier,
+        given_away,
     )
     leaks = single_leaks(sample, limits)
     leaks += joint_leaks(sample, limits, [leak.columns[0] for leak in leaks if leak.near_exact])

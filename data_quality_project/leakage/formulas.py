@@ -32,7 +32,7 @@ class Formula(NamedTuple):
     def written(self, names: list[str]) -> str:
         terms = sorted(zip(self.weights, (names[c] for c in self.columns), strict=True), reverse=True)
         if (np.abs(self.weights) != 1).any():
-            kind = "a product of powers" if self.logs else "a weighted sum"
+            kind = "that multiplies powers" if self.logs else "that adds multiples"
             return f"{kind} of {', '.join(name for _, name in terms[:-1])} and {terms[-1][1]}"
         signs = "*/" if self.logs else "+-"
         return terms[0][1] + "".join(f" {signs[int(weight < 0)]} {name}" for weight, name in terms[1:])

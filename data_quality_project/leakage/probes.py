@@ -20,11 +20,11 @@ HEAP_SHARE, HEAP_ROWS = 0.02, 30
 """Among many values, one is a heap if it holds this share of the rows, or this many."""
 IMPURITY = 0.04
 """A pure region may miss at this fraction of the rate at which all rows miss."""
-SHARPNESS = 0.5
-"""The rows beside a pure region must miss at this fraction of that rate, at least."""
-MISSES_BESIDE = 15
+SHARPNESS = 0.6
+"""The rows beside a pure region must miss at least at this fraction of the rate elsewhere."""
+MISSES_BESIDE = 20
 """So many rows beside a region are examined that this many misses are expected among them."""
-STRAYS, EDGE, WIDEST_REACH, SHARPNESS_IN_TARGET = 0.005, 0.1, 0.55, 0.6
+STRAYS, EDGE, WIDEST_REACH = 0.005, 0.1, 0.55
 """A confined level keeps, but for strays, to one end of the target, and is about as dense at its edge."""
 
 
@@ -64,14 +64,23 @@ class Probe:
     def sizes(self) -> Rows:
         return run_lengths(np.sort(self.values))
 
+    @cached_property
+    def heaps(self) -> NDArray[np.bool_]:
+        """Which values are common enough that the rows which share them are not one subject's."""
+        common = self.sizes >= min(HEAP_ROWS, HEAP_SHARE * len(self.values))
+        return (common | (len(self.sizes) <= FEW_VALUES)) & (self.sizes > 1)
+
+    @cached_property
+    def witnesses(self) -> Rows:
+        """How many independent rows each value stands for."""
+        return np.where(self.heaps, self.sizes, 1)
+
     def explains(self) -> Strength:
         """How well a row's neighbour predicts its target, after Chatterjee's coefficient.
 
         Rows that share one of many rare values may be one subject, so they meet the next value instead.
         """
-        sizes, count = self.sizes, len(self.values)
-        heaps = (sizes >= max(2, min(HEAP_ROWS, HEAP_SHARE * count))) | (len(sizes) <= FEW_VALUES)
-        heaps &= sizes > 1
+        sizes, heaps, count = self.sizes, self.heaps, len(self.values)
         ends = np.repeat(sizes.cumsum(), sizes)
         here = np.arange(count)
         in_heap = np.repeat(heaps, sizes)
@@ -79,7 +88,7 @@ class Probe:
         kept = np.where(in_heap, there < ends, there < count)
         a, b = self.order[here[kept]], self.order[there[kept]]
         apart = self.target.units[a] != self.target.units[b]
-        independent = min(apart.sum(), sizes[heaps].sum() + (~heaps).sum())
+        independent = min(apart.sum(), self.witnesses.sum())
         if independent < 2 or self.target.distinct < 2:
             return NOTHING
         a, b, y = a[apart], b[apart], self.target.values
@@ -111,7 +120,8 @@ class Probe:
             if chosen is None:
                 continue
             rows = self.order[np.repeat(chosen, self.sizes)]
-            hits, independent = event[rows].sum(), len(np.unique(self.target.units[rows]))
+            hits = event[rows].sum()
+            independent = min(len(np.unique(self.target.units[rows])), self.witnesses[chosen].sum())
             purity = hits / len(rows)
             searched = np.log(len(self.sizes)) * (2 if self.ordered else chosen.sum())
             nats = independent * (purity * -np.log1p(-rate) + (1 - purity) * -np.log(rate) - _entropy(purity))
@@ -128,7 +138,7 @@ class Probe:
             for words, depths in zip(("at least", "at most"), self.target.depths, strict=True):
                 ordered = rows[depths[rows].argsort()][: len(rows) - int(STRAYS * len(rows))]
                 reach, inner = depths[ordered[[-1, int(len(ordered) * (1 - EDGE))]]]
-                if reach <= WIDEST_REACH and reach - inner <= EDGE * reach / SHARPNESS_IN_TARGET:
+                if reach <= WIDEST_REACH and reach - inner <= EDGE * reach / SHARPNESS:
                     nats = len(np.unique(self.target.units[rows])) * -np.log(reach) - np.log(
                         len(ends) * len(y)
                     )
@@ -143,6 +153,7 @@ class Probe:
         rows, missed = np.append(0, self.sizes.cumsum()), np.append(0, misses.cumsum())
         if start == end or missed[end] - missed[start] > IMPURITY * rate * (rows[end] - rows[start]):
             return None
+        rate = missed[-1] / max(rows[-1] - rows[end] + rows[start], 1)  # among the other rows
         reach = MISSES_BESIDE / rate
         before = max(rows.searchsorted(rows[start] - reach, "right") - 1, 0)
         after = min(rows.searchsorted(rows[end] + reach), len(rows) - 1)

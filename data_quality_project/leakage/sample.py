@@ -21,6 +21,7 @@ PEER = 3
 class Limits:
     near_exact: float
     strong: float
+    gap_or_word: float
     identifier: float
     given_away: float
 
@@ -57,6 +58,9 @@ class Sample:
             for name, values in self.values.items()
         }
         self.scores = {name: self.sure(probe.explains()) for name, probe in self.probes.items()}
+
+    def about(self, event: str) -> str:
+        return f"whether {self.name} {event}" if event else self.name
 
     def beyond_chance(self, nats: float, tries: float = 1) -> bool:
         return bool(nats >= np.log(len(self.columns) * tries / CHANCE))

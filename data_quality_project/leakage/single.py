@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..tables.matching import Rows
 from .probes import FEW_VALUES, HEAP_SHARE, Probe
 from .sample import Leak, Limits, Sample, is_peer
 from .subjects import sounds_like_subject
@@ -16,6 +17,7 @@ BEYOND_PEERS = 0.96
 """A column that explains this much is reported even if others do nearly as well."""
 GOOD_MEASURE, COMPANY = 0.4, 3
 """A target is honestly easy if so many smooth measurements each explain this share of it."""
+STILL_PREDICTS = 0.15
 MAJORITY, WEAK_FORM = 0.6, 3
 """Giving away a majority class, or one end of a number, counts at this many times the usual share."""
 
@@ -47,10 +49,9 @@ def _is_smooth(sample: Sample, name: str) -> bool:
 def _leaks_of(sample: Sample, name: str, limits: Limits, rival: float, *, honest: bool) -> Iterator[Leak]:
     """Every form of leak, plainest first."""
     kind, probe, score, target = sample.kind(name), sample.probes[name], sample.scores[name], sample.name
-    gaps, many = np.isnan(sample.values[name]), len(probe.sizes) > FEW_VALUES
-    facts = f"{name} is present", f"{name} is missing"
-    of_gaps = list(_of_flag(sample, name, gaps, facts, limits)) if gaps.any() else []
-    yield from (leak for leak in of_gaps if leak.near_exact)
+    many = len(probe.sizes) > FEW_VALUES
+    flags = list(_of_gaps_and_words(sample, name, limits))
+    yield from (leak for leak in flags if leak.near_exact)
 
     numbered = kind == "identifier" or (many and sounds_like_subject(name) and probe.sizes.max() == 1)
     if numbered and score >= limits.identifier:
@@ -77,12 +78,17 @@ def _leaks_of(sample: Sample, name: str, limits: Limits, rival: float, *, honest
             limits.strong,
         )
 
-    yield from of_gaps
-    if kind != "identifier" and not honest:
+    yield from flags
+    if not honest:
         yield from _of_region(sample, name, probe, limits)
     if kind == "number" and not sample.target.classes:
         yield from _of_some_rows(sample, name, limits)
-    if kind in ("text", "category", "identifier") and many:
+
+
+def _of_gaps_and_words(sample: Sample, name: str, limits: Limits) -> Iterator[Leak]:
+    if (gaps := np.isnan(sample.values[name])).any():
+        yield from _of_flag(sample, name, gaps, (f"{name} is present", f"{name} is missing"), limits)
+    if sample.columns[name].dtype.kind == "O" and len(sample.probes[name].sizes) > FEW_VALUES:
         words, tries = telling_words(sample.columns[name], sample.target)
         for word, held in words.items():
             facts = f"{name} lacks the word {word!r}", f"{name} holds the word {word!r}"
@@ -94,12 +100,17 @@ def _of_flag(
 ) -> Iterator[Leak]:
     """A yes-or-no fact about a column, such as a gap or a word. `facts` put its no and its yes in words."""
     probe = Probe(flag.astype(float), sample.target, ordered=False)
-    if (score := sample.sure(probe.explains(), tries)) >= limits.strong:
-        how = f"Whether {facts[1]} explains {score:.1%} of {sample.name}"
-        yield Leak([name], how, score, limits.strong, score >= limits.near_exact)
+    for event, outcome in sample.target.readings.items():
+        score = sample.sure(Probe(probe.values, outcome, ordered=False).explains(), tries)
+        if score >= limits.gap_or_word:
+            how = f"Knowing where {facts[1]} explains {score:.1%} of {sample.about(event)}"
+            yield Leak([name], how, score, limits.gap_or_word, score >= limits.near_exact and not event)
     if (binning := sample.sure(probe.is_binning(), tries)) >= EXACT_BINS:
         yield Leak(
-            [name], f"Whether {facts[1]} tells whether {sample.name} is high or low", binning, EXACT_BINS
+            [name],
+            f"Knowing where {facts[1]} tells whether {sample.name} is high or low",
+            binning,
+            EXACT_BINS,
         )
     yield from _of_region(sample, name, probe, limits, facts, tries)
 
@@ -113,8 +124,14 @@ def _of_region(
         limit = limits.given_away * (WEAK_FORM if weak else 1)
         if region.coverage < limit or not sample.beyond_chance(region.nats, tries):
             continue
+        if probe.ordered and _is_smooth(sample, name) and _explains_rest(probe, region.rows):
+            continue
         cells = sample.columns[name].iloc[region.rows]
-        where = facts[int(probe.values[region.rows[0]])] if facts else f"{name} is {_described(cells)}"
+        where = (
+            facts[int(probe.values[region.rows[0]])]
+            if facts
+            else f"{name} is {_described(cells, probe.ordered)}"
+        )
         how = (
             f"Where {where}, {sample.name} {region.event} in {region.purity:.0%} of {len(cells):,} rows, "
             f"which gives away {region.coverage:.0%} of such rows"
@@ -122,9 +139,24 @@ def _of_region(
         yield Leak([name], how, region.coverage, limit, rows=region.rows)
 
 
+def _explains_rest(probe: Probe, region: Rows) -> bool:
+    """An honest measurement goes on predicting outside its pure range."""
+    rest = np.ones(len(probe.values), bool)
+    rest[region] = False
+    return Probe(probe.values[rest], probe.target.part(rest)).explains().score >= STILL_PREDICTS
+
+
 def _of_some_rows(sample: Sample, name: str, limits: Limits) -> Iterator[Leak]:
-    """A copy of a numeric target in part of the rows, with gaps or other numbers in the rest."""
-    values, y = sample.values[name], sample.target.values
+    """A numeric target given away in part of the rows, with zeros, gaps or other numbers in the rest."""
+    values, y, probe = sample.values[name], sample.target.values, sample.probes[name]
+    if len(probe.sizes) > FEW_VALUES and (zero := values == 0).mean() > 0.5:
+        yield from _of_region(
+            sample,
+            name,
+            Probe(zero * 1.0, sample.target, False),
+            limits,
+            (f"{name} is not 0", f"{name} is 0"),
+        )
     equal, present = values == y, ~np.isnan(values)
     # Rows that are merely close in two rounded columns are as often one step apart as equal.
     share = equal.mean() - (values == sample.target.next_value).mean() * WEAK_FORM
@@ -136,7 +168,7 @@ def _of_some_rows(sample: Sample, name: str, limits: Limits) -> Iterator[Leak]:
         yield Leak([name], how, score, limits.near_exact, rows=np.flatnonzero(present))
 
 
-def _described(cells: pd.Series) -> str:
+def _described(cells: pd.Series, ordered: bool) -> str:
     present = cells.dropna()
     if present.empty:
         return "missing"
@@ -145,6 +177,8 @@ def _described(cells: pd.Series) -> str:
             f"{end:g}" if cells.dtype.kind == "f" else str(end) for end in (present.min(), present.max())
         )
         return low if low == high else f"from {low} to {high}"
+    if ordered:
+        return "within one stretch of its order"
     levels = present.astype("str").value_counts().index
     return " or ".join(map(repr, levels[:3])) + (
         f" or one of {len(levels) - 3} more" if len(levels) > 3 else ""

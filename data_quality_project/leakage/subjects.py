@@ -1,16 +1,17 @@
 """Telling a column that names subjects from an ordinary category or measurement."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from ..splitting.sides import Train
-from ..tables.fingerprints import mix
-from ..tables.matching import Field, Rows, run_lengths
+from ..tables.matching import Floats, Rows, run_lengths
 
-SAMPLE_ROWS = 10_000
+SAMPLE_ROWS, SAMPLE_PAIRS, RANK_STEPS = 50_000, 4000, 200
 MOST_CANDIDATES, MOST_WITNESSES = 12, 40
 FEWEST_PAIRS = 15
 FEWEST_NAMED, FEWEST_UNNAMED = 8, 30
@@ -20,6 +21,8 @@ LARGEST_SHARE = 0.05
 FEW_ROWS_EACH = 25
 STANDARD_ERRORS = 4
 FAINT = 0.05
+NUMBERED_SLACK = 1.2
+"""Subjects numbered from 0 or 1 leave few numbers out."""
 
 _SUBJECT_NAME = re.compile(
     r"(^|_)(id|uid|uuid|guid|key|mrn|ref|subj|subject|patient|person|participant|respondent|user|customer|"
@@ -30,7 +33,6 @@ _SUBJECT_NAME = re.compile(
 @dataclass(frozen=True)
 class Subject:
     column: str
-    count: int
     likeness: float
     """How alike a subject's rows are in the other columns: 0 as strangers, 1 identical."""
     outcome_likeness: float
@@ -43,26 +45,36 @@ class _Candidate:
     numeric: bool
     coded: bool
     count: int
-    within: Rows
-    """Pairs of rows that share a value."""
-    between: Rows
-    """Pairs that do not. For numbers they hold adjacent values, as close measurements make alike rows too."""
+    rows_each: float
+    triples: Rows
+    """A row, another with its value, and one without.
+
+    For a number the last holds the next value, since close measurements make alike rows too.
+    """
 
 
 def find_subject(train: Train, names: list[str], min_likeness: float) -> Subject | None:
     """The one column among `names` that most plainly names subjects, if any does."""
-    candidates = [found for name in names if (found := _candidate(train, name))]
-    outcomes = {found.name: _likeness(train.y, found) for found in candidates}
-    candidates.sort(key=lambda c: (not c.named, c.numeric, -outcomes[c.name]))
+    rows = np.random.default_rng(0).choice(len(train), min(len(train), SAMPLE_ROWS), replace=False)
+
+    @cache
+    def likeness_in(name: str) -> Callable[[_Candidate], float]:
+        column = train.frame[name].iloc[rows]
+        return partial(_likeness, _comparable(column), column.dtype.kind in "fM")
+
+    outcome = likeness_in(train.schema.target)
+    candidates = [found for name in names if (found := _candidate(train, name, rows))]
+    candidates = [c for c in candidates if c.named or not c.numeric or outcome(c) >= FAINT]
+    candidates.sort(key=lambda c: (not c.named, c.numeric, -outcome(c)))
     subjects = []
     for found in candidates[:MOST_CANDIDATES]:
-        others = [name for name in train.features if name != found.name][:MOST_WITNESSES]
-        alike = np.array([_likeness(train.frame[name], found) for name in others])
-        alike, outcome = alike[~np.isnan(alike)], np.nan_to_num(outcomes[found.name])
-        likeness = float(alike.mean()) if len(alike) else 0.0
-        if _is_subject(found, alike, outcome, len(train) / found.count, min_likeness):
-            subject = Subject(found.name, found.count, likeness, outcome)
-            subjects.append(((found.named, not found.numeric, likeness + outcome), subject))
+        alike = np.array([likeness_in(n)(found) for n in train.features[:MOST_WITNESSES] if n != found.name])
+        alike = alike[~np.isnan(alike)]
+        subject = Subject(found.name, alike.sum() / max(len(alike), 1), np.nan_to_num(outcome(found)))
+        recognisable = found.name in train.features or subject.likeness > 0
+        if recognisable and _is_subject(found, subject, int((alike >= min_likeness).sum()), min_likeness):
+            rank = found.named, not found.numeric, subject.likeness + subject.outcome_likeness
+            subjects.append((rank, subject))
     return max(subjects, key=lambda ranked: ranked[0])[1] if subjects else None
 
 
@@ -70,73 +82,78 @@ def sounds_like_subject(name: str) -> bool:
     return bool(_SUBJECT_NAME.search(re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
 
-def _is_subject(found: _Candidate, alike: np.ndarray, outcome: float, each: float, limit: float) -> bool:
-    """The less a column looks like an identifier, the more its rows must resemble each other."""
-    traits = int((alike >= limit).sum())
+def _is_subject(found: _Candidate, subject: Subject, traits: int, limit: float) -> bool:
+    """The less a column looks like an identifier, the more its rows must resemble each other.
+
+    `traits` counts the other columns in which they reach the `limit` of likeness.
+    """
+    matters, small = subject.outcome_likeness >= FAINT, found.rows_each <= FEW_ROWS_EACH
     if found.named:
-        return outcome >= FAINT or traits >= 1
-    if found.coded and each <= FEW_ROWS_EACH and outcome >= FAINT:
+        return matters or traits >= 1
+    if found.coded and matters and (small or traits >= 2):
         return True
-    if traits >= 2 and alike.mean() >= limit:
-        return outcome >= FAINT or not found.numeric
-    if found.coded and traits >= 2:
-        return outcome >= FAINT
-    return outcome >= limit and each <= FEW_ROWS_EACH and (traits >= 1 or not found.numeric)
+    if traits >= 2 and subject.likeness >= limit:
+        return True
+    return subject.outcome_likeness >= limit and small and (traits >= 1 or not found.numeric)
 
 
-def _candidate(train: Train, name: str) -> _Candidate | None:
-    column = train.frame[name]
+def _candidate(train: Train, name: str, sample: Rows) -> _Candidate | None:
+    column, named = train.frame[name], sounds_like_subject(name)
     numeric = column.dtype.kind == "f"
-    if numeric and (column.to_numpy()[:SAMPLE_ROWS] % 1 > 0).any():
+    if numeric and (column.to_numpy()[sample[:RANK_STEPS]] % 1 > 0).any():
         return None
-    values = column.to_numpy() if numeric else pd.factorize(column)[0].astype(float)
+    column = column.iloc[sample]
+    values = column.to_numpy() if numeric else pd.factorize(column)[0]
     rows = np.flatnonzero(column.notna())
-    sizes = run_lengths(np.sort(values[rows]))
-    named = sounds_like_subject(name)
+    ordered = np.sort(values[rows])
+    sizes = run_lengths(ordered)
     if not (FEWEST_NAMED if named else FEWEST_UNNAMED) <= len(sizes) <= len(rows) - FEWEST_PAIRS:
         return None
     if sizes.max() > len(rows) * max(LARGEST_SHARE, 4 / len(sizes)):
         return None
-    if len(sizes) > SAMPLE_ROWS:  # sample whole subjects
-        rows = rows[mix(values[rows].view(np.uint64)) % np.uint64(len(sizes) // SAMPLE_ROWS + 1) == 0]
-    rng = np.random.default_rng(0)
-    rows = rng.permutation(rows[rng.random(len(rows)) * len(rows) < 10 * SAMPLE_ROWS])
+
     rows = rows[values[rows].argsort(kind="stable")]
-    pairs = np.array([rows[:-1], rows[1:]])
-    same = values[pairs[0]] == values[pairs[1]]
-    starts = np.flatnonzero(same)
-    within = pairs[:, starts[:: 1 + len(starts) // SAMPLE_ROWS]]
-    # Each of those rows is also set against a row of the next value, or of any value.
-    after = values[rows].searchsorted(values[within[0]], "right")
-    strangers = rows[(after + rng.integers(len(rows), size=len(after)) * (named or not numeric)) % len(rows)]
-    record = train.units
-    kept = record[within[0]] != record[within[1]]  # copies are alike for another reason
+    starts = np.flatnonzero(ordered[:-1] == ordered[1:])
+    starts = starts[:: 1 + len(starts) // SAMPLE_PAIRS]
+    after = np.repeat(np.arange(1, len(sizes) + 1), sizes)[starts] % len(sizes)
+    reach = sizes[after] if numeric and not named else len(rows)
+    strangers = (sizes.cumsum() - sizes)[after] + np.random.default_rng(0).integers(reach, size=len(after))
+    triples = rows[np.array([starts, starts + 1, strangers % len(rows)])]
+    first, second = train.units[sample[triples[:2]]]
+    kept = first != second  # copies are alike for another reason
+    kept |= (named or not numeric) and kept.mean() < 0.5  # unless being alike is what made them copies
     if kept.sum() < FEWEST_PAIRS:
         return None
     if numeric:
-        coded = np.ptp(values[rows]) < 1.1 * len(sizes) and values[rows].min() in (0, 1)
+        coded = (
+            ordered[0] in (0, 1)
+            and ordered[-1] < NUMBERED_SLACK * len(sizes)
+            and sizes.std() < sizes.mean() / 2
+        )
     else:
-        coded = column.iloc[within[0, :100]].astype("str").str.fullmatch(r"\S*\d\S*").all()
-    between = np.array([within[0], strangers])
-    return _Candidate(name, named, numeric, bool(coded), len(sizes), within[:, kept], between[:, kept])
+        coded = column.iloc[triples[0, :RANK_STEPS]].astype("str").str.fullmatch(r"\S*\d\S*").all()
+    each = 1 + (sizes @ (sizes - 1)) / len(rows) * len(train) / len(sample)
+    return _Candidate(name, named, numeric, bool(coded), len(sizes), each, triples[:, kept])
 
 
-def _likeness(column: pd.Series, found: _Candidate) -> float:
-    """One minus the difference within a value over that between values; 0 unless it is beyond chance."""
-    rows = np.concatenate([found.within.ravel(), found.between[1]])
-    values = Field(column.iloc[rows]).values
-    if column.dtype.kind in "fM":
-        first, second, stranger = pd.Series(values).rank().to_numpy().reshape(3, -1)
-        near, far = np.square(first - second), np.square(first - stranger)
-    else:
-        first, second, stranger = values.reshape(3, -1)
-        near, far = (first != second).astype(float), (first != stranger).astype(float)
+def _comparable(column: pd.Series) -> Floats:
+    """Rough ranks for numbers and dates, codes for the rest."""
+    if column.dtype.kind not in "fM":
+        return pd.factorize(column)[0].astype(float)
+    values = column.to_numpy()
+    steps = np.sort(values[:RANK_STEPS])
+    return (steps.searchsorted(values) + steps.searchsorted(values, "right")) / 2
+
+
+def _likeness(values: Floats, ranked: bool, found: _Candidate) -> float:
+    """How much less rows differ within a value than between values; 0 unless that is beyond chance."""
+    first, *others = values[found.triples]
+    apart = first - np.array([*others, np.roll(first, len(first) // 2)])
+    near, far, anyone = np.square(apart) if ranked else (apart != 0).astype(float)
     if not far.any():
         return np.nan
     gain = far - near
-    independent = min(len(gain), FEW_ROWS_EACH * found.count)
-    return (
-        float(gain.mean() / far.mean())
-        if gain.mean() * independent**0.5 > STANDARD_ERRORS * gain.std()
-        else 0.0
-    )
+    if gain.mean() * min(len(gain), FEW_ROWS_EACH * found.count) ** 0.5 <= STANDARD_ERRORS * gain.std():
+        return 0.0
+    measure = found.numeric and not found.named
+    return float(gain.mean() / max(far.mean(), anyone.mean() * measure))

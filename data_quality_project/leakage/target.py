@@ -25,6 +25,14 @@ class Target:
     units: Rows
     """Rows that share a unit are not independent."""
 
+    @cached_property
+    def readings(self) -> dict[str, "Target"]:
+        """The target itself under an empty description, then each event as a target of its own."""
+        events = self.events if self.distinct > 2 else {}
+        return {"": self} | {
+            name: Target(held.astype(float), ["no", "yes"], self.units) for name, held in events.items()
+        }
+
     def part(self, rows: NDArray[np.bool_]) -> "Target":
         return Target(self.values[rows], self.classes, self.units[rows])
 

@@ -42,7 +42,7 @@ def beyond_chance(fields: Sequence[Field], pairs: Rows, matches: Rows, keys: Has
 
 def _evidence(fields: Sequence[Field], pairs: Rows) -> tuple[Floats, NDArray[np.bool_]]:
     """For each field and pair, the bits of surprise in their agreement; and which pairs have an edit."""
-    bits, edited = np.zeros((len(fields), pairs.shape[1]), np.float32), np.zeros(pairs.shape[1], bool)
+    bits, edited = np.zeros((len(fields), pairs.shape[1])), np.zeros(pairs.shape[1], bool)
     for number, field in enumerate(fields):
         a, b = field.values[pairs]
         agree = field.agree(a, b)

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from data_quality_project.checks.target_leakage import target_leakage
+from tests.tables import customers, finding_of
+
+ROWS = 1200
+RNG = np.random.default_rng(1)
+NOISE, BASE, OTHER = RNG.normal(size=ROWS), RNG.normal(100, 15, ROWS), RNG.lognormal(3, 0.5, ROWS)
+HALF = RNG.random(ROWS) < 0.5
+NOTES = pd.Series([" ".join(f"w{n}" for n in RNG.integers(200, size=6)) for _ in range(ROWS)])
+DAYS = pd.Timestamp("2023") + pd.to_timedelta(RNG.integers(700, size=ROWS), "D")
+
+# Each takes the target as a number and as a yes or no. The statuses are for classes, then for a number.
+LEAKS = {
+    "noisy copy": (lambda y, yes: {"a": y + 0.05 * y.std() * NOISE}, "fail", "fail"),
+    "noisier copy": (lambda y, yes: {"a": y + 0.25 * y.std() * NOISE}, "fail", "warn"),
+    "transformed": (lambda y, yes: {"a": np.exp(-y / y.std())}, "fail", "fail"),
+    "two bins": (lambda y, yes: {"a": np.where(yes, "upper", "lower")}, "fail", "warn"),
+    "gaps": (lambda y, yes: {"a": np.where(yes, BASE, np.nan)}, "fail", "warn"),
+    "one level": (
+        lambda y, yes: {"a": np.where(yes & HALF, "s", np.where(NOISE > 0, "p", "q"))},
+        "warn",
+        "warn",
+    ),
+    "one range": (lambda y, yes: {"a": np.where(yes & HALF, OTHER, 0)}, "warn", "warn"),
+    "difference": (lambda y, yes: {"a": BASE, "b": BASE + y / y.std()}, "fail", "fail"),
+    "ratio": (lambda y, yes: {"a": OTHER, "b": OTHER * (y + 9)}, "fail", "fail"),
+    "sum of three": (lambda y, yes: {"a": BASE, "b": OTHER, "c": y / y.std() - BASE - OTHER}, "fail", "fail"),
+    "with gaps": (lambda y, yes: {"a": BASE, "b": (BASE + y / y.std()).where(HALF)}, "fail", "fail"),
+    "dates": (lambda y, yes: {"a": DAYS, "b": DAYS + pd.to_timedelta(y.to_numpy(), "D")}, "fail", "fail"),
+    "word": (lambda y, yes: {"a": NOTES + np.where(yes, " Refunded.", "")}, "fail", "warn"),
+    "identifier": (lambda y, yes: {"a": y.rank(method="first").map("T{:.0f}".format)}, "warn", "warn"),
+}
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+@pytest.mark.parametrize("form", LEAKS)
+def test_each_form_names_the_guilty_columns_and_no_other(form, task):
+    rows, (plant, for_classes, for_number) = customers(ROWS, task=task), LEAKS[form]
+    y = (rows.y == "left") * 1.0 if task == "binary" else rows.y
+    columns = plant(y, y > (0 if task == "binary" else y.quantile(0.75)))
+    finding = finding_of(target_leakage, rows.assign(**columns))
+    assert finding.status == (for_classes if task == "binary" else for_number)
+    assert sorted(finding.columns) == list(columns)
+    assert finding_of(target_leakage, rows.assign(**columns), **finding.fix).status == "pass"
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.parametrize("rows", [40, 300, 5000])
+def test_clean_tables_pass(rows, task):
+    assert finding_of(target_leakage, customers(rows, task=task)).status == "pass"
+
+
+@pytest.mark.parametrize("cut", [None, 0, 2.2])
+def test_an_honestly_good_predictor_passes(cut):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=5000)
+    y = x + rng.normal(0, 0.45, 5000)
+    table = customers(5000).assign(x=x, grade=x.round(), y=y if cut is None else y > cut)
+    assert finding_of(target_leakage, table).status == "pass"
+
+
+def test_test_rows_are_not_read():
+    train, test = customers(500).assign(a=NOISE[:500]), customers(3000, seed=1)
+    assert finding_of(target_leakage, train, test.assign(a=(test.y == "left") * 1.0)).status == "pass"
+
+
+def test_one_class_of_several_given_away():
+    rows = customers(ROWS, task="multiclass")
+    finding = finding_of(target_leakage, rows.assign(a=BASE, b=BASE + (rows.y == "low")))
+    assert (finding.status, sorted(finding.columns)) == ("warn", ["a", "b"])
+
+
+def test_the_rows_that_are_given_away_are_handed_back():
+    rows = customers(ROWS)
+    told = (rows.y == "left") & HALF
+    table = rows.assign(a=np.where(told, "closed", "open"))
+    assert finding_of(target_leakage, table, table[:50]).offending["train"] == np.flatnonzero(told).tolist()
+
+
+def test_a_rare_class_in_a_sampled_table():
+    rows = customers(60_000).assign(y=np.arange(60_000) % 2000 == 0)
+    finding = finding_of(target_leakage, rows.assign(a=rows.y * rows.income))
+    assert (finding.status, finding.columns) == ("fail", ["a"])
+    assert "sample" in finding.message
+
+
+def test_a_formula_among_many_columns_of_noise():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 600))).add_prefix("c").assign(y=np.arange(200) % 2)
+    assert finding_of(target_leakage, table).status == "pass"
+    finding = finding_of(target_leakage, table.assign(c7=table.c500 + 0.1 * table.y))
+    assert sorted(finding.columns) == ["c500", "c7"]
+
+
+def test_repeated_subjects_are_not_taken_for_a_leak():
+    rows = pd.concat([customers(150)] * 6, ignore_index=True)
+    assert finding_of(target_leakage, rows.assign(a=NOISE[:900], b=BASE[:900])).status == "pass"
