@@ -14,6 +14,14 @@ from .learner import Learner
 MOST_COLUMNS = 300
 RECENT = 0.2
 """Under a time split, the future is predicted like this latest share of training, not like its last instant."""
+FEWEST_LEAVES, MOST_LEAVES = 4, 31
+FEWEST_ROUNDS, MOST_ROUNDS = 30, 100
+MOST_TREES = 300
+"""A round grows one tree for each class, so many classes get fewer rounds, with longer steps."""
+TOTAL_STEP, LONGEST_STEP = 10.0, 0.25
+LEAF_ROWS = 10
+CLEAR_SIGNAL = 0.75
+"""Small trees that explain this share of the training target have little noise to overfit: larger ones follow."""
 
 
 class Boosting(Learner):
@@ -24,16 +32,27 @@ class Boosting(Learner):
         self.ceiling_ = np.full(rows.X.shape[1], np.inf)
         if (time := rows.study.time) in rows.X:
             self.ceiling_[rows.X.columns.get_loc(time)] = rows.X[time].quantile(1 - RECENT)
-        trees = HistGradientBoostingClassifier if rows.classes else HistGradientBoostingRegressor
-        self.estimator = trees(
-            max_leaf_nodes=int(np.clip(len(rows) ** 0.5 / 4, 4, 31)),
-            min_samples_leaf=int(np.clip(len(rows) // 20, 1, 20)),
-            l2_regularization=1.0,
+        leaves = int(np.clip(len(rows) ** 0.5 / 4, FEWEST_LEAVES, MOST_LEAVES))
+        rounds = int(np.clip(MOST_TREES // max(len(rows.classes), 1), FEWEST_ROUNDS, MOST_ROUNDS))
+        self.estimator = (HistGradientBoostingClassifier if rows.classes else HistGradientBoostingRegressor)(
+            max_iter=rounds,
+            learning_rate=min(TOTAL_STEP / rounds, LONGEST_STEP),
+            max_leaf_nodes=leaves,
+            min_samples_leaf=int(np.clip(len(rows) // 20, 1, LEAF_ROWS)),
+            l2_regularization=min(len(rows) / 100, 5),
             max_features=0.5,
-            early_stopping=False,
+            early_stopping=False,  # Its own validation rows would ignore groups, copies and time.
             random_state=rows.seed,
         )
-        return super().fit(rows)
+        super().fit(rows)
+        if FEWEST_LEAVES < leaves < MOST_LEAVES and self._explained(rows) > CLEAR_SIGNAL:
+            self.estimator.set_params(warm_start=True, max_iter=rounds * 3 // 2, max_leaf_nodes=MOST_LEAVES)
+            super().fit(rows)
+        return self
+
+    def _explained(self, rows: Rows) -> float:
+        truth = rows.y[:, None] == np.arange(len(rows.classes)) if rows.classes else rows.y
+        return float(1 - np.square(truth - self.output(rows.X)).mean() / truth.var(axis=0).mean())
 
     def _inputs(self, X: pd.DataFrame) -> Matrix:
         return np.minimum(X.to_numpy()[:, self.columns_], self.ceiling_[self.columns_])
