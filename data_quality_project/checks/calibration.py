@@ -1,6 +1,8 @@
 from ..evaluation.scored import Scored
 from .check import Fault, NotApplicable, Outcome, check
 
+FEWEST_ROWS = 30
+
 
 @check(
     "score",
@@ -20,6 +22,8 @@ def calibration(scored: Scored, *, largest_gap: float = 0.06) -> Outcome:
     measured = result.calibration
     if measured is None:
         raise NotApplicable("The target is a number, so there are no probabilities.")
+    if result.rows < FEWEST_ROWS:
+        raise NotApplicable(f"{result.rows} test rows are too few to judge probabilities by.")
     shares = [each.train_share / 2 for each in result.classes if each.label == result.positive]
     limit = max(min([largest_gap, *shares]), measured.noise)
     gap = f"Stated probabilities are off by {100 * measured.error:.1f} points on average"

@@ -41,7 +41,7 @@ def _neglect(result: ClassResult, least_recall: float) -> str | None:
     if result.recall >= least_recall:
         return None
     if result.precision is None:
-        return f"The model never predicts {name}, and so misses all {result.rows:,} in the test rows."
+        return f"The model never predicts {name}, though the test rows hold {result.rows:,}."
     if result.recall_interval[1] < EVEN_ODDS:
         return f"The model finds {result.recall:.0%} of the {result.rows:,} test rows that are {name}."
     return None

@@ -1,9 +1,6 @@
 from contextlib import suppress
 
-import numpy as np
-
 from ..errors import InputError
-from ..evaluation.probes import scores_on_shuffled_labels, scores_without_top_columns
 from ..evaluation.scored import Scored
 from ..fitting.custom import is_estimator
 from .check import Fault, Outcome, check
@@ -52,7 +49,7 @@ def suspicious_score(
     foreign = any(map(is_estimator, (study.model, study.scale, study.transform)))
     if skill > DETECTABLE_SKILL and result.gain_interval[0] > 0:
         with suppress(InputError):  # A sample can be too small for settings that suit the whole.
-            if any(signs.values()) or skill >= strong:
+            if any(signs.values()) or (skill >= strong and _top_share(scored) >= largest_share):
                 signs["resting on few columns"] = _few_columns(scored, largest_share)
             if any(signs.values()) or foreign:
                 signs["skill on shuffled labels"] = _shuffled_labels(scored)
@@ -89,7 +86,7 @@ def _above_folds(scored: Scored, lead: float) -> Fault | None:
         return None
     if 2 * folded.rows_used < len(scored.split.train):  # The final model has learned from far more rows.
         lead *= 2
-    best_fold = np.max([scored.skill(score) for score in folded.fold_scores])
+    best_fold = max(map(scored.skill, folded.fold_scores))
     return _far_above(scored, best_fold + lead, f"far better than the {folded.score:.3g} of cross-validation")
 
 
@@ -102,25 +99,31 @@ def _jump(scored: Scored, lead: float) -> Fault | None:
     return _far_above(scored, scored.skill(best) + lead, f"a jump from {best:.3g}, the best of earlier runs")
 
 
-def _few_columns(scored: Scored, largest_share: float) -> Fault | None:
+def _top_share(scored: Scored) -> float:
+    """The share of the lead over the baseline that shuffling the top columns costs: a cheap first look."""
     result = scored.evaluation
-    lead = abs(result.score - result.baseline)
-    carried = sum(each.drop for each in result.importance[:MOST_COLUMNS])
-    # Shuffling a column costs more than refitting without it, so a small cost settles the question.
-    if len(scored.chain.inputs) <= MOST_COLUMNS or carried < largest_share * lead:
+    return sum(each.drop for each in result.importance[:MOST_COLUMNS]) / abs(result.score - result.baseline)
+
+
+def _few_columns(scored: Scored, largest_share: float) -> Fault | None:
+    from ..evaluation.probes import scores_without_top_columns  # Slow to import, and an audit never refits.
+
+    if len(scored.chain.inputs) <= MOST_COLUMNS:
         return None
     for names, without, whole in scores_without_top_columns(scored, MOST_COLUMNS):
         if scored.skill(without) < (limit := (1 - largest_share) * scored.skill(whole)) and limit > 0:
             them = "it" if len(names) == 1 else "them"
             message = (
                 f"The score rests on {' and '.join(names)}: refitted without {them}, "
-                f"{result.metric} falls from {whole:.3g} to {without:.3g}."
+                f"{scored.metric.name} falls from {whole:.3g} to {without:.3g}."
             )
             return Fault(message, names, scored.skill(without), limit)
     return None
 
 
 def _shuffled_labels(scored: Scored) -> Fault | None:
+    from ..evaluation.probes import scores_on_shuffled_labels
+
     limit, kept = KEPT_SKILL * scored.skill(scored.evaluation.score), []
     for score in scores_on_shuffled_labels(scored, SHUFFLES):
         if score is None or scored.skill(score) <= limit:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError, LeakageError
 from ..fitting.chain import Chain, Provenance
-from ..splitting.sides import Holdout, Side, Split
+from ..splitting.sides import Holdout, Side, Split, Train
 from .baseline import guess
 from .classes import calibration_of, class_results
 from .cross_validation import CrossValidation
@@ -56,7 +56,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         rows=len(rows),
         copied_rows=len(everything) - len(rows),
         inflated_score=metric(everything) if len(rows) < len(everything) else None,
-        train_score=score_rows(chain, train.held_out(sample_rows(train.y, TRAIN_ROWS_SCORED))),
+        train_score=_train_score(chain, train, fresh),
         other_metrics={
             name: value
             for name, other in metrics_for(split.schema.task).items()
@@ -107,6 +107,14 @@ def _required_score(metric: Metric, predictions: Predictions, split: Split) -> f
         f"The {len(predictions):,} test rows to score all have {lack} value of {split.schema.target!r}, so "
         f"{metric.name} would mean nothing. Add rows, raise `split.test_size`, or give other `test` rows."
     )
+
+
+def _train_score(chain: Chain, train: Train, test: Side) -> float | None:
+    """On a sample of the classes that the test score covers, so that the two compare."""
+    rows = sample_rows(train.y, TRAIN_ROWS_SCORED)
+    if len(chain.classes_):
+        rows = rows[train.y.iloc[rows].isin(test.y.unique())]
+    return score_rows(chain, train.held_out(rows))
 
 
 def _by_class(predictions: Predictions, split: Split, units: np.ndarray) -> dict[str, Any]:

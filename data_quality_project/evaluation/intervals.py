@@ -22,6 +22,8 @@ STRETCHES = 8
 """Few and long, so that what lingers in time stays within one."""
 FEWEST_STRETCHES = 4
 FEWEST_GROUPS = 2
+FREEDOM_PER_BLOCK = 4
+"""Twice Satterthwaite's figure, since Wilson's form and the logarithm already allow for some of the skew."""
 NEGLIGIBLE = 1e-12
 WIDEST = 1000.0
 """An error is known to within this factor at worst, which keeps the interval's ends finite."""
@@ -75,13 +77,13 @@ def score_interval(metric: Metric, predictions: Predictions, without: Floats) ->
     if math.isinf(metric.worst):
         return _error_interval(metric, score, without)
     share, error = (score - low) / (high - low), standard_error(without) / (high - low)
-    # Where every block agrees, as when all rows are right, only the number of rows bounds the doubt.
-    counts = np.bincount(predictions.actual)
-    trials = len(predictions) if metric.name in ("accuracy", "brier") else 2 * counts[counts > 0].min()
-    if np.isnan(without).any():  # one block holds all of a class
+    trials = _effective_rows(metric, predictions)
+    if np.isnan(without).any():  # One block holds all of a class.
         trials = 2
     elif error > NEGLIGIBLE and 0 < share < 1:
-        trials = share * (1 - share) / error**2
+        measured = share * (1 - share) / error**2
+        # A small class that is found always, or never, shows no spread; yet its recall is far from sure.
+        trials = min(trials, measured) if metric.name == "balanced_accuracy" else measured
     ends = wilson(share, trials, _quantile(without))
     return low + ends[0] * (high - low), low + ends[1] * (high - low)
 
@@ -126,5 +128,18 @@ def _error_interval(metric: Metric, score: float, without: Floats) -> Interval:
     return low, high
 
 
+def _effective_rows(metric: Metric, predictions: Predictions) -> float:
+    """What bounds the doubt where every block agrees: Kish's sample size, if classes weigh the same."""
+    if metric.name in ("accuracy", "brier"):
+        return len(predictions)
+    counts = np.unique(predictions.actual, return_counts=True)[1]
+    return len(counts) ** 2 / (1 / counts).sum()
+
+
 def _quantile(without: Floats) -> float:
-    return float(stdtrit(max(len(without) - 1, 1), UPPER_TAIL))
+    """Student's, with fewer degrees of freedom where a few blocks hold most of the variance."""
+    known, freedom = without[~np.isnan(without)], float(len(without) - 1)
+    if len(known) and np.ptp(known) > 0:
+        shares = np.square((known - known.mean()) / np.ptp(known))
+        freedom = min(freedom, FREEDOM_PER_BLOCK * shares.sum() ** 2 / np.square(shares).sum())
+    return float(stdtrit(max(freedom, 1), UPPER_TAIL))

@@ -1,17 +1,22 @@
 """What a score check is given, and the record of each use of a test set."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..fitting.chain import Chain
 from ..settings import digest
 from ..splitting.sides import Holdout, Split
 from ..tables.fingerprints import row_hashes
-from .cross_validation import CrossValidation
 from .metrics import METRICS, Metric
 from .results import Evaluation, Use
+
+if TYPE_CHECKING:  # An audit lists the score checks too, and should not wait for scikit-learn.
+    from ..fitting.chain import Chain
+    from .cross_validation import CrossValidation
 
 SKETCHED_ROWS = 32
 SAME_TEST_SET = 0.5

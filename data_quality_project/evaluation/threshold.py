@@ -6,8 +6,9 @@ from .metrics import METRICS, Metric
 from .predictions import Predictions
 
 CUTS_TRIED = 40
-TOLERANCE = 0.25
+ERROR_SCALE = 0.25
 """Over the root of the number of positive rows, this is about one standard error of a score."""
+CHANCE_ERRORS = 2
 EVEN_ODDS = 0.5
 
 
@@ -16,7 +17,7 @@ def best_threshold(held_out: Predictions | None, metric: Metric, base_rate: floa
     balanced accuracy.
 
     The very best cut is mostly luck. So this takes the cut that is right for truthful probabilities if it is
-    within chance of the best, and otherwise the middle one of those that are.
+    within chance of the best, and otherwise the middle one of those near the best.
     """
     judge = metric if metric.judges_decisions else METRICS["balanced_accuracy"]
     expected = EVEN_ODDS if judge.name == "accuracy" else base_rate
@@ -28,5 +29,7 @@ def best_threshold(held_out: Predictions | None, metric: Metric, base_rate: floa
     cuts = np.array([expected, *tried[(tried > 0) & (tried < 1)]])
     scores = np.array([judge.compute(held_out.cut_at(cut)) for cut in cuts])
     evidence = len(held_out) if judge.name == "accuracy" else positive.sum()
-    close = scores >= scores.max() - TOLERANCE / np.sqrt(evidence)
-    return expected if close[0] else float(np.quantile(cuts[close], 0.5, method="lower"))
+    errors_behind = (scores.max() - scores) * np.sqrt(evidence) / ERROR_SCALE
+    if "accuracy" in judge.name and errors_behind[0] <= CHANCE_ERRORS:
+        return expected
+    return float(np.quantile(cuts[errors_behind <= 1], 0.5, method="lower"))

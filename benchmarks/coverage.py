@@ -1,0 +1,132 @@
+"""How often the 95% interval holds the true score, in simulation.
+
+Usage: python benchmarks/coverage.py [--repeats 1000]
+
+A fixed model is scored on many fresh test sets; its true score is that of one very large set. Exits 1 if a
+required case falls outside 92% to 98%. The hard cases are printed to show where the interval falls short.
+"""
+
+import argparse
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+from scipy.special import expit, softmax
+
+from data_quality_project.evaluation.intervals import blocks_of, replicates, score_interval
+from data_quality_project.evaluation.metrics import METRICS
+from data_quality_project.evaluation.predictions import Predictions
+from data_quality_project.splitting.sides import Holdout
+from data_quality_project.study import Study
+from data_quality_project.tables.schema import Column, Schema
+
+ACCEPTED = (0.92, 0.98)
+TRUTH_ROWS = 2_000_000
+SHARED = 0.6
+"""The share of each variable's variance that a group, or a stretch of time, has in common."""
+
+
+@dataclass(frozen=True)
+class Case:
+    metric: str
+    task: str
+    rows: int
+    group_size: int = 1
+    uneven: bool = False
+    memory: float = 0.0
+    """The correlation of the shared part from one row to the next in time."""
+    offset: float = 0.0
+    """Moves the last class's boundary outward, which makes it rare."""
+    strength: float = 1.5
+    heavy_tails: bool = False
+    required: bool = True
+
+    def __str__(self) -> str:
+        traits = [f"{self.rows:,} rows"]
+        traits += [f"{'uneven ' * self.uneven}groups of {self.group_size}"] * (self.group_size > 1)
+        traits += [f"in time, memory {self.memory}"] * bool(self.memory)
+        traits += ["rare class"] * bool(self.offset) + ["easy"] * (self.strength > Case.strength)
+        return ", ".join(traits + ["heavy-tailed errors"] * self.heavy_tails)
+
+
+DEFAULTS = (("roc_auc", "binary"), ("balanced_accuracy", "multiclass"), ("r2", "regression"))
+SHAPES: tuple[dict, ...] = (
+    {"rows": 60},
+    {"rows": 400},
+    {"rows": 400, "group_size": 10},
+    {"rows": 600, "group_size": 50},
+    {"rows": 400, "group_size": 10, "uneven": True},
+    {"rows": 1000, "memory": 0.9},
+)
+OTHERS = [(n, m.tasks[0]) for n, m in METRICS.items() if n not in dict(DEFAULTS)]
+CASES = [
+    *(Case(metric, task, **shape) for metric, task in DEFAULTS for shape in SHAPES),
+    *(Case(metric, task, 400, size) for metric, task in OTHERS for size in (1, 10)),
+    Case("roc_auc", "binary", 400, offset=3.5),
+    Case("balanced_accuracy", "multiclass", 400, offset=3.5),
+    Case("roc_auc", "binary", 200, strength=8),
+    Case("roc_auc", "binary", 200, offset=4, required=False),
+    Case("r2", "regression", 400, heavy_tails=True, required=False),
+    Case("r2", "regression", 1000, memory=0.99, required=False),
+]
+
+
+def draw(case: Case, rows: int, rng: np.random.Generator) -> tuple[Predictions, np.ndarray]:
+    """A model's predictions for new rows, and each row's group."""
+    sizes = rng.geometric(1 / case.group_size, rows) if case.uneven else np.full(rows, case.group_size)
+    groups = sizes.cumsum().searchsorted(np.arange(rows), "right")
+
+    def normal() -> np.ndarray:
+        shared = rng.normal(size=rows)[groups]
+        if case.memory:
+            start = [case.memory * rng.normal()]
+            shared = lfilter([np.sqrt(1 - case.memory**2)], [1, -case.memory], shared, zi=start)[0]
+        return np.sqrt(SHARED) * shared + np.sqrt(1 - SHARED) * rng.normal(size=rows)
+
+    signal, noise = case.strength * normal(), 1.7 * normal()
+    if case.task == "regression":
+        noise *= rng.lognormal(0, 0.8, rows) if case.heavy_tails else 1
+        return Predictions.of_numbers(signal + noise, signal), groups
+    if case.task == "binary":
+        chance, actual = expit(signal - case.offset), (signal + noise > case.offset).astype(int)
+        proba = np.column_stack([1 - chance, chance])
+        return Predictions(actual, proba.argmax(1), proba, ("no", "yes"), 1), groups
+    proba = softmax(np.outer(signal, [-1, 0, 1]) + np.array([0, 0.6, 0]), axis=1)
+    actual = np.digitize(signal + noise, [-1, 1 + case.offset])
+    return Predictions(actual, proba.argmax(1), proba, ("a", "b", "c")), groups
+
+
+def coverage(case: Case, repeats: int, truth_rows: int = TRUTH_ROWS) -> float:
+    rng, metric = np.random.default_rng(0), METRICS[case.metric]
+    truth = metric.compute(draw(case, truth_rows, rng)[0])
+    study = Study.of(source="", target="y", group="group", time="time" if case.memory else None)
+    schema = Schema(columns={"y": Column(kind="number")}, target="y", task="regression")
+    rows, covered = np.arange(case.rows), 0
+    for _ in range(repeats):
+        predictions, groups = draw(case, case.rows, rng)
+        side = Holdout(pd.DataFrame({"group": groups, "time": rows.astype(float)}), schema, study)
+        if metric(predictions) is None:  # The product refuses such a test set, so count it as a miss.
+            continue
+        without = replicates(metric, predictions, blocks_of(side, rows))
+        low, high = score_interval(metric, predictions, without)
+        covered += low <= truth <= high
+    return covered / repeats
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=1000)
+    repeats, missed = parser.parse_args().repeats, 0
+    for case in CASES:
+        share = coverage(case, repeats)
+        outside = not ACCEPTED[0] <= share <= ACCEPTED[1]
+        missed += outside and case.required
+        remark = "hard case" if not case.required else "OUTSIDE" if outside else ""
+        print(f"{case.metric:18} {case!s:40} {share:6.1%}  {remark}", flush=True)
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
