@@ -4,14 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .auditing import audit
-    from .errors import InputError
-    from .study import Study
-
-__all__ = ["InputError", "Study", "audit"]
+    from .auditing import audit as audit
+    from .errors import InputError as InputError
+    from .errors import LeakageError as LeakageError
+    from .model import load_model as load_model
+    from .orchestration.component import StudyComponent as StudyComponent
+    from .orchestration.launch import run as run
+    from .orchestration.lineage import FITS_NOTHING as FITS_NOTHING
+    from .orchestration.lineage import check_lineage as check_lineage
+    from .orchestration.studies import add_study as add_study
+    from .study import Study as Study
 
 # Imported on first use, so that `dq --help` does not wait for pandas or Dagster.
-_HOMES = {"InputError": "errors", "Study": "study", "audit": "auditing"}
+_HOMES = {
+    "audit": "auditing",
+    "run": "orchestration.launch",
+    "load_model": "model",
+    "Study": "study",
+    "add_study": "orchestration.studies",
+    "StudyComponent": "orchestration.component",
+    "check_lineage": "orchestration.lineage",
+    "FITS_NOTHING": "orchestration.lineage",
+    "InputError": "errors",
+    "LeakageError": "errors",
+}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

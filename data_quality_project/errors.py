@@ -1,7 +1,10 @@
 """Errors that are the user's to mend, shown as one message and never as a traceback."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
 class InputError(ValueError):
@@ -12,6 +15,10 @@ class LeakageError(Exception):
     """Going on would let test rows reach something fitted, or mix parts of different splits."""
 
 
+class Stopped(Exception):
+    """A blocking check failed upstream, so this asset may not be made."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest of `known`, with a leading space; empty if there are none."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
@@ -20,3 +27,24 @@ def suggestion(name: str, known: Iterable[str]) -> str:
         return f" Did you mean {by_folded[nearest[0]]!r}?"
     choices = list(by_folded.values())
     return f" Choose from: {', '.join(choices[:12])}{', ...' * (len(choices) > 12)}." if choices else ""
+
+
+def explain(error: BaseException) -> str | None:
+    """One message for an error that is no bug of ours; None for any other."""
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, InputError | LeakageError | Stopped):
+            return str(cause)
+        if (
+            getattr(cause, "errno", None) in _NO_ROOM
+            or getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL"
+        ):
+            return "The disk is full. Nothing stored earlier was harmed: free some space and run again."
+        if isinstance(cause, OSError) and cause.filename:
+            return f"{cause.filename}: {cause.strerror}."
+        if getattr(cause, "sqlite_errorname", "").startswith(
+            ("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+        ):
+            return f"The state cannot be written ({cause}). Is the disk full or read-only?"
+        cause = cause.__cause__
+    return None

@@ -1,9 +1,11 @@
 """What an audit or a run found."""
 
+import io
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+from rich.console import Console
 
 from .checks.finding import Finding, worst_first
 from .errors import InputError, suggestion
@@ -32,6 +34,18 @@ class Result:
         if check not in by_name:
             raise InputError(f"No check {check!r} was run.{suggestion(check, by_name)}")
         return by_name[check]
+
+    def _repr_html_(self) -> str:
+        from .reporting.page import render_summary
+
+        return render_summary(self)
+
+    def __repr__(self) -> str:
+        from .reporting.terminal import show
+
+        console = Console(file=(text := io.StringIO()), width=100)
+        show(self, console)
+        return text.getvalue()
 
     def rows(self, check: str) -> pd.DataFrame:
         """The rows that offend `check`, indexed by side and by position in the source."""

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, StringConstraints, ValidationError, fiel
 
 from .errors import InputError
 from .fitting.recipe import Recipe
-from .settings import Names, Rename, Settings, renamer
+from .settings import Names, Rename, Settings, digest, renamer
 from .tables.options import Kind, ReadOptions, Task
 
 
@@ -93,8 +93,8 @@ class Study(Recipe):
             raise InputError(" ".join(_plainly(mistake) for mistake in error.errors())) from None
 
     @classmethod
-    def load(cls, path: Path | str) -> Self:
-        """Read a study file. Its folder gives the study its name."""
+    def load(cls, path: Path | str, **overrides: Any) -> Self:
+        """Read a study file. Its folder gives the study its name, and `overrides` replace its settings."""
         path = Path(path)
         try:
             settings = yaml.load(path.read_bytes(), _StudyLoader)
@@ -102,7 +102,7 @@ class Study(Recipe):
                 raise InputError("expected settings such as `source: table.csv` and `target: y`.")
             folder = path.absolute().parent
             given = {str(key): value for key, value in settings.items() if value is not None}
-            return cls.of(**given | {"name": study_name(folder.name), "folder": folder})
+            return cls.of(**given | {"name": study_name(folder.name), "folder": folder} | overrides)
         except (OSError, yaml.YAMLError, InputError) as error:
             raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
@@ -110,6 +110,9 @@ class Study(Recipe):
     def withheld(self) -> set[str]:
         """The columns that the study itself keeps from being features."""
         return {self.target, *self.ignore, *self.unavailable, *filter(None, (self.id, self.group))}
+
+    def digest(self, settings: set[str]) -> str:
+        return digest(self.model_dump(mode="json", include=settings))
 
     def bound_to(self, columns: list[str]) -> Self:
         """The study with each column named as the table spells it. Refuses a column that is not there."""
@@ -129,6 +132,13 @@ class Study(Recipe):
             waivers=[w.with_(column=w.column and rename(w.column, "waivers")) for w in self.waivers],
         )
         return super(Study, named).renamed(rename)
+
+
+RECIPE_SETTINGS = set(Recipe.model_fields)
+DATA_SETTINGS = (
+    set(Study.model_fields) - RECIPE_SETTINGS - {"folder", "schedule", "batches", "run_by_default"}
+)
+"""What the split and its checks depend on. Fitted assets depend on these and on the recipe."""
 
 
 def study_name(text: str) -> str:

@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..study import Study
 from ..tables.fingerprints import row_hashes
 from ..tables.raw import Raw
+from ..tables.schema import Schema, Table
 from .by_chance import split_by_chance
 from .by_time import boundary, gap_width, instants
 from .ledger import Ledger
@@ -17,7 +18,6 @@ from .usable import require_usable
 def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
     """The split, and `ledger` brought up to date with it."""
     study, schema, ledger = raw.study, raw.schema, ledger or Ledger()
-    notes = {"source": raw.table.notes}
     left_out: dict[str, int] = {}
 
     def keep(frame: pd.DataFrame, wanted: pd.Series | np.ndarray, reason: str) -> pd.DataFrame:
@@ -34,7 +34,7 @@ def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
 
     frame = labelled(raw.table.frame, "table")
     if raw.given_test:
-        method, notes["test"] = "given", raw.given_test.notes
+        method = "given"
         train, test = frame, labelled(raw.given_test.frame, "test table")
         if study.time:
             instants(train, study)
@@ -55,11 +55,25 @@ def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
         in_test, ledger = split_by_chance(frame, schema, study, ledger)
         train, test = frame[~in_test], frame[in_test]
 
-    if not raw.given_test and (narrowed := schema.narrowed_to(train, study)) != schema:
-        schema, train, test = narrowed, narrowed.apply(train).frame, narrowed.apply(test).frame
-    split = Split(*sides(train, test, schema, study), method, notes, left_out)
+    split = assemble(
+        raw, schema if raw.given_test else schema.narrowed_to(train, study), train, test, method, left_out
+    )
     require_usable(split)
     return split, ledger
+
+
+def assemble(
+    raw: Raw, schema: Schema, train: pd.DataFrame, test: pd.DataFrame, method: str, left_out: dict[str, int]
+) -> Split:
+    """The split of `raw` into these rows, typed by `schema`."""
+    if schema != raw.schema:
+        train, test = (schema.apply(side).frame.set_axis(side.index) for side in (train, test))
+    notes = {name: table.notes for name, table in tables_of(raw).items()}
+    return Split(*sides(train, test, schema, raw.study), method, notes, left_out)
+
+
+def tables_of(raw: Raw) -> dict[str, Table]:
+    return {"source": raw.table} | ({"test": raw.given_test} if raw.given_test else {})
 
 
 def _in_fixed_order(frame: pd.DataFrame, study: Study) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""Telling people when something is new, worse or recovered."""

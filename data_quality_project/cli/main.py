@@ -1,0 +1,115 @@
+"""The arguments of `dq`. Commands are imported only when run, so that `--help` answers at once."""
+
+import argparse
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..errors import explain
+from ..reporting.text import plain
+
+DONE, FOUND_FAULTS, UNUSABLE = 0, 1, 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    if debugging():
+        logging.basicConfig()
+        logging.getLogger("data_quality_project").setLevel(logging.DEBUG)
+    else:
+        warnings.simplefilter("ignore")
+    try:
+        return getattr(import_module(f".{arguments.module}", __package__), arguments.command)(arguments)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        return complain(error)
+
+
+def complain(error: Exception, about: str = "dq") -> int:
+    """Say what went wrong in one message, and return the exit status for it."""
+    if debugging():
+        raise error
+    message = explain(error)
+    crash = f"crashed with {type(error).__name__}: {error} (set DQ_DEBUG=1 for the traceback)"
+    print(plain(f"{about}: {message or crash}"), file=sys.stderr)
+    return UNUSABLE if message else FOUND_FAULTS
+
+
+def debugging() -> bool:
+    return bool(os.environ.get("DQ_DEBUG"))
+
+
+def parser() -> argparse.ArgumentParser:
+    dq = argparse.ArgumentParser(
+        prog="dq",
+        description="Point it at a table; get a model and a score you can believe.",
+        epilog="Exit status: 0 done, 1 a check failed or ended in an error, 2 unusable input or settings.",
+    )
+    commands = dq.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, purpose: str, *, of_study: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose)
+        added.set_defaults(module=module)
+        if of_study:
+            added.add_argument("study", metavar="STUDY", help="the name of a folder under data/")
+        return added
+
+    run = _table_arguments(
+        command("run", "running", "check, train and score a study, a table, or every study")
+    )
+    run.add_argument(
+        "--cv-only", action="store_true", help="stop at cross-validation: the test rows are not scored"
+    )
+    _table_arguments(command("check", "running", "run the data and split checks; trains and stores nothing"))
+
+    predict = command("predict", "using", "predict a file's rows with the released model", of_study=True)
+    predict.add_argument("file", metavar="FILE")
+    predict.add_argument("--out", required=True, metavar="FILE", help="a .csv, .tsv, .parquet or .xlsx file")
+
+    report = command("report", "using", "write the last run's HTML report", of_study=True)
+    report.add_argument("--out", required=True, metavar="FILE.html")
+    report.add_argument("--no-values", action="store_true", help="leave out every cell value, for sharing")
+
+    suite = command("expectations", "using", "export the Great Expectations suite as JSON", of_study=True)
+    suite.add_argument("--out", required=True, metavar="FILE.json")
+
+    command("ui", "operating", "start Dagster's UI and daemon").add_argument("--port", type=int, default=3000)
+    command("init", "operating", "add the example studies and Dagster's files to this folder")
+
+    batch = command("batch", "operating", "check and score files of the batch folder now", of_study=True)
+    batch.add_argument("names", nargs="*", metavar="NAME", help="file names; all of them by default")
+
+    releases = command(
+        "releases", "operating", "list a study's released models, or restore one", of_study=True
+    )
+    releases.add_argument("--restore", type=int, metavar="N", help="make release N the current one")
+
+    prune = command("prune", "operating", "delete old artifacts, but never those of a release")
+    prune.add_argument("--days", type=float, default=30, help="keep what was used this recently (default 30)")
+
+    alerts = command("alerts", "operating", "show the alert log")
+    alerts.add_argument("--test", action="store_true", help="send a trial message to each of DQ_ALERT_URLS")
+
+    lessons = command("lessons", "lessons", "reproduce textbook results on cleaning and leakage")
+    lessons.add_argument("--quick", action="store_true", help="fewer seeds and wider tolerances")
+    return dq
+
+
+def _table_arguments(command: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    add = command.add_argument
+    add("subject", nargs="?", metavar="STUDY | FILE", help="a study under data/, or a table with --target")
+    add("--target", metavar="COL", help="the column to predict")
+    add("--test", metavar="FILE", help="test rows of your own, in place of a split")
+    add("--time", metavar="COL", help="split so that the test rows come later")
+    add("--group", metavar="COL", help="keep each group, such as a patient, on one side")
+    add("--id", metavar="COL", help="the identifier, which is never a feature")
+    add("--task", choices=["binary", "multiclass", "regression"], help="inferred when absent")
+    add("--name", metavar="N", help="the study's name; the file's stem by default")
+    add("--json", action="store_true", help="print only JSON")
+    add("--junit", metavar="FILE.xml", help="also write the findings as JUnit XML")
+    add("--strict", action="store_true", help="exit 1 on warnings too")
+    return command

@@ -1,0 +1,106 @@
+"""Commands that look after a workspace."""
+
+from argparse import Namespace
+
+from ..alerts import outbox
+from ..errors import InputError
+from ..reporting.text import plain
+from ..storage import pruning
+from ..storage import releases as released
+from ..storage.store import Store
+from ..workspace import Workspace
+from .main import DONE, FOUND_FAULTS
+
+SHOWN_ALERTS = 20
+
+
+def init(arguments: Namespace) -> int:
+    workspace = Workspace.at()
+    for path in workspace.initialise():
+        print(f"Added {path.relative_to(workspace.root)}")
+    print("Next: `dq run` for the examples, `dq run FILE --target COL` for your own table, then `dq ui`.")
+    return DONE
+
+
+def ui(arguments: Namespace) -> int:
+    from ..orchestration.serve import serve
+
+    print("Starting Dagster's UI and daemon.", flush=True)
+    return serve(
+        Workspace.at(), arguments.port, lambda url: print(f"Open {url} (Ctrl-C stops it)", flush=True)
+    )
+
+
+def batch(arguments: Namespace) -> int:
+    from ..orchestration.launch import run_batch
+    from ..pipeline.arrivals import at_rest, batch_files, batch_folder
+
+    workspace, status = Workspace.at(), DONE
+    study = workspace.study(arguments.study)
+    files = [batch_folder(study) / name for name in arguments.names] or batch_files(study)
+    if not files:
+        raise InputError(f"{batch_folder(study)} holds no batches.")
+    for file in files:
+        if not arguments.names and not at_rest(file):
+            print(
+                plain(f"{file.name}: left for later, as it may still be being written. Name it to go ahead.")
+            )
+            continue
+        findings, predictions = run_batch(study, workspace, file)
+        print(
+            plain(
+                f"{file.name}: {predictions.relative_to(workspace.root) if predictions else 'no predictions'}"
+            )
+        )
+        for finding in findings:
+            if finding.alarms:
+                print(plain(f"  {finding.status} {finding.name}: {finding.message}"))
+        status = status if predictions else FOUND_FAULTS
+    return status
+
+
+def releases(arguments: Namespace) -> int:
+    workspace = Workspace.at()
+    store = Store(workspace, workspace.study(arguments.study).name)
+    if arguments.restore is not None:
+        released.restore(store, arguments.restore)
+    current = released.require_current(store)
+    for release in released.releases(store):
+        mark = "  current" if release == current else ""
+        print(f"{release.number:4}  {release.at}  {release.metric} {release.score:.4f}{mark}")
+    return DONE
+
+
+def prune(arguments: Namespace) -> int:
+    if not arguments.days >= 0:
+        raise InputError("--days cannot be negative.")
+    for store in _stores():
+        count, size = pruning.prune(store, arguments.days)
+        print(f"{store.name}: deleted {count} artifacts, {size / 1e6:.1f} MB")
+    return DONE
+
+
+def alerts(arguments: Namespace) -> int:
+    if arguments.test:
+        return _try_destinations()
+    log = sorted((alert for store in _stores() for alert in outbox.log(store)), key=lambda alert: alert["at"])
+    for alert in log[-SHOWN_ALERTS:]:
+        mark = " (not yet delivered)" if alert["owed"] else ""
+        print(f"{alert['at']}  {alert['title']}{mark}\n\n{alert['body']}\n")
+    print(f"{len(log)} alerts in all." if log else "No alerts.")
+    return DONE
+
+
+def _try_destinations() -> int:
+    """Destinations are named by their place, since even a URL's start can be a secret."""
+    if not (urls := outbox.destinations()):
+        raise InputError("No destination is set. Put Apprise URLs in DQ_ALERT_URLS, separated by spaces.")
+    taken = [outbox.send(url, "Data quality: a test", "Alerts reach this destination.") for url in urls]
+    for place, ok in enumerate(taken, 1):
+        print(f"Destination {place}: {'delivered' if ok else 'FAILED; malformed, unreachable or refused'}")
+    return DONE if all(taken) else FOUND_FAULTS
+
+
+def _stores() -> list[Store]:
+    workspace = Workspace.at()
+    return [Store(workspace, folder.name) for folder in sorted(workspace.state.glob("studies/*"))]

@@ -1,0 +1,66 @@
+"""The `batch` and `predictions` assets: one partition for each file in the batch folder."""
+
+import warnings
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+import dagster as dg
+
+from ..checks.finding import Finding
+from ..pipeline.batches import BATCH_CHECKS
+from ..study import Study
+from . import metadata
+from .assets import Events, check_result, check_specs, concluded, shared_options
+from .lineage import FITS_NOTHING
+from .session import Session, session_key
+
+
+def partitions_name(study: Study) -> str:
+    return f"{study.name}_batches"
+
+
+def partition_key(file: Path) -> str:
+    """The file's name, less what Dagster reads as a range or a list of partitions."""
+    return quote(file.name, safe=" ()+=").replace("..", ".%2E")
+
+
+def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
+    partitions = dg.DynamicPartitionsDefinition(name=partitions_name(study))
+    key, release = dg.AssetKey([study.name, "batch"]), dg.AssetKey([study.name, "release"])
+    options = shared_options(study) | {"partitions_def": partitions, "tags": FITS_NOTHING}
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        specs = check_specs(key, BATCH_CHECKS, partitions_def=partitions)
+
+    @dg.asset(key=key, deps=[release], check_specs=specs, kinds={"pandas"}, **options)
+    def batch(context: dg.AssetExecutionContext) -> Events:
+        """A new file, checked against the released model's training rows and the expectations."""
+        session: Session = getattr(context.resources, session_key(study.name))
+        name = unquote(context.partition_key)
+        with session.step("batch", name):
+            artifact = session.batch(name).check()
+            judged = {finding.name: finding for finding in artifact.findings}
+            split = session.batch(name).split() if len(judged) == len(BATCH_CHECKS) else None
+            findings = [judged.get(check.name) or _unread(check.name) for check in BATCH_CHECKS]
+            results = [
+                check_result(key, finding, metadata.of_finding(finding, split)) for finding in findings
+            ]
+        yield from concluded(key, artifact, results, metadata.of_point(session.store, "batch", name))
+
+    @dg.asset(key=[study.name, "predictions"], deps=[key, release], kinds={"scikitlearn"}, **options)
+    def predictions(context: dg.AssetExecutionContext) -> Events:
+        """The released model's answers for a batch that passed, and its score if the batch has labels."""
+        session: Session = getattr(context.resources, session_key(study.name))
+        name = unquote(context.partition_key)
+        with session.step("predictions", name):
+            checked = session.batch(name)
+            score = checked.predict()
+        release = checked.released.release
+        shown = {"path": dg.MetadataValue.path(checked.published), "release": str(release.number)}
+        scored = {} if score is None else {"score": score, "metric": release.metric}
+        yield dg.MaterializeResult(metadata=shown | scored | {"dagster/row_count": len(checked.split().test)})
+
+    return [batch, predictions]
+
+
+def _unread(check: str) -> Finding:
+    return Finding(name=check, stage="table", status="skipped", message="The file could not be read.")

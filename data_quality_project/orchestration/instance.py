@@ -1,0 +1,36 @@
+"""The Dagster instance that `dq run` writes to and `dq ui` shows."""
+
+import os
+from pathlib import Path
+
+import dagster as dg
+
+from ..storage.atomic import new_folder
+from ..workspace import DAGSTER_YAML, Workspace
+
+# Whatever dagster.yaml says, nothing is sent. Output is not captured, so that progress reaches the terminal.
+_OVERRIDES = {
+    "telemetry": {"enabled": False},
+    "compute_logs": {
+        "module": "dagster._core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    },
+}
+_TWO_RUNS_AT_ONCE = "concurrency:\n  runs:\n    max_concurrent_runs: 2\n"
+
+
+def dagster_home(workspace: Workspace) -> Path:
+    """DAGSTER_HOME, or else `.dq/dagster`. A new one appears whole, with its databases, or not at all."""
+    home = Path(os.environ.get("DAGSTER_HOME") or workspace.state / "dagster").absolute()
+    if not home.exists():
+        with new_folder(home) as scratch:
+            (scratch / "dagster.yaml").write_text(DAGSTER_YAML + _TWO_RUNS_AT_ONCE)
+            with dg.DagsterInstance.local_temp(str(scratch)) as instance:
+                _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
+    elif not (home / "dagster.yaml").exists():
+        (home / "dagster.yaml").write_text(DAGSTER_YAML + _TWO_RUNS_AT_ONCE)
+    return home
+
+
+def open_instance(workspace: Workspace) -> dg.DagsterInstance:
+    return dg.DagsterInstance.local_temp(str(dagster_home(workspace)), overrides=_OVERRIDES)

@@ -1,0 +1,84 @@
+"""Running a study in this process, as a Dagster run that the UI shows."""
+
+import logging
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from ..checks.finding import Finding
+from ..pipeline.graph import SPENDS_TEST_ROWS
+from ..result import Result
+from ..storage.store import Store
+from ..study import Study
+from ..workspace import Workspace
+from .batch_assets import partition_key, partitions_name
+from .instance import open_instance
+from .liveness import alive
+from .sensors import send_alerts, study_version
+from .session import VERSION_TAG, Session, session_key
+from .studies import batch_job, run_job, study_definitions
+
+Progress = Callable[[str], None]
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def run(
+    study: Study | str,
+    workspace: Path | str | None = None,
+    *,
+    cv_only: bool = False,
+    progress: Progress | None = None,
+) -> Result:
+    """Run a `Study`, or the study of that name under `data/`. With `cv_only` the test rows are not scored.
+
+    A check that fails gives a result whose `stopped` is true. Unusable input raises `InputError`.
+    """
+    home = Workspace.at(workspace)
+    study = study if isinstance(study, Study) else home.study(study)
+    session = Session(study, Store(home, study.name), str(uuid.uuid4()), progress)
+    job = study_definitions(study, home).resolve_job_def(run_job(study.name))
+    wanted = [name for name, node in session.run.nodes.items() if not (cv_only and name in SPENDS_TEST_ROWS)]
+    with open_instance(home) as instance:
+        selection = [dg.AssetKey([study.name, name]) for name in wanted] if cv_only else None
+        _execute(
+            job,
+            instance,
+            session,
+            asset_selection=selection,
+            tags={VERSION_TAG: study_version(study, instance)},
+        )
+    return session.run.result(*session.run.made)
+
+
+def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Finding], Path | None]:
+    """Check and score one file of the batch folder. Returns the findings and any predictions."""
+    session = Session(study, Store(workspace, study.name), str(uuid.uuid4()))
+    batch = session.batch(file.name)
+    job = study_definitions(study, workspace).resolve_job_def(batch_job(study.name))
+    with open_instance(workspace) as instance:
+        instance.add_dynamic_partitions(partitions_name(study), [partition_key(file)])
+        _execute(job, instance, session, partition_key=partition_key(file))
+    checked = batch.checked()
+    return checked.findings, None if checked.blockers else batch.published
+
+
+def _execute(job: dg.JobDefinition, instance: dg.DagsterInstance, session: Session, **options: Any) -> None:
+    with alive(instance, session.run_id):
+        outcome = job.execute_in_process(
+            _QUIET,
+            instance,
+            run_id=session.run_id,
+            resources={session_key(session.study.name): session},
+            raise_on_error=False,
+            **options,
+        )
+    if owed := send_alerts(instance, session.store):
+        logging.getLogger(__name__).warning("%d alerts could not be delivered and will be retried.", owed)
+    if session.problem:
+        raise session.problem
+    if not outcome.success and not any(f.blocks for f in session.store.findings_of(session.run_id)):
+        errors = [event.step_failure_data.error for event in outcome.get_step_failure_events()]
+        raise RuntimeError(f"The Dagster run failed: {' '.join(str(error) for error in errors)}")

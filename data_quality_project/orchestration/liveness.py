@@ -1,0 +1,41 @@
+"""Noticing runs whose process was killed. Dagster would count them as running, and queue behind them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock, Timeout
+
+
+@contextmanager
+def alive(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Hold a lock that the operating system releases if this process dies."""
+    _folder(instance).mkdir(parents=True, exist_ok=True)
+    path = _folder(instance) / run_id
+    with FileLock(path.with_suffix(".lock")):
+        path.touch()
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
+    path.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def fail_dead_runs(instance: dg.DagsterInstance) -> None:
+    for path in _folder(instance).glob("*-*"):
+        if path.suffix:
+            continue
+        try:
+            with FileLock(path.with_suffix(".lock"), timeout=0):
+                killed = path.exists()
+                path.unlink(missing_ok=True)
+                if killed and (run := instance.get_run_by_id(path.name)) and not run.is_finished:
+                    instance.report_run_failed(run, "The run's process was killed.")
+        except Timeout:
+            continue
+        path.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def _folder(instance: dg.DagsterInstance) -> Path:
+    return Path(instance.root_directory) / "dq_live_runs"

@@ -1,0 +1,128 @@
+"""The sensors of a study: for changes, for batches, and for alerts."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import dagster as dg
+
+from ..alerts import outbox
+from ..errors import InputError
+from ..pipeline.arrivals import at_rest, batch_files, file_version
+from ..settings import digest
+from ..storage import releases
+from ..storage.store import Store
+from ..study import DATA_SETTINGS, RECIPE_SETTINGS, Study
+from ..tables.reading import source_version
+from .batch_assets import partition_key, partitions_name
+from .liveness import fail_dead_runs
+from .session import STUDY_TAG, VERSION_TAG
+
+
+def study_version(study: Study, instance: dg.DagsterInstance, source: dg.AssetKey | None = None) -> str:
+    """Changes when the study's settings or tables do."""
+    versions = []
+    for table in filter(None, (None if source else study.source, study.test)):
+        try:
+            versions.append(source_version(table, study.read, study.folder))
+        except (InputError, OSError):
+            versions.append("unreadable")  # The run that this causes will say why.
+    if source:
+        versions += [
+            str(record.storage_id) for record in instance.fetch_materializations(source, limit=1).records
+        ]
+    return digest(study.digest(DATA_SETTINGS | RECIPE_SETTINGS), versions)
+
+
+def change_sensor(
+    name: str, job: str, version: Callable[[dg.DagsterInstance], str | None], on: bool
+) -> dg.SensorDefinition:
+    """`version` gives None while the study cannot be run."""
+
+    @_sensor(f"{name}_changes", job, on)
+    def changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Reruns the study once its source or its study file has changed, then held still for a tick."""
+        now = version(context.instance)
+        if now is None or now != context.cursor:
+            return dg.SensorResult(
+                skip_reason="Waiting for the source and the definitions to settle.", cursor=now
+            )
+        runs = context.instance.get_runs(dg.RunsFilter(job_name=job), limit=50)
+        if next((run.tags[VERSION_TAG] for run in runs if VERSION_TAG in run.tags), None) == now:
+            return dg.SensorResult(skip_reason="Nothing has changed.")
+        return dg.SensorResult([dg.RunRequest(tags={VERSION_TAG: now})])
+
+    return changes
+
+
+def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
+    @_sensor(f"{study.name}_arrivals", job)
+    def arrivals(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Starts a run for each new or corrected file in the batch folder, once it is wholly written."""
+        if releases.current(store) is None:
+            return dg.SensorResult(skip_reason="Batches wait until a model is released.")
+        before: dict[str, str] = json.loads(context.cursor or "{}")
+        now, requests = {}, []
+        for file in batch_files(study):
+            key, version = partition_key(file), _version_if_at_rest(file)
+            started = f"started {version}"
+            if version and before.get(key) == version:
+                requests.append(dg.RunRequest(f"{key} {version}", partition_key=key))
+            now[key] = started if version and before.get(key) in (version, started) else version
+        keys = [str(request.partition_key) for request in requests]
+        added = [dg.AddDynamicPartitionsRequest(partitions_name(study), keys)] if keys else []
+        return dg.SensorResult(requests, cursor=json.dumps(now), dynamic_partitions_requests=added)
+
+    return arrivals
+
+
+def alert_sensor(store: Store) -> dg.SensorDefinition:
+    @_sensor(f"{store.name}_alerts", None)
+    def alerts(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Alerts on each run in which something is new, worse or recovered, and retries what is owed."""
+        owed = send_alerts(context.instance, store)
+        return dg.SkipReason(
+            f"{owed} alerts could not be delivered and will be retried." if owed else "Nothing is owed."
+        )
+
+    return alerts
+
+
+def send_alerts(instance: dg.DagsterInstance, store: Store) -> int:
+    """Settle every finished run of the study, then deliver. Returns how many deliveries are still owed."""
+    fail_dead_runs(instance)
+    # A run that died before its first step is not in the journal, but has the study's tag.
+    failed = dg.RunsFilter(tags={STUDY_TAG: store.name}, statuses=[dg.DagsterRunStatus.FAILURE])
+    for run in instance.get_runs(failed, limit=20):
+        store.write(
+            "INSERT OR IGNORE INTO runs (run, batch) VALUES (?, ?)",
+            run.run_id,
+            run.tags.get("dagster/partition"),
+        )
+    unsettled = [
+        row["run"]
+        for row in store.read("SELECT run FROM runs WHERE NOT settled ORDER BY rowid DESC LIMIT 500")
+    ]
+    for run in instance.get_runs(dg.RunsFilter(run_ids=unsettled), ascending=True) if unsettled else ():
+        if run.is_finished:
+            outbox.settle(
+                store, run.run_id, crashed=run.status == dg.DagsterRunStatus.FAILURE, complete=run.is_success
+            )
+    return outbox.deliver(store)
+
+
+def _version_if_at_rest(file: Path) -> str:
+    try:
+        return file_version(file) if at_rest(file) else ""
+    except OSError:  # Moved away or locked since it was listed.
+        return ""
+
+
+def _sensor(name: str, job: str | None, on: bool = True) -> Callable[..., dg.SensorDefinition]:
+    return dg.sensor(
+        job,
+        name=name,
+        minimum_interval_seconds=int(os.environ.get("DQ_SENSOR_SECONDS", 15)),
+        default_status=dg.DefaultSensorStatus.RUNNING if on else dg.DefaultSensorStatus.STOPPED,
+    )

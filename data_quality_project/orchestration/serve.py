@@ -1,0 +1,86 @@
+"""Dagster's UI and daemon, kept in step with the study files."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+
+from ..errors import InputError
+from ..storage.atomic import replace_text
+from ..workspace import WORKSPACE_YAML, Workspace
+from .instance import dagster_home
+
+HOST = "127.0.0.1"
+"""Dagster's UI has no login, so it is never offered to other machines."""
+
+
+def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> int:
+    """Run until interrupted. Calls `ready` with the address once it answers."""
+    try:
+        socket.create_server((HOST, port)).close()
+    except (OSError, OverflowError):
+        raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from None
+    url, locations = f"http://{HOST}:{port}", workspace.state / "workspace.yaml"
+    replace_text(locations, WORKSPACE_YAML)
+    settings = {
+        "DAGSTER_HOME": str(dagster_home(workspace)),
+        "DQ_WORKSPACE": str(workspace.root),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
+    }
+    command = [
+        sys.executable,
+        "-m",
+        "dagster",
+        "dev",
+        "-w",
+        str(locations),
+        "-h",
+        HOST,
+        "-p",
+        str(port),
+        "--log-level",
+        "warning",
+    ]
+    environment = {"DQ_UI_URL": url, "PYTHONWARNINGS": "ignore"} | dict(os.environ) | settings
+    loaded, up = _study_files(workspace), False
+    with subprocess.Popen(command, env=environment, cwd=workspace.root, stdin=subprocess.DEVNULL) as dagster:
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: dagster.terminate())
+        while dagster.poll() is None:
+            if not up and (up := _ask(port, "{ version }")):
+                ready(url)
+            if (
+                up
+                and (now := _study_files(workspace)) != loaded
+                and _ask(port, "mutation { reloadWorkspace { __typename } }")
+            ):
+                loaded = now
+            with suppress(subprocess.TimeoutExpired):
+                dagster.wait(1)
+    return 1 if dagster.returncode > 0 else 0
+
+
+def _study_files(workspace: Workspace) -> dict[str, bytes]:
+    files = {}
+    for name, path in workspace.study_files().items():
+        with suppress(OSError):
+            files[name] = path.read_bytes()
+    return files
+
+
+def _ask(port: int, query: str) -> bool:
+    connection = HTTPConnection(HOST, port, timeout=120)
+    try:
+        connection.request(
+            "POST", "/graphql", json.dumps({"query": query}), {"Content-Type": "application/json"}
+        )
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()

@@ -1,0 +1,84 @@
+"""What the steps of one Dagster run share, and how other assets read a study's values."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import Any
+
+import dagster as dg
+
+from ..errors import LeakageError, explain
+from ..pipeline.batches import Batch
+from ..pipeline.run import Run
+from ..storage.store import Store
+from ..study import Study
+from .lineage import HOLD_TEST_ROWS, fits_nothing
+from .liveness import alive
+
+STUDY_TAG = "dq/study"
+VERSION_TAG = "dq/version"
+
+
+class Session(dg.IOManager):
+    """Steps store their own artifacts, so as an IO manager this only has to hand them out."""
+
+    def __init__(
+        self, study: Study, store: Store, run_id: str, progress: Callable[[str], None] | None = None
+    ) -> None:
+        self.study, self.store, self.run_id, self.progress = study, store, run_id, progress
+        self.problem: Exception | None = None
+        """What ended a step, for `dq run` to word."""
+        self._batch: Batch | None = None
+
+    @cached_property
+    def run(self) -> Run:
+        return Run(self.study, self.store, self.run_id)
+
+    def batch(self, name: str) -> Batch:
+        self._batch = self._batch or Batch(self.study, self.store, self.run_id, name)
+        return self._batch
+
+    @contextmanager
+    def step(self, asset: str, batch: str | None = None) -> Iterator[None]:
+        """Put the run on record for alerts, and turn a user's mistake into a plain failure."""
+        if self.progress:
+            self.progress(asset)
+        try:
+            self.store.write("INSERT OR IGNORE INTO runs (run, batch) VALUES (?, ?)", self.run_id, batch)
+            yield
+        except Exception as error:
+            self.problem = self.problem or error
+            if message := explain(error):
+                raise dg.Failure(message, allow_retries=False) from None
+            raise
+
+    def handle_output(self, context: dg.OutputContext, obj: Any) -> None:
+        pass
+
+    def load_input(self, context: dg.InputContext) -> Any:
+        """The lineage rule again, for assets that reached Dagster without passing `check_lineage`."""
+        name = context.asset_key.path[-1]
+        readers = context.step_context.job_def.asset_layer.get_assets_def_for_node(
+            context.step_context.node_handle
+        )
+        if name in HOLD_TEST_ROWS and not (readers and all(map(fits_nothing, readers.specs))):
+            raise LeakageError(
+                f"{context.op_def.name} may fit, so it cannot read {context.asset_key.to_user_string()}."
+            )
+        self.run.verified_lineage((name,))
+        return self.run.value(name)
+
+
+def session_key(name: str) -> str:
+    return f"dq_{name}"
+
+
+def session_resource(study: Study, store: Store) -> dg.IOManagerDefinition:
+    @dg.io_manager(description="The study's artifacts under .dq/.")
+    def session(context: dg.InitResourceContext) -> Iterator[Session]:
+        with ExitStack() as held:
+            if context.run and context.instance and STUDY_TAG in context.run.tags:
+                held.enter_context(alive(context.instance, context.run.run_id))
+            yield Session(study, store, context.run.run_id if context.run else "")
+
+    return session

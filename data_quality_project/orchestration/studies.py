@@ -1,0 +1,128 @@
+"""From studies to Dagster definitions."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from ..checks.catalog import require_known_checks
+from ..errors import InputError
+from ..pipeline.graph import graph
+from ..settings import digest
+from ..storage.store import Store
+from ..study import Study
+from ..workspace import Workspace
+from . import metadata
+from .assets import node_asset
+from .batch_assets import batch_assets
+from .lineage import check_lineage
+from .schedules import freshness_of, schedule_of
+from .sensors import alert_sensor, batch_sensor, change_sensor, study_version
+from .session import STUDY_TAG, session_key, session_resource
+
+
+def workspace_definitions(workspace: Workspace) -> dg.Definitions:
+    """Every study under `data/`. One whose file is broken becomes a single failing asset that says why."""
+    each = []
+    for name, path in workspace.study_files().items():
+        try:
+            each.append(study_definitions(workspace.study(name), workspace, partial(Study.load, path)))
+        except InputError as error:
+            each.append(_broken(Store(workspace, name), str(error)))
+    return check_lineage(dg.Definitions.merge(dg.Definitions(executor=dg.in_process_executor), *each))
+
+
+def add_study(
+    definitions: dg.Definitions,
+    study: Study | Path | str,
+    source: dg.AssetKey | dg.AssetsDefinition | str | None = None,
+    workspace: Path | str | None = None,
+) -> dg.Definitions:
+    """Your `definitions` with a study added: a `Study`, or the path of a study file.
+
+    `source` is an asset of yours whose DataFrame is the study's table. State goes in `.dq/` under
+    `workspace`. Raises `LeakageError` if test rows can reach one of your assets that may fit.
+    """
+    key = source.key if isinstance(source, dg.AssetsDefinition) else source
+    key = dg.AssetKey.from_user_string(key) if isinstance(key, str) else key
+
+    def load() -> Study:
+        return study if isinstance(study, Study) else Study.load(study, **{"source": ""} if key else {})
+
+    return check_lineage(
+        dg.Definitions.merge(definitions, study_definitions(load(), Workspace.at(workspace), load, key))
+    )
+
+
+def study_definitions(
+    study: Study,
+    workspace: Workspace,
+    reload: Callable[[], Study] | None = None,
+    source: dg.AssetKey | None = None,
+) -> dg.Definitions:
+    """`reload` gives the study as it is now, for sensors, which outlive an edit to its file."""
+    require_known_checks(study)
+    store, nodes = Store(workspace, study.name), graph(study)
+    freshness = freshness_of(study.schedule) if study.schedule else None
+    assets = [
+        node_asset(
+            study, node, source if name == "raw" else None, freshness if name == "evaluation" else None
+        )
+        for name, node in nodes.items()
+    ]
+    batches = batch_assets(study)
+
+    def version(instance: dg.DagsterInstance) -> str | None:
+        try:
+            now = reload() if reload else study
+        except InputError:
+            return "broken"
+        if list(graph(now)) != list(nodes) or (
+            source and not instance.fetch_materializations(source, limit=1).records
+        ):
+            return None
+        return study_version(now, instance, source)
+
+    return dg.Definitions(
+        assets=[*assets, *batches],
+        resources={session_key(study.name): session_resource(study, store)},
+        jobs=[
+            _job(study.name, run_job(study.name), assets),
+            _job(study.name, batch_job(study.name), batches),
+        ],
+        schedules=[schedule_of(study, study.schedule, run_job(study.name))] if study.schedule else [],
+        sensors=[
+            change_sensor(study.name, run_job(study.name), version, on=study.run_by_default),
+            batch_sensor(study, store, batch_job(study.name)),
+            alert_sensor(store),
+        ],
+    )
+
+
+def run_job(study: str) -> str:
+    return f"{study}_run"
+
+
+def batch_job(study: str) -> str:
+    return f"{study}_batch"
+
+
+def _job(study: str, name: str, assets: list[dg.AssetsDefinition]) -> Any:
+    return dg.define_asset_job(name, assets, tags={STUDY_TAG: study}, executor_def=dg.in_process_executor)
+
+
+def _broken(store: Store, message: str) -> dg.Definitions:
+    """Its sensor starts one failing run, so that a study cannot go quiet without an alert."""
+
+    @dg.asset(key=[store.name, "study_file"], group_name=store.name, description=metadata.as_text(message))
+    def study_file() -> None:
+        raise dg.Failure(message, allow_retries=False)
+
+    job = run_job(store.name)
+    return dg.Definitions(
+        assets=[study_file],
+        jobs=[_job(store.name, job, [study_file])],
+        sensors=[change_sensor(store.name, job, lambda _: digest(message), on=True), alert_sensor(store)],
+    )

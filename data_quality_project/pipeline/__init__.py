@@ -1,0 +1,1 @@
+"""The assets of a study and the rules they run by, free of Dagster."""

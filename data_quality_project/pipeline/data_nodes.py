@@ -1,0 +1,97 @@
+"""raw, split, train and test."""
+
+import hashlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..checks.finding import Finding
+from ..checks.runner import run_checks
+from ..evaluation.metrics import metric_for
+from ..settings import digest
+from ..splitting.sides import Side, Split
+from ..splitting.split import make_split, tables_of
+from ..storage import formats, history
+from ..storage.ledgers import read_ledger, write_ledger
+from ..tables.fingerprints import row_hashes
+from ..tables.profile import Profile
+from ..tables.raw import Raw, read_raw
+from .node import Node
+
+if TYPE_CHECKING:
+    from .run import Run
+
+
+class DataNode(Node):
+    fits = False
+    uses_recipe = False
+
+
+class RawNode(DataNode):
+    reusable = False
+
+    def make(self, run: "Run", inputs: dict[str, Any]) -> Raw:
+        raw = read_raw(run.study, run.source)
+        metric_for(raw.study, raw.schema.task)  # A wrong metric is refused before any slow work.
+        return raw
+
+    def identity(self, value: Raw) -> str:
+        tables = [(_in_order(row_hashes(t.frame)), t.notes.model_dump()) for t in tables_of(value).values()]
+        return digest(tables, value.schema.model_dump())
+
+    def save(self, value: Raw, folder: Path) -> None:
+        formats.write_raw(value, folder)
+
+    def load(self, run: "Run", folder: Path) -> Raw:
+        return formats.read_stored_raw(folder, run.study)
+
+
+class SplitNode(DataNode):
+    reusable = False
+
+    def make(self, run: "Run", inputs: dict[str, Any]) -> Split:
+        raw = inputs["raw"]
+        with (
+            run.store.transaction() as journal
+        ):  # Held throughout, so two runs cannot deal one row differently.
+            split, ledger = make_split(raw, read_ledger(journal, raw.study))
+            write_ledger(journal, raw.study, ledger)
+        return split
+
+    def identity(self, value: Split) -> str:
+        return digest([_in_order(np.asarray(side.frame.index)) for side in (value.train, value.test)])
+
+    def judge(self, run: "Run", value: Split) -> list[Finding]:
+        earlier = history.gaps_before(run.store, "run", history_name(value))
+        return run_checks(self.checks, Profile(value, earlier), value)
+
+    def save(self, value: Split, folder: Path) -> None:
+        formats.write_split(value, folder)
+
+    def load(self, run: "Run", folder: Path) -> Split:
+        return formats.read_split(folder, run.value("raw"))
+
+    def publish(self, run: "Run") -> None:
+        split = run.value("split")
+        if not history.point_of(run.store, "run", history_name(split)):
+            history.record(
+                run.store, "run", history_name(split), history.Point.of(split, run.artifact("split").findings)
+            )
+
+
+class SideNode(DataNode):
+    def make(self, run: "Run", inputs: dict[str, Any]) -> Side:
+        return getattr(inputs["split"], self.name)
+
+    def load(self, run: "Run", folder: Path) -> Side:
+        return getattr(run.value("split"), self.name)
+
+
+def history_name(split: Split) -> str:
+    """A run's name in the history. Runs on the same rows share it, so retries do not count as evidence."""
+    return digest(split.train.fingerprint, split.test.fingerprint)
+
+
+def _in_order(values: np.ndarray) -> str:
+    return hashlib.sha256(values.tobytes()).hexdigest()

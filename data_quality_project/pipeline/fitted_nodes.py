@@ -1,0 +1,71 @@
+"""The assets that learn from training rows."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..checks.finding import Finding
+from ..checks.runner import run_checks
+from ..evaluation.cross_validation import CrossValidation, cross_validate
+from ..evaluation.extras import EXTRAS
+from ..fitting.chain import Fitting
+from ..fitting.fitted import Fitted
+from ..storage import formats
+from .node import Node
+
+if TYPE_CHECKING:
+    from .run import Run
+
+
+class PartNode(Node):
+    """One step of the chain. Its value is the chain so far, and it stores its own part."""
+
+    def make(self, run: "Run", inputs: dict[str, Any]) -> Fitting:
+        earlier = [value for value in inputs.values() if isinstance(value, Fitting)]
+        so_far = earlier[0] if earlier else Fitting.start(inputs["train"])
+        return so_far.then(self.name, inputs["cross_validation"].choice if self.name == "model" else None)
+
+    def judge(self, run: "Run", value: Fitting) -> list[Finding]:
+        if not self.checks:
+            return []
+        split = run.value("split")
+        return run_checks(
+            self.checks, Fitted(split, value, run.value("cross_validation").fold_selections), split
+        )
+
+    def save(self, value: Fitting, folder: Path) -> None:
+        formats.write_part(value.parts[-1], folder)
+
+    def load(self, run: "Run", folder: Path) -> Fitting:
+        earlier = [
+            part
+            for name in self.inputs
+            if isinstance(run.nodes[name], PartNode)
+            for part in run.value(name).parts
+        ]
+        return Fitting.resume(run.value("train"), [*earlier, formats.read_part(folder)])
+
+
+class JsonNode(Node):
+    """An asset whose value is plain JSON."""
+
+    def save(self, value: Any, folder: Path) -> None:
+        formats.write_json(value, folder / "value.json")
+
+    def load(self, run: "Run", folder: Path) -> Any:
+        return formats.read_json(folder / "value.json")
+
+
+class CrossValidationNode(JsonNode):
+    def make(self, run: "Run", inputs: dict[str, Any]) -> CrossValidation:
+        return cross_validate(inputs["train"])
+
+    def save(self, value: CrossValidation, folder: Path) -> None:
+        super().save(value.model_dump(mode="json"), folder)
+
+    def load(self, run: "Run", folder: Path) -> CrossValidation:
+        return CrossValidation.model_validate(super().load(run, folder))
+
+
+class ExtraNode(JsonNode):
+    def make(self, run: "Run", inputs: dict[str, Any]) -> list[dict[str, Any]]:
+        return EXTRAS[self.name](inputs["train"])

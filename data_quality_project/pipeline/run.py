@@ -1,0 +1,132 @@
+"""One run of a study: making its assets, and refusing inputs that do not belong together."""
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..checks.catalog import require_known_checks
+from ..errors import LeakageError, Stopped
+from ..result import Result
+from ..settings import digest
+from ..storage.store import Artifact, Store
+from ..study import DATA_SETTINGS, RECIPE_SETTINGS, Study
+from .graph import graph
+from .node import Node
+from .result_nodes import write_report
+from .results import result_of
+
+
+class Run:
+    """An input is this run's own artifact if it made one, and else the latest when the run first looked.
+
+    Artifacts are named by what they were made from and never change, so runs cannot mix their files.
+    """
+
+    def __init__(self, study: Study, store: Store, id: str) -> None:
+        require_known_checks(study)
+        self.study, self.store, self.id = study, store, id
+        self.nodes = graph(study)
+        self.source: pd.DataFrame | None = None
+        """A table that stands in for the study's source."""
+        self.made: set[str] = set()
+        self.reused: set[str] = set()
+        self._keys = store.latest_keys() | store.keys_of(id)
+        self._artifacts: dict[str, Artifact] = {}
+        self._values: dict[str, Any] = {}
+
+    def materialize(self, name: str) -> Artifact:
+        """Make and check one asset, or reuse it if nothing it depends on has changed."""
+        node = self.nodes[name]
+        lineage = self.verified_lineage(node.inputs)
+        value = None if node.reusable else self._make(node)
+        settings = self._settings(node)
+        key = digest(name, _code_version(), settings, lineage, node.identity(value))
+        artifact = self.store.artifact(name, key)
+        if artifact and any(finding.status == "error" for finding in artifact.findings):
+            key, artifact = digest(key, self.id), None  # A crash may not recur, so it is never reused.
+        if artifact is None:
+            value = self._make(node) if node.reusable else value
+            findings = node.judge(self, value)
+            artifact = Artifact(
+                asset=name, key=key, settings=settings, lineage=lineage | {name: key}, findings=findings
+            )
+            self.store.put(artifact, lambda folder: node.save(value, folder))
+        elif node.reusable:
+            self.reused.add(name)
+        self.store.write("INSERT INTO steps (run, asset, key) VALUES (?, ?, ?)", self.id, name, key)
+        self._artifacts[name] = artifact
+        self._values.pop(name, None)
+        if value is not None:
+            self._values[name] = value
+        self.made.add(name)
+        node.publish(self)
+        if artifact.blockers:
+            write_report(self, name)
+        return artifact
+
+    def artifact(self, name: str) -> Artifact:
+        if name not in self._artifacts:
+            found = self.store.artifact(name, self._keys[name]) if name in self._keys else None
+            if found is None:
+                raise Stopped(f"{name} has not been made yet. Materialize it first.")
+            self._artifacts[name] = found
+        return self._artifacts[name]
+
+    def value(self, name: str) -> Any:
+        if name not in self._values:
+            self._values[name] = self.nodes[name].load(self, self.store.folder(name, self.artifact(name).key))
+        return self._values[name]
+
+    def verified_lineage(self, inputs: tuple[str, ...]) -> dict[str, str]:
+        """The artifacts behind `inputs`, once it is sure that they passed their checks and fit together."""
+        lineage: dict[str, str] = {}
+        for name in self._upstream(inputs):
+            artifact = self.artifact(name)
+            if artifact.blockers:
+                raise Stopped(
+                    f"{name} failed {', '.join(artifact.blockers)}. Mend that, then materialize {name}."
+                )
+            if artifact.settings != self._settings(self.nodes[name]):
+                raise Stopped(
+                    f"The study's settings changed since {name} was made. Materialize {name} again."
+                )
+            for parent in self.nodes[name].inputs:
+                if artifact.lineage.get(parent) != lineage[parent]:
+                    raise LeakageError(
+                        f"{name} was made from another {parent} than the current one, so it may have seen "
+                        f"today's test rows. Materialize {name} again."
+                    )
+            lineage[name] = artifact.key
+        return lineage
+
+    def result(self, *ends: str) -> Result:
+        """All that is known of the assets `ends` and those upstream of them."""
+        return result_of(
+            self.store, [self.artifact(name) for name in self._upstream(ends)], self.value("split")
+        )
+
+    def _make(self, node: Node) -> Any:
+        return node.make(self, {name: self.value(name) for name in node.inputs})
+
+    def _upstream(self, names: tuple[str, ...]) -> list[str]:
+        wanted = set(names)
+        for node in reversed(self.nodes.values()):
+            if node.name in wanted:
+                wanted.update(node.inputs)
+        return [name for name in self.nodes if name in wanted]
+
+    def _settings(self, node: Node) -> str:
+        return self.study.digest(DATA_SETTINGS | RECIPE_SETTINGS if node.uses_recipe else DATA_SETTINGS)
+
+
+@cache
+def _code_version() -> str:
+    """Changes with this package's code and scikit-learn's version, so that an upgrade refits."""
+    code = hashlib.sha256(version("scikit-learn").encode())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        code.update(path.read_bytes())
+    return code.hexdigest()

@@ -1,0 +1,86 @@
+"""Row counts, missing rates, outlier rates and scores, for each distinct run and batch."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+from ..checks.finding import Finding
+from ..splitting.sides import Split
+from .store import Store
+
+Kind = Literal["run", "batch"]
+JUDGED_AGAINST = 60
+"""How many of the latest points missingness is judged against."""
+
+
+class Point(BaseModel):
+    rows: int
+    missing: dict[str, int]
+    """Gaps in each feature."""
+    outlier_rate: float | None
+    """The share of the cells of numeric features that lie outside the Tukey fences."""
+    score: float | None = None
+
+    @classmethod
+    def of(cls, split: Split, findings: list[Finding]) -> Self:
+        """A batch counts its own rows, and a run both sides."""
+        sides = {"test": split.test} | ({} if split.method == "batch" else {"train": split.train})
+        rows = sum(map(len, sides.values()))
+        missing = sum(side.X.isna().sum() for side in sides.values())
+        fenced = [row for finding in findings for row in finding.details.get("tukey", [])]
+        numeric = sum(split.schema.kind(name) == "number" for name in split.train.features)
+        outside = sum(row[side] for row in fenced for side in sides)
+        return cls(
+            rows=rows, missing=dict(missing), outlier_rate=outside / (rows * numeric) if numeric else None
+        )
+
+    @property
+    def missing_rate(self) -> float:
+        return sum(self.missing.values()) / (self.rows * len(self.missing))
+
+
+def record(store: Store, kind: Kind, name: str, point: Point) -> None:
+    """A name that is recorded again keeps its place in the order."""
+    store.write(
+        "INSERT INTO history (kind, name, point) VALUES (?, ?, ?) "
+        "ON CONFLICT (kind, name) DO UPDATE SET point = excluded.point",
+        *(kind, name, point.model_dump_json()),
+    )
+
+
+def record_score(store: Store, kind: Kind, name: str, score: float | None) -> None:
+    store.write(
+        "UPDATE history SET point = json_set(point, '$.score', ?) WHERE kind = ? AND name = ?",
+        score,
+        kind,
+        name,
+    )
+
+
+def point_of(store: Store, kind: Kind, name: str) -> Point | None:
+    rows = store.read("SELECT point FROM history WHERE kind = ? AND name = ?", kind, name)
+    return Point.model_validate_json(rows[0]["point"]) if rows else None
+
+
+def gaps_before(store: Store, kind: Kind, name: str) -> list[dict[str, tuple[int, int]]]:
+    """`Profile.history` for the run or batch called `name`."""
+    rows = store.read(
+        "SELECT point FROM history WHERE kind = ?1 "
+        "AND id < coalesce((SELECT id FROM history WHERE kind = ?1 AND name = ?2), 1e18) "
+        "ORDER BY id DESC LIMIT ?3",
+        *(kind, name, JUDGED_AGAINST),
+    )
+    points = [Point.model_validate_json(row["point"]) for row in reversed(rows)]
+    return [{column: (gaps, point.rows) for column, gaps in point.missing.items()} for point in points]
+
+
+def timeline(store: Store) -> list[dict[str, Any]]:
+    """Every point, oldest first, as flat rows."""
+    rows = store.read("SELECT * FROM history ORDER BY id")
+    points = [Point.model_validate_json(row["point"]) for row in rows]
+    return [
+        {key: row[key] for key in ("at", "kind", "name")}
+        | point.model_dump(exclude={"missing"})
+        | {"missing_rate": point.missing_rate}
+        for row, point in zip(rows, points, strict=True)
+    ]

@@ -1,0 +1,59 @@
+"""Which model answers predictions, and which ones did before."""
+
+import json
+from dataclasses import dataclass
+
+from ..errors import InputError
+from .store import Store
+
+
+@dataclass(frozen=True)
+class Release:
+    number: int
+    lineage: dict[str, str]
+    """The artifact of each asset, upstream first."""
+    metric: str
+    score: float
+    at: str
+
+
+def promote(store: Store, run: str, lineage: dict[str, str], metric: str, score: float) -> None:
+    """Release a model that passed its checks.
+
+    A restored release stays current while runs only repeat their last model, and a run that was
+    overtaken by a later one does not displace that one's model.
+    """
+    with store.transaction() as journal:
+        text = json.dumps(lineage)
+        journal.execute(
+            "INSERT OR IGNORE INTO releases (lineage, metric, score) VALUES (?, ?, ?)", [text, metric, score]
+        )
+        [number] = journal.execute("SELECT number FROM releases WHERE lineage = ?", [text]).fetchone()
+        [began] = journal.execute(
+            "SELECT coalesce(min(id), (SELECT max(id) FROM steps)) FROM steps WHERE run = ?", [run]
+        ).fetchone()
+        last = journal.execute("SELECT * FROM promotions WHERE step NOT NULL ORDER BY id DESC").fetchone()
+        if last is None or (last["release"] != number and last["step"] <= began):
+            journal.execute("INSERT INTO promotions (release, step) VALUES (?, ?)", [number, began])
+
+
+def restore(store: Store, number: int) -> None:
+    if number not in [release.number for release in releases(store)]:
+        raise InputError(f"{store.name} has no release {number}. `dq releases {store.name}` lists them.")
+    store.write("INSERT INTO promotions (release) VALUES (?)", number)
+
+
+def releases(store: Store) -> list[Release]:
+    rows = store.read("SELECT * FROM releases ORDER BY number")
+    return [Release(**dict(row) | {"lineage": json.loads(row["lineage"])}) for row in rows]
+
+
+def current(store: Store) -> Release | None:
+    latest = store.read("SELECT release FROM promotions ORDER BY id DESC LIMIT 1")
+    return next(r for r in releases(store) if r.number == latest[0]["release"]) if latest else None
+
+
+def require_current(store: Store) -> Release:
+    if release := current(store):
+        return release
+    raise InputError(f"{store.name} has no released model: `dq run {store.name}` must first pass its checks.")

@@ -1,0 +1,122 @@
+"""One study's stored state: its artifacts and its journal."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..checks.finding import Finding
+from ..errors import InputError
+from ..workspace import Workspace
+from .atomic import new_folder
+
+FORMAT = 1
+"""The version of everything under a study's folder, kept as the journal's `user_version`."""
+
+_NOW = "TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))"
+_TABLES = [
+    "runs (run TEXT PRIMARY KEY, batch TEXT, settled INTEGER NOT NULL DEFAULT 0)",
+    f"steps (id INTEGER PRIMARY KEY, run TEXT, asset TEXT, key TEXT, at {_NOW})",
+    "ledgers (name TEXT PRIMARY KEY, columns TEXT, boundary REAL, keys BLOB, in_test BLOB)",
+    "uses (id INTEGER PRIMARY KEY, use TEXT UNIQUE)",
+    f"releases (number INTEGER PRIMARY KEY, lineage TEXT UNIQUE, metric TEXT, score REAL, at {_NOW})",
+    f"promotions (id INTEGER PRIMARY KEY, release INTEGER, step INTEGER, at {_NOW})",
+    f"history (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, point TEXT, at {_NOW}, UNIQUE (kind, name))",
+    "alarms (subject TEXT, name TEXT, alarm TEXT, PRIMARY KEY (subject, name))",
+    f"alerts (id INTEGER PRIMARY KEY, run TEXT, level TEXT, title TEXT, body TEXT, at {_NOW})",
+    "deliveries (alert INTEGER, destination TEXT, done INTEGER DEFAULT 0, PRIMARY KEY (alert, destination))",
+]
+
+
+class Artifact(BaseModel):
+    """What one asset produced. Once written it never changes."""
+
+    asset: str
+    key: str
+    settings: str
+    """A digest of the study settings that it depends on."""
+    lineage: dict[str, str]
+    """The key of each artifact that it was made from, directly or not, and its own."""
+    findings: list[Finding] = []
+
+    @property
+    def blockers(self) -> list[str]:
+        return [finding.name for finding in self.findings if finding.blocks]
+
+
+@dataclass(frozen=True)
+class Store:
+    workspace: Workspace
+    name: str
+
+    @property
+    def root(self) -> Path:
+        return self.workspace.state / "studies" / self.name
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def exists(self) -> bool:
+        return (self.root / "journal.sqlite").exists()
+
+    def folder(self, asset: str, key: str) -> Path:
+        return self.root / "artifacts" / asset / key
+
+    def artifact(self, asset: str, key: str) -> Artifact | None:
+        manifest = self.folder(asset, key) / "artifact.json"
+        return Artifact.model_validate_json(manifest.read_bytes()) if manifest.exists() else None
+
+    def put(self, artifact: Artifact, write: Callable[[Path], None]) -> None:
+        with new_folder(self.folder(artifact.asset, artifact.key)) as folder:
+            write(folder)
+            (folder / "artifact.json").write_text(artifact.model_dump_json(), "utf-8")
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """The journal, to this process alone until the block ends. An exception undoes its changes."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.root / "journal.sqlite", timeout=600)) as journal, journal:
+            journal.row_factory = sqlite3.Row
+            journal.execute("BEGIN IMMEDIATE")
+            version = journal.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise InputError(
+                    f"{self.root} has format {version}, and this release reads {FORMAT}: upgrade."
+                )
+            if version == 0:
+                for table in _TABLES:
+                    journal.execute(f"CREATE TABLE {table}")
+                journal.execute("CREATE INDEX steps_by_run ON steps (run)")
+                journal.execute(f"PRAGMA user_version = {FORMAT}")
+            yield journal
+
+    def write(self, sql: str, *values: Any) -> None:
+        with self.transaction() as journal:
+            journal.execute(sql, values)
+
+    def read(self, sql: str, *values: Any) -> list[sqlite3.Row]:
+        """Reading creates nothing: a study that never ran has no rows."""
+        if not self.exists:
+            return []
+        with self.transaction() as journal:
+            return journal.execute(sql, values).fetchall()
+
+    def keys_of(self, run: str) -> dict[str, str]:
+        """The artifact that `run` produced for each asset."""
+        return dict(map(tuple, self.read("SELECT asset, key FROM steps WHERE run = ? ORDER BY id", run)))
+
+    def findings_of(self, run: str) -> list[Finding]:
+        artifacts = (self.artifact(asset, key) for asset, key in self.keys_of(run).items())
+        return [finding for artifact in artifacts if artifact for finding in artifact.findings]
+
+    def latest_keys(self) -> dict[str, str]:
+        """The artifact that each asset produced last, in any run."""
+        return {
+            row["asset"]: row["key"] for row in self.read("SELECT asset, key, max(id) FROM steps GROUP BY 1")
+        }
