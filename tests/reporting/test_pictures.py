@@ -79,7 +79,10 @@ def test_gaps_are_placed_by_source_order_and_counted_together():
     columns = Columns(split_of(frame))
     names = gaps.gappy(columns)
     assert re.findall(r"M(\d+) ", gaps.ribbons(columns, names)[0].strip.marks) == [*map(str, range(60, 80))]
-    assert gaps.patterns(columns, names).rows == [["(none of these)", "600", "75%"], ["age, income", "200", "25%"]]
+    assert gaps.patterns(columns, names).rows == [
+        ["(none of these)", "600", "75%"],
+        ["age, income", "200", "25%"],
+    ]
 
 
 def test_copies_stand_side_by_side_with_the_edited_cell_marked():

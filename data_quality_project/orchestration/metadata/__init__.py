@@ -1,0 +1,47 @@
+"""What the Dagster UI shows for each asset and check."""
+
+from collections.abc import Callable
+
+from ...pipeline.fitted_nodes import ExtraNode, PartNode
+from ...pipeline.node import Node
+from ...pipeline.run import Run
+from .data import of_batch, of_point, of_predictions, of_raw, of_side, of_split
+from .display import Metadata, as_text
+from .findings import of_finding
+from .fitted import of_cross_validation, of_extra, of_part
+from .results import of_evaluation, of_release, of_report, of_written_report
+
+__all__ = [
+    "as_text",
+    "kinds",
+    "of_asset",
+    "of_batch",
+    "of_finding",
+    "of_point",
+    "of_predictions",
+    "of_report",
+]
+
+_BY_NAME: dict[str, Callable[[Run, str], Metadata]] = {
+    "raw": of_raw,
+    "split": of_split,
+    "train": of_side,
+    "test": of_side,
+    "cross_validation": of_cross_validation,
+    "evaluation": of_evaluation,
+    "release": of_release,
+    "report": of_written_report,
+}
+
+
+def kinds(node: Node) -> set[str]:
+    if node.name == "report":
+        return {"html"}
+    return {"scikitlearn"} if node.uses_recipe else {"pandas"}
+
+
+def of_asset(run: Run, name: str) -> Metadata:
+    by_type = {PartNode: of_part, ExtraNode: of_extra}
+    describe = _BY_NAME.get(name) or by_type.get(type(run.nodes[name]))
+    shown = describe(run, name) if describe else {}
+    return shown | {"artifact": run.artifact(name).key, "reused": name in run.reused}

@@ -1,0 +1,115 @@
+"""What the UI shows of the assets that hold rows."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import dagster as dg
+import pandas as pd
+
+from ...checks.finding import Finding
+from ...pipeline.data_nodes import history_name
+from ...pipeline.run import Run
+from ...reporting import grids, wording
+from ...reporting.columns import Columns, ranked_columns
+from ...reporting.target import Target
+from ...reporting.text import one_line, percent
+from ...result import Result
+from ...splitting.sides import Side, Split
+from ...storage import history
+from ...storage.store import Store
+from ...study import Study
+from ...tables.schema import Schema
+from . import display
+from .display import Metadata
+
+PREVIEW_ROWS = 5
+PLOTTED_COLUMNS = 20
+
+
+def of_raw(run: Run, name: str) -> Metadata:
+    raw = run.value(name)
+    names = list(raw.schema.columns)[: 2 * grids.SHOWN_COLUMNS]
+    rows = list(grids.written(raw.table.frame[:PREVIEW_ROWS][names], raw.schema).values())
+    return (
+        {"dagster/row_count": len(raw.table.frame)}
+        | display.schema(_roles(raw.schema, raw.study))
+        | display.table("first rows", grids.Grid("", names, rows))
+        | display.tables("how it was read", raw.table.notes.how)
+    )
+
+
+def of_split(run: Run, name: str) -> Metadata:
+    split = run.value(name)
+    return (
+        {"split": wording.split_sentence(split)}
+        | of_point(run.store, "run", history_name(split))
+        | _compared(split, run.artifact(name).findings)
+        | _passed_on(split.schema, split.study, "raw")
+    )
+
+
+def of_side(run: Run, name: str) -> Metadata:
+    """Training rows are drawn against the target. Test rows are only counted: looking would spend them."""
+    split = run.value("split")
+    side: Side = getattr(split, name)
+    shown = {"dagster/row_count": len(side)} | display.schema(_roles(side.schema, side.study))
+    if name == "train":
+        shown |= display.plot(map(Target(Columns(split)).against, side.features))
+    gaps = side.frame.isna().sum().sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
+    rows = [
+        {"column": n, "missing": int(count), "share": percent(count / len(side))} for n, count in gaps.items()
+    ]
+    return (
+        shown
+        | display.table("missing values", grids.records("", rows))
+        | _passed_on(side.schema, side.study, "split")
+    )
+
+
+def of_batch(split: Split | None, findings: list[Finding]) -> Metadata:
+    return _compared(split, findings) if split else {}
+
+
+def of_predictions(frame: pd.DataFrame) -> Metadata:
+    """The added columns come last, so those are the ones previewed."""
+    preview = frame.iloc[:PREVIEW_ROWS, -grids.SHOWN_COLUMNS :].to_dict("records")
+    columns = ((str(name), str(dtype), "") for name, dtype in frame.dtypes.items())
+    return display.table("first rows", grids.records("", preview)) | display.schema(columns)
+
+
+def of_point(store: Store, kind: history.Kind, name: str) -> Metadata:
+    """A run's or batch's figures. Dagster plots numeric metadata over time and over partitions."""
+    point = history.point_of(store, kind, name)
+    if point is None:
+        return {}
+    gappiest = Counter(point.missing).most_common(PLOTTED_COLUMNS)
+    figures = {
+        "dagster/row_count": point.rows,
+        "missing_rate": point.missing_rate,
+        "outlier_rate": point.outlier_rate,
+        **{f"missing_rate of {one_line(column, 60)}": gaps / point.rows for column, gaps in gappiest if gaps},
+    }
+    return {label: value for label, value in figures.items() if value is not None}
+
+
+def _compared(split: Split, findings: list[Finding]) -> Metadata:
+    charts = map(Columns(split).compared, ranked_columns(Result(split, findings)))
+    return display.plot(charts) | display.schema(_roles(split.schema, split.study))
+
+
+def _passed_on(schema: Schema, study: Study, parent: str) -> Metadata:
+    return display.lineage(dg.AssetKey([study.name, parent]), {name: [name] for name in schema.columns})
+
+
+def _roles(schema: Schema, study: Study) -> Iterator[tuple[str, str, str]]:
+    roles = {
+        study.time: "Orders the split",
+        **dict.fromkeys(study.ignore, "Ignored"),
+        **dict.fromkeys(study.unavailable, "Not known at prediction time: never a feature"),
+        study.id: "Identifier: never a feature",
+        study.group: "Group: stays on one side of the split",
+        study.target: "Target",
+    }
+    for name, column in schema.columns.items():
+        usual = "Identifier: never a feature" if column.kind == "identifier" else "Feature"
+        yield name, column.kind, roles.get(name, usual)

@@ -1,0 +1,160 @@
+import re
+import warnings
+from dataclasses import replace
+from functools import cache
+from xml.etree.ElementTree import fromstring
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from data_quality_project import audit
+from data_quality_project.evaluation.cross_validation import cross_validate
+from data_quality_project.evaluation.evaluate import evaluate
+from data_quality_project.fitting.chain import fit_chain
+from data_quality_project.reporting.columns import Columns
+from data_quality_project.reporting.image import image
+from data_quality_project.reporting.leakage_sheet import leakage_sheet
+from data_quality_project.reporting.page import MOST_PICTURES, render_report, render_summary
+from data_quality_project.result import Result
+from tests.reporting.results import HTML, MARKDOWN, Page, faulty, faulty_result, marked_up
+from tests.tables import customers, split_of
+
+
+def scored(result):
+    validation = cross_validate(result.split.train)
+    chain = fit_chain(result.split.train, validation.choice)
+    fitted = {part.step: {"rows": part.provenance.count, "summary": part.summary} for part in chain.parts}
+    evaluation = evaluate(chain, result.split, validation).model_dump(mode="json")
+    extras = {"cross_validation": validation.model_dump(mode="json"), "fitted": fitted}
+    return replace(result, evaluation=evaluation, extras=extras)
+
+
+@cache
+def clean_result(task):
+    return scored(audit(customers(500, task=task), "y", model="linear"))
+
+
+def section(html, name):
+    return Page(re.search(f'<(section|article) id="{name}".*?</\\1>', html, re.DOTALL)[0])
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"),
+    [("binary", "Calibration"), ("multiclass", "Confusion"), ("regression", "Residuals")],
+)
+def test_a_scored_run_leads_with_its_score_interval_and_baseline(task, expected):
+    result = clean_result(task)
+    html, found = render_report(result), result.evaluation
+    for figure in (found["score"], *found["interval"]):
+        assert f"{figure:.3f}" in section(html, "verdict").text
+    assert "baseline" in section(html, "verdict").text
+    assert expected in section(html, "model").text
+    assert "Importance" in section(html, "model").text
+
+
+def test_a_stopped_run_shows_each_finding_with_picture_rows_and_lines_to_paste():
+    html = render_report(faulty_result())
+    assert "Stopped by target_leakage" in section(html, "verdict").text
+    leak = section(html, "target_leakage")
+    assert "svg" in leak.tags
+    assert "unavailable: [refund]" in leak.text
+    assert {"svg", "table"} <= section(html, "outliers").tags
+    assert "Copies side by side" in section(html, "duplicates_across_split").text
+    assert html.index('id="target_leakage"') < html.index('id="outliers"')
+
+
+@pytest.mark.parametrize("render", [render_report, render_summary])
+def test_markup_in_names_and_cells_stays_text(render):
+    page = Page(render(scored(audit(marked_up(300), "y", model="linear"))))
+    assert HTML in page.text
+    assert MARKDOWN in page.text
+    assert not page.tags & {"img", "script"}
+    assert not {"\x1b", "\u202e"} & set(page.text)
+    assert all(value.startswith(("#", "data:")) for name, value in page.attributes if name in ("href", "src"))
+
+
+def test_an_image_for_the_ui_is_well_formed_whatever_the_names():
+    columns = Columns(split_of(marked_up()))
+    drawn = fromstring(image([columns.compared(name) for name in columns.split.schema.columns]))
+    assert {element.tag.split("}")[1] for element in drawn.iter()} <= {
+        *("svg", "style", "rect", "g", "path", "text", "title")
+    }
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_without_values_no_cell_reaches_the_page(task):
+    def marked(frame):
+        """Every word holds `secret`, every number begins 7770 or 7771, and every date is in 2031 or 2032."""
+        words = {name: "secret " + frame[name] for name in frame.select_dtypes("str")}
+        numbers = {name: 777_000 + frame[name] % 190 for name in frame.select_dtypes("number")}
+        return frame.assign(**words, **numbers)
+
+    train, test = map(marked, faulty(task))
+    test.loc[:40, "region"] = "secret place"
+    rule = {"type": "expect_column_values_to_be_in_set", "column": "region", "value_set": ["secret east"]}
+    result = scored(audit(train, "y", test=test, model="linear", expectations=[rule]))
+    cell = re.compile(r"secret|777[,.]?[01]|777k|203[12]", re.IGNORECASE)
+
+    def body(values):
+        return render_report(result, values=values).split("<footer>")[0]
+
+    assert len(cell.findall(body(True))) > 50
+    assert not cell.findall(body(False))
+    assert "unavailable: [refund]" in body(False)
+
+
+def test_the_leakage_sheet_answers_from_the_checks_that_ran():
+    sheet = {answer.kind: answer.label for answer in leakage_sheet(faulty_result())}
+    assert len(sheet) == 8
+    assert sheet["Illegitimate features"] == "found"
+    assert sheet["Duplicates"] == "signs"
+    assert sheet["Preprocessing on training and test rows"] == "not checked"
+    clean = {answer.kind: answer.label for answer in leakage_sheet(clean_result("binary"))}
+    assert clean["Duplicates"] == clean["Illegitimate features"] == "no sign"
+
+
+def test_history_is_drawn_and_listed():
+    point = {
+        "kind": "batch",
+        "name": HTML,
+        "rows": 50,
+        "missing_rate": 0.25,
+        "outlier_rate": None,
+        "score": None,
+    }
+    history = [point | {"at": f"2030-01-0{day}T06:00:00"} for day in (1, 2, 3)]
+    shown = section(render_report(clean_result("binary"), history), "history")
+    assert "svg" in shown.tags
+    assert "2030-01-03 06:00" in shown.text
+    assert HTML in shown.text
+
+
+def test_a_wide_table_says_how_many_columns_are_not_drawn():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 300))).add_prefix("x")
+    html = render_report(Result(split_of(frame, target="x299"), []))
+    assert f"Not drawn: {300 - MOST_PICTURES} further columns" in html
+    assert "x299" in section(html, "compared").text
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+def test_awkward_columns_are_drawn_without_a_broken_number(task):
+    frame = customers(120, task=task)
+    count = np.arange(120)
+    frame = frame.assign(
+        empty=np.nan,
+        constant=1e18,
+        lone=np.where(count == 5, 1.0, np.nan),
+        huge=np.where(count % 2, 1.7e308, -1.7e308),
+        tiny=count * 1e-320,
+        close=1e15 + count / 8,
+        day=pd.Timestamp("2020-01-01"),
+        ages=pd.Series(np.datetime64("0001-01-01", "us") + count * np.timedelta64(30000, "D")),
+        note=[f"a remark of {'many ' * (n % 7)}words, number {n}" for n in count],
+    )
+    with np.errstate(all="ignore"):
+        split = split_of(frame, frame[:30].assign(age=np.nan, region=None))
+    with warnings.catch_warnings(action="error"):
+        html = render_report(Result(split, []))
+    assert not re.search(r"\b(nan|inf)\b", html)
+    assert "length of text" in html
