@@ -155,7 +155,7 @@ def _plainly(mistake: Any) -> str:
 
 
 class _StudyLoader(yaml.SafeLoader):
-    """YAML in which `no` and `on` are text, as column names need, and a repeated key is an error."""
+    """YAML in which `no`, `007` and dates are text, as names and codes need, and a repeated key is an error."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -166,7 +166,14 @@ class _StudyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_StudyLoader.add_constructor(
-    "tag:yaml.org,2002:bool",
-    lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value),
-)
+def _boolean(loader: _StudyLoader, node: Any) -> bool | str:
+    return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
+
+def _integer(loader: _StudyLoader, node: Any) -> int | str:
+    return int(node.value) if re.fullmatch(r"[-+]?(0|[1-9][\d_]*)", node.value) else node.value
+
+
+_StudyLoader.add_constructor("tag:yaml.org,2002:bool", _boolean)
+_StudyLoader.add_constructor("tag:yaml.org,2002:int", _integer)
+_StudyLoader.add_constructor("tag:yaml.org,2002:timestamp", _StudyLoader.construct_yaml_str)

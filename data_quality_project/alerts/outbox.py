@@ -3,6 +3,8 @@
 import logging
 import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from filelock import FileLock, Timeout
 
@@ -78,11 +80,23 @@ def log(store: Store) -> list[sqlite3.Row]:
     return store.read(f"SELECT *, ({owed}) AS owed FROM alerts ORDER BY id")
 
 
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """Silence the libraries whose messages quote a destination's URL."""
+    loggers = [
+        logging.getLogger(name) for name in ("apprise", "urllib3.connection", "urllib3.connectionpool")
+    ]
+    with ExitStack() as restore:
+        for logger in loggers:
+            restore.callback(setattr, logger, "disabled", logger.disabled)
+            logger.disabled = True
+        yield
+
+
+@_unlogged()
 def send(url: str, title: str, body: str, level: str = "info") -> bool:
     import apprise  # Slow to import, and most runs send nothing.
 
-    logger = logging.getLogger("apprise")  # Its messages can quote the URL.
-    logger.propagate, logger.disabled = False, True
     sender = apprise.Apprise(
         asset=apprise.AppriseAsset(app_id="data_quality_project", image_url_mask="", image_url_logo="")
     )

@@ -18,7 +18,7 @@ from .batch_assets import partition_key, partitions_name
 from .instance import open_instance
 from .liveness import alive
 from .sensors import send_alerts, study_version
-from .session import VERSION_TAG, Session, session_key
+from .session import VERSION_TAG, Session
 from .studies import batch_job, run_job, study_definitions
 
 Progress = Callable[[str], None]
@@ -39,7 +39,7 @@ def run(
     home = Workspace.at(workspace)
     study = study if isinstance(study, Study) else home.study(study)
     session = Session(study, Store(home, study.name), str(uuid.uuid4()), progress)
-    job = study_definitions(study, home).resolve_job_def(run_job(study.name))
+    job = study_definitions(study, home, session=session).resolve_job_def(run_job(study.name))
     wanted = [name for name, node in session.run.nodes.items() if not (cv_only and name in SPENDS_TEST_ROWS)]
     with open_instance(home) as instance:
         selection = [dg.AssetKey([study.name, name]) for name in wanted] if cv_only else None
@@ -57,7 +57,7 @@ def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Find
     """Check and score one file of the batch folder. Returns the findings and any predictions."""
     session = Session(study, Store(workspace, study.name), str(uuid.uuid4()))
     batch = session.batch(file.name)
-    job = study_definitions(study, workspace).resolve_job_def(batch_job(study.name))
+    job = study_definitions(study, workspace, session=session).resolve_job_def(batch_job(study.name))
     with open_instance(workspace) as instance:
         instance.add_dynamic_partitions(partitions_name(study), [partition_key(file)])
         _execute(job, instance, session, partition_key=partition_key(file))
@@ -71,7 +71,6 @@ def _execute(job: dg.JobDefinition, instance: dg.DagsterInstance, session: Sessi
             _QUIET,
             instance,
             run_id=session.run_id,
-            resources={session_key(session.study.name): session},
             raise_on_error=False,
             **options,
         )

@@ -20,7 +20,7 @@ from .batch_assets import batch_assets
 from .lineage import check_lineage
 from .schedules import freshness_of, schedule_of
 from .sensors import alert_sensor, batch_sensor, change_sensor, study_version
-from .session import STUDY_TAG, session_key, session_resource
+from .session import STUDY_TAG, Session, session_key, session_resource
 
 
 def workspace_definitions(workspace: Workspace) -> dg.Definitions:
@@ -61,8 +61,12 @@ def study_definitions(
     workspace: Workspace,
     reload: Callable[[], Study] | None = None,
     source: dg.AssetKey | None = None,
+    session: Session | None = None,
 ) -> dg.Definitions:
-    """`reload` gives the study as it is now, for sensors, which outlive an edit to its file."""
+    """`reload` gives the study as it is now, for sensors, which outlive an edit to its file.
+
+    `session` is for a caller that launches one run itself and wants to see inside it.
+    """
     require_known_checks(study)
     store, nodes = Store(workspace, study.name), graph(study)
     freshness = freshness_of(study.schedule) if study.schedule else None
@@ -87,7 +91,7 @@ def study_definitions(
 
     return dg.Definitions(
         assets=[*assets, *batches],
-        resources={session_key(study.name): session_resource(study, store)},
+        resources={session_key(study.name): session or session_resource(study, store)},
         jobs=[
             _job(study.name, run_job(study.name), assets),
             _job(study.name, batch_job(study.name), batches),

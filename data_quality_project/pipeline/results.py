@@ -14,7 +14,8 @@ def result_of(store: Store, artifacts: list[Artifact], split: Split) -> Result:
     for artifact in artifacts:
         folder = store.folder(artifact.asset, artifact.key)
         if (folder / "part.json").exists():
-            extras.setdefault("fitted", {})[artifact.asset] = formats.read_json(folder / "part.json")
+            part = formats.read_json(folder / "part.json")
+            extras.setdefault("fitted", {})[artifact.asset] = {key: part[key] for key in ("rows", "summary")}
         elif (folder / "value.json").exists():
             extras[artifact.asset] = formats.read_json(folder / "value.json")
     findings = [finding for artifact in artifacts for finding in artifact.findings]

@@ -82,7 +82,10 @@ def write_part(part: Part, folder: Path) -> None:
     import skops.io  # Slow to import, and only runs that fit or predict need it.
 
     skops.io.dump(part, folder / "part.skops")
-    write_json({"rows": part.provenance.count, "summary": part.summary}, folder / "part.json")
+    write_json(
+        {"rows": part.provenance.count, "summary": part.summary, "columns": part.columns},
+        folder / "part.json",
+    )
 
 
 def read_part(folder: Path) -> Part:

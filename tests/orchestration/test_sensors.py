@@ -1,0 +1,65 @@
+import os
+
+import dagster as dg
+import pytest
+
+from data_quality_project import run
+from data_quality_project.orchestration.instance import open_instance
+from data_quality_project.orchestration.studies import workspace_definitions
+from tests.tables import customers
+
+
+@pytest.fixture
+def tick(shop):
+    """Evaluates a sensor twice, as a file must hold still for one tick, and returns the runs it asks for."""
+    definitions, cursors = workspace_definitions(shop.workspace), {}
+
+    def evaluate(name):
+        requests = []
+        for _ in range(2):
+            with open_instance(shop.workspace) as instance:
+                context = dg.build_sensor_context(
+                    instance_ref=instance.get_ref(), cursor=cursors.get(name), definitions=definitions
+                )
+                result = definitions.resolve_sensor_def(name).evaluate_tick(context)
+            cursors[name] = result.cursor
+            requests += result.run_requests
+        return requests
+
+    return evaluate
+
+
+def test_a_change_to_the_source_or_the_study_starts_one_run(shop, tick):
+    run("shop", shop.root)
+    assert not tick("shop_changes")
+    shop.set_table(customers(410))
+    assert len(tick("shop_changes")) == 1
+    run("shop", shop.root)
+    assert not tick("shop_changes")
+    shop.set_study(ignore=["age"])
+    assert len(tick("shop_changes")) == 1
+
+
+def test_each_file_starts_one_run_and_a_corrected_file_another(shop, tick):
+    def arrive(name, seed):
+        os.utime(shop.set_table(customers(50, seed), f"batches/{name}"), (1e9 + seed,) * 2)
+
+    arrive("a,b...c.csv", 1)
+    assert not tick("shop_arrivals")  # No model is released yet.
+    shop.make()
+    [first] = tick("shop_arrivals")
+    assert not tick("shop_arrivals")
+    arrive("a,b...c.csv", 2)
+    [second] = tick("shop_arrivals")
+    assert first.partition_key == second.partition_key and first.run_key != second.run_key
+    assert shop.dq("batch", "shop").status == 0
+    assert (shop.store.root / "predictions" / "a,b...c.csv").exists()
+
+
+def test_one_bad_batch_does_not_stop_the_next(shop):
+    shop.make()
+    shop.set_table(customers(50, 1).drop(columns="age"), "batches/1.csv")
+    shop.set_table(customers(50, 2), "batches/2.csv")
+    answer = shop.dq("batch", "shop", "1.csv", "2.csv")
+    assert answer.status == 1 and "fail schema" in answer.out
+    assert [path.name for path in (shop.store.root / "predictions").iterdir()] == ["2.csv"]
