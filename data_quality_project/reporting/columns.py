@@ -57,7 +57,7 @@ class Columns:
             return self._level_bars(name).chart(name, " · ".join(notes), SIDES)
         edges = bin_edges([column for column in sides.values() if column.present])
         if any(column.count_outside(edges[0], edges[-1]) for column in sides.values()):
-            notes.append("end bars hold the tails")
+            notes.append("tails in end bars")
         shares = {side: _shares(column, edges) for side, column in sides.items() if column.present}
         return charts.histogram(edges, shares, self.ticks(name)).chart(name, " · ".join(notes), SIDES)
 
@@ -74,11 +74,18 @@ class Columns:
         quartiles = (train.quantile(0.25), train.quantile(0.75))
         counts = (f"{len(v):,} {side} ({percent(len(v) / sides[side].rows)})" for side, v in beyond.items())
         plot = charts.boxes(quartiles, (low, high), beyond, self.ticks(name))
-        return plot.chart(name, f"beyond the fences: {', '.join(counts)}")
+        return plot.chart(name, f"outside: {', '.join(counts)}")
 
     def gap_rates(self, name: str) -> Chart:
         rates = {side: [column.missing / column.rows] for side, column in self.sides(name).items()}
         return charts.bars(["missing"], rates, percent).chart(name, "share of rows", SIDES)
+
+    def overlap(self, name: str) -> Chart:
+        """How many test rows have a value that the training rows have too."""
+        train, test = (column.series.dropna() for column in self.sides(name).values())
+        seen = test.isin(train.unique()).sum() / max(len(test), 1)
+        plot = charts.bars(["also in training", "new"], {"test": [seen, 1 - seen]}, percent)
+        return plot.chart(name, "test rows, by whether their value is new")
 
     def _level_bars(self, name: str) -> charts.Plot:
         counts = pd.DataFrame({side: level_counts(column) for side, column in self.sides(name).items()})

@@ -50,7 +50,7 @@ class Evidence:
         drawn = [self._of_model(finding.name), *(draw(name) or self.columns.compared(name) for name in known)]
         return [chart for chart in drawn if chart][:SHOWN_PICTURES] or _against_limit(finding)
 
-    def rows(self, finding: Finding, most: int = 5) -> Grid | None:
+    def rows(self, finding: Finding, most: int = 5, width: int = grids.SHOWN_COLUMNS) -> Grid | None:
         split = self.result.split
         if not self.values:
             return None
@@ -58,8 +58,8 @@ class Evidence:
             return scores.segments(self.evaluation)
         if finding.name in _ABOUT_COPIES and finding.rows:
             pairs = grids.copied_pairs(split, _ABOUT_COPIES[finding.name], (most + 1) // 2)
-            return pairs or grids.offending_rows(split, finding, most)
-        return grids.offending_rows(split, finding, most)
+            return pairs or grids.offending_rows(split, finding, most, width)
+        return grids.offending_rows(split, finding, most, width)
 
     @property
     def _by_column(self) -> dict[str, Callable[[str], Chart | None]]:
@@ -69,6 +69,7 @@ class Evidence:
             ),
             **dict.fromkeys(("outliers", "scaling_range"), self.columns.fenced),
             **dict.fromkeys(("missingness", "missingness_shift"), self.columns.gap_rates),
+            "group_overlap": self.columns.overlap,
         }
 
     def _of_model(self, check: str) -> Chart | None:

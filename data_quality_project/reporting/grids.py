@@ -28,14 +28,14 @@ class Grid:
     """How many rows belong together."""
 
 
-def offending_rows(split: Split, finding: Finding, most: int = 5) -> Grid | None:
+def offending_rows(split: Split, finding: Finding, most: int, width: int) -> Grid | None:
     """The first offending rows of each side, the guilty columns first."""
     train, test = finding.offending.get("train", []), finding.offending.get("test", [])
     from_test = min(len(test), max(most // 2, most - len(train)))
     rows = [("train", row) for row in train[: most - from_test]] + [("test", row) for row in test[:from_test]]
     if not rows:
         return None
-    names = leading_columns(split, finding.columns)
+    names = leading_columns(split, finding.columns, width)
     guilty = [at + 2 for at, name in enumerate(names) if name in finding.columns]
     title = f"{len(rows)} of {finding.rows:,} rows" if len(rows) < finding.rows else "The rows"
     marked = {(row, column) for row in range(len(rows)) for column in guilty}

@@ -38,7 +38,7 @@ def _captioned(chart: Chart) -> tuple[str, float]:
     ]
     left, top = 0.0, 2 * LINE + chart.height
     for style, label in chart.legend:
-        label = one_line(label, 24)
+        label = one_line(label, 44 if len(chart.legend) == 1 else 24)
         width = 24 + LETTER_WIDTH * len(label)
         left, top = (0, top + LINE) if left + width > WIDTH else (left, top)
         parts.append(f'<path class="solid {style}" d="M{left:.0f} {top + 3}h9v9h-9z"/>')

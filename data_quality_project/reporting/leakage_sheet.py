@@ -16,10 +16,12 @@ class Answer:
     """The checks that bear on it, worst first."""
     yours: str
     """What no table can show."""
+    settled: bool = False
+    """Whether `fact` answers it even when no check ran."""
 
     @property
     def status(self) -> str:
-        return self.findings[0].status if self.findings else "skipped"
+        return self.findings[0].status if self.findings else "pass" if self.settled else "skipped"
 
     @property
     def label(self) -> str:
@@ -39,6 +41,7 @@ def leakage_sheet(result: Result) -> list[Answer]:
             f"The run held out {counted(len(split.test), 'test row')}.",
             checks("holdout_reuse"),
             "Did these test rows guide your choices outside this study?",
+            settled=True,
         ),
         Answer(
             "Preprocessing on training and test rows",

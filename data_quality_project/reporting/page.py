@@ -12,7 +12,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..checks.catalog import CHECKS
-from ..checks.finding import worst_first
 from ..result import Result
 from . import gaps, grids, scores, text, wording
 from .columns import ranked_columns
@@ -75,7 +74,7 @@ def _gallery(draw: Callable[[str], Chart | None], names: list[str]) -> Gallery:
 
 
 def _render(template: str, result: Result, **context: Any) -> str:
-    findings = worst_first(result.findings)
+    findings = wording.in_reading_order(result.findings)
     page = _environment().get_template(template)
     return page.render(
         result=result,

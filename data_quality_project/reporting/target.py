@@ -17,6 +17,8 @@ from .text import figure, percent
 
 SAMPLED_ROWS = 50_000
 SCATTERED_ROWS = 250
+TARGET_TAIL = 0.04
+"""The share at each end of a numeric target that is not scattered, since it would flatten the means."""
 SHOWN_CLASSES = 5
 STEPS = 12
 """The most groups that a numeric column is cut into, each of about as many rows."""
@@ -47,8 +49,15 @@ class Target:
         return outcomes
 
     @property
+    def styles(self) -> list[str]:
+        return [f"class{at}" for at in range(len(self.outcomes))]
+
+    @property
     def legend(self) -> Legend:
-        return [(f"class{at}", label) for at, label in enumerate(self.outcomes)]
+        target, labels = self.columns.split.schema.target, list(self.outcomes)
+        if len(labels) == 1:
+            labels = [f"mean of {target}" if self._is_number else f"share where {target} is {labels[0]}"]
+        return list(zip(self.styles, labels, strict=True))
 
     def against(self, name: str) -> Chart | None:
         column = self._sampled(name)
@@ -70,38 +79,31 @@ class Target:
         return whole if self.step == 1 else ColumnProfile(whole.series.iloc[:: self.step], whole.kind)
 
     def _curve(self, name: str, column: ColumnProfile) -> charts.Plot:
-        steps = int(np.clip(column.present // ROWS_A_STEP, 3, STEPS))
-        cuts = column.ordered[np.arange(1, steps) * column.present // steps]
-        cuts = (
-            np.union1d(cuts, np.nextafter(column.ordered[0], np.inf))
-            if cuts[0] == column.ordered[0]
-            else cuts
-        )
-        groups = np.where(column.gaps, -1, cuts.searchsorted(column.values, "right"))
-        x, means = _means(groups, column.values), [_means(groups, y) for y in self.outcomes.values()]
-        x_ticks = self.columns.ticks(name)
-        if not self._is_number:
-            top = 1 if np.max(means) > 0.5 else 0
-            plot = charts.plane(
-                extent(x, margin=0.04), extent(0, top, *means, margin=0.05), x_ticks, axes.shares
-            )
+        groups, x = _steps(column)
+        means = [_means(groups, y) for y in self.outcomes.values()]
+        if self._is_number:
+            plot = self._scatter(name, column, x, means[0])
         else:
-            y = self.outcomes["mean"]
-            rows = self._scattered(column) if self.columns.values else np.empty(0, np.intp)
-            spans = extent(x, column.values[rows], margin=0.04), extent(*means, y[rows], margin=0.05)
-            plot = charts.plane(*spans, x_ticks, self.columns.ticks(self.columns.split.schema.target))
-            plot.dots(column.values[rows], y[rows], "fine muted")
-        for (style, _), mean in zip(self.legend, means, strict=True):
+            span = extent(0, np.max(means) > 0.5, *means, margin=0.05)
+            plot = charts.plane(extent(x, margin=0.04), span, self.columns.ticks(name), axes.shares)
+        for style, mean in zip(self.styles, means, strict=True):
             plot.line(x, mean, style)
             plot.dots(x, mean, style)
         return plot
 
-    @staticmethod
-    def _scattered(column: ColumnProfile) -> NDArray[np.intp]:
-        """Evenly spread rows, with both extremes, since one far point can make a correlation."""
-        rows = np.flatnonzero(~column.gaps)
-        extremes = [np.nanargmin(column.values), np.nanargmax(column.values)]
-        return np.r_[rows[:: -(-len(rows) // SCATTERED_ROWS)], extremes]
+    def _scatter(self, name: str, column: ColumnProfile, x: Floats, means: Floats) -> charts.Plot:
+        """Evenly spread rows, and the column's two extremes, since one far point can make a correlation."""
+        target = self.columns.split.schema.target
+        y, whole = self.outcomes["mean"], self.columns.profile.train[target]
+        usual = whole.quantile(TARGET_TAIL), whole.quantile(1 - TARGET_TAIL)
+        rows = np.flatnonzero(~column.gaps & (y >= usual[0]) & (y <= usual[1]))
+        extremes = np.nanargmin(column.values), np.nanargmax(column.values)
+        rows = np.r_[rows[:: 1 + len(rows) // SCATTERED_ROWS], extremes]
+        rows = rows if self.columns.values else rows[:0]
+        spans = extent(x, column.values[rows], margin=0.04), extent(usual, means, y[rows], margin=0.05)
+        plot = charts.plane(*spans, self.columns.ticks(name), self.columns.ticks(target))
+        plot.dots(column.values[rows], y[rows], "fine muted")
+        return plot
 
     def _gap_note(self, column: ColumnProfile) -> str:
         if not column.missing or len(self.outcomes) > 1 or (self._is_number and not self.columns.values):
@@ -122,7 +124,7 @@ class Target:
         row_of[shown], row_of[-1] = np.arange(len(shown)), len(labels)
         labels += ["(missing)"] * bool(column.missing)
         groups = row_of[np.where(column.gaps, -1, codes).astype(np.intp)]
-        means = {style: _means(groups, self.outcomes[label]) for style, label in self.legend}
+        means = {s: _means(groups, y) for s, y in zip(self.styles, self.outcomes.values(), strict=True)}
         if len(means) > 1:
             return charts.stacks(labels, means)
         if not self._is_number:
@@ -131,6 +133,16 @@ class Target:
             Estimate(label, mean, style="class0") for label, mean in zip(labels, means["class0"], strict=True)
         ]
         return charts.estimates(rows, figure if self.columns.values else lambda _: "")
+
+
+def _steps(column: ColumnProfile) -> tuple[NDArray[np.intp], Floats]:
+    """Each row's group, -1 for a gap, and each group's median. A frequent value is a group of its own."""
+    steps = int(np.clip(column.present // ROWS_A_STEP, 3, STEPS))
+    cuts = column.ordered[np.arange(steps) * column.present // steps]
+    cuts = np.union1d(cuts, np.nextafter(cuts[1:][cuts[1:] == cuts[:-1]], np.inf))
+    ends = np.unique(np.r_[column.ordered.searchsorted(cuts), column.present])
+    groups = np.where(column.gaps, -1, cuts.searchsorted(column.values, "right"))
+    return groups, column.ordered[(ends[:-1] + ends[1:]) // 2]
 
 
 def _means(groups: NDArray[np.intp], values: Floats) -> Floats:

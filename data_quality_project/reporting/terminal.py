@@ -1,9 +1,11 @@
 """A result in the terminal. Everything is printed as `Text`, so users' words never act as markup."""
 
+from functools import partial
+
 from rich.console import Console
 from rich.text import Text
 
-from ..checks.finding import Finding, worst_first
+from ..checks.finding import Finding
 from ..result import Result
 from . import wording
 from .text import counted, listed, one_line, score
@@ -17,8 +19,8 @@ def show(result: Result, console: Console) -> None:
     split = result.split
     question = f": predicting {one_line(split.schema.target)} ({split.schema.task})"
     console.print(Text.assemble((split.study.name, "bold"), question))
-    console.print(Text(wording.split_sentence(split)))
-    for finding in worst_first(result.findings):
+    _say(console, Text(wording.split_sentence(split)))
+    for finding in wording.in_reading_order(result.findings):
         if finding.alarms or finding.status == "waived":
             _show_finding(finding, console)
     console.print()
@@ -28,12 +30,14 @@ def show(result: Result, console: Console) -> None:
     console.print(Text(f"{verdict.headline}.", STYLES[verdict.status]))
 
 
-def _show_finding(finding: Finding, console: Console) -> None:
-    def say(text: Text) -> None:
-        for line in text.wrap(console, max(console.width - INDENT, 20)):
-            line.rstrip()
-            console.print(Text(" " * INDENT) + line)
+def _say(console: Console, text: Text, indent: int = 0) -> None:
+    for line in text.wrap(console, max(console.width - indent, 20)):
+        line.rstrip()
+        console.print(Text(" " * indent) + line)
 
+
+def _show_finding(finding: Finding, console: Console) -> None:
+    say = partial(_say, console, indent=INDENT)
     label = (finding.status.upper().ljust(INDENT), STYLES[finding.status])
     rows = f"  {counted(finding.rows, 'row')}" if finding.rows else ""
     console.print()
@@ -67,4 +71,4 @@ def _show_score(result: Result, console: Console) -> None:
     context = f" ({best.context})" if best.context else ""
     console.print(Text.assemble(f"{best.source}: ", (f"{best.metric} {score(best.value)}", "bold"), context))
     for note in wording.score_notes(result):
-        console.print(Text(one_line(note), "dim"))
+        _say(console, Text(one_line(note), "dim"))

@@ -29,7 +29,9 @@ def figure(value: float | None) -> str:
 
 def score(value: float | None) -> str:
     """A model's score, with a fixed number of decimals in the usual range so that scores line up."""
-    return f"{value:.3f}" if value is not None and (0.0005 <= abs(value) < 10 or not value) else figure(value)
+    return (
+        f"{value:z.3f}" if value is not None and (0.0005 <= abs(value) < 10 or not value) else figure(value)
+    )
 
 
 def percent(share: float | None) -> str:

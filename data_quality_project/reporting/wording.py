@@ -6,10 +6,19 @@ from typing import Any, Literal
 
 import yaml
 
+from ..checks.finding import Finding, worst_first
 from ..result import Result
 from ..splitting.sides import Split
 from .text import counted, listed, one_line, score
 
+_FLATTER_THE_SCORE = (
+    "target_leakage",
+    "duplicates_across_split",
+    "group_overlap",
+    "time_order",
+    "suspicious_score",
+    "holdout_reuse",
+)
 _METHODS = {
     "random": "split at random",
     "group": "split by {group}",
@@ -43,6 +52,11 @@ class Score:
         return ", ".join(part for part in (interval, baseline) if part)
 
 
+def in_reading_order(findings: list[Finding]) -> list[Finding]:
+    """Worst first, and among equals those that make a score look better than it is."""
+    return worst_first(sorted(findings, key=lambda finding: finding.name not in _FLATTER_THE_SCORE))
+
+
 def verdict(result: Result) -> Verdict:
     blocking = [finding.name for finding in result.findings if finding.blocks]
     warnings = counted(sum(finding.status == "warn" for finding in result.findings), "warning")
@@ -54,6 +68,8 @@ def verdict(result: Result) -> Verdict:
         headline = f"Read {warnings} before you " + ("quote this score" if scored else "train on this table")
         return Verdict("warn", headline, "Mend each one, or waive it in the study file with your reason.")
     headline = "No check found a reason to doubt this " + ("score" if scored else "table")
+    if waived := sum(finding.status == "waived" for finding in result.findings):
+        headline = f"Nothing is open, with {counted(waived, 'check')} waived"
     return Verdict("pass", headline, "Only you can know whether each feature exists at prediction time.")
 
 

@@ -6,7 +6,7 @@ from ...pipeline.fitted_nodes import ExtraNode, PartNode
 from ...pipeline.node import Node
 from ...pipeline.run import Run
 from .data import of_batch, of_point, of_predictions, of_raw, of_side, of_split
-from .display import Metadata, as_text
+from .display import Metadata, as_text, tidied
 from .findings import of_finding
 from .fitted import of_cross_validation, of_extra, of_part
 from .results import of_evaluation, of_release, of_report, of_written_report
@@ -44,4 +44,4 @@ def of_asset(run: Run, name: str) -> Metadata:
     by_type = {PartNode: of_part, ExtraNode: of_extra}
     describe = _BY_NAME.get(name) or by_type.get(type(run.nodes[name]))
     shown = describe(run, name) if describe else {}
-    return shown | {"artifact": run.artifact(name).key, "reused": name in run.reused}
+    return tidied(shown) | {"artifact": run.artifact(name).key, "reused": name in run.reused}

@@ -89,7 +89,7 @@ def of_point(store: Store, kind: history.Kind, name: str) -> Metadata:
         "outlier_rate": point.outlier_rate,
         **{f"missing_rate of {one_line(column, 60)}": gaps / point.rows for column, gaps in gappiest if gaps},
     }
-    return {label: value for label, value in figures.items() if value is not None}
+    return display.tidied(figures)
 
 
 def _compared(split: Split, findings: list[Finding]) -> Metadata:

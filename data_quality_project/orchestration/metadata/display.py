@@ -31,6 +31,12 @@ def as_text(text: str) -> str:
     )
 
 
+def tidied(shown: Metadata) -> Metadata:
+    """Without empty entries, and with numbers to six digits."""
+    kept = {label: value for label, value in shown.items() if value is not None and value != ""}
+    return {label: float(f"{v:.6g}") if isinstance(v, float) else v for label, v in kept.items()}
+
+
 def table(label: str, grid: Grid | None) -> Metadata:
     if not grid or not grid.rows:
         return {}

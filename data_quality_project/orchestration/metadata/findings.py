@@ -10,21 +10,25 @@ from . import display
 from .display import Metadata
 
 OFFENDING_ROWS = 20
+OFFENDING_COLUMNS = 6
 
 
 def of_finding(finding: Finding, split: Split | None) -> Metadata:
+    """Dagster lists a check's metadata by label, so the labels put the remedy above the long tables."""
     shown: Metadata = {"status": finding.status}
     if finding.observed is not None:
         shown |= {"measure": finding.measure, "observed": finding.observed, "limit": finding.limit}
     if finding.issues or finding.alarms:
         shown |= {"columns": listed(finding.columns, 50), "rows": finding.rows, "remedy": finding.remedy}
-        shown["study.yaml"] = wording.study_lines(finding.fix)
+        shown["remedy in study.yaml"] = wording.study_lines(finding.fix)
     if len(finding.issues) > 1:
         faults = [issue.model_dump(include={"status", "message", "rows"}) for issue in finding.issues]
-        shown |= display.table("faults", grids.records("", faults))
+        shown |= display.table("table of faults", grids.records("", faults))
     if finding.issues and split:
         evidence = Evidence(Result(split, [finding]))
-        shown |= display.table("offending rows", evidence.rows(finding, OFFENDING_ROWS))
+        shown |= display.table("rows at fault", evidence.rows(finding, OFFENDING_ROWS, OFFENDING_COLUMNS))
         shown |= display.plot(evidence.pictures(finding))
-    shown |= display.tables("measurements", finding.details)
-    return {label: value for label, value in shown.items() if value is not None and value != ""}
+    shown |= {
+        f"table of {label}": table for label, table in display.tables("figures", finding.details).items()
+    }
+    return display.tidied(shown)
