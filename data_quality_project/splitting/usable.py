@@ -38,26 +38,26 @@ def _require_outcomes(split: Split) -> None:
         return
     learned, scored = set(train.cat.categories), set(test.cat.categories)
     if len(learned | scored) < 2:
+        raise InputError(f"The target {name!r} has one class only, {_few(learned)}: nothing to predict.")
+    if len(learned) > 1 and not learned & scored:
         raise InputError(
-            f"The target {name!r} has one class only, {min(learned)!r}: there is nothing to predict."
+            f"The target {name!r} has the classes {_few(learned)} in the training rows and {_few(scored)} "
+            f"in the test rows. Spell them alike, or change the split."
         )
-    if split.method == "given" and not learned & scored:
-        raise InputError(
-            f"The target {name!r} has the classes {_few(learned)} in the training table and {_few(scored)} in the "
-            f"test table. Spell them alike."
-        )
-    if len(learned & scored) < 2:
+    # Under a given or time split, test rows of one class are a fault for the checks to report.
+    if len(learned) < 2 or (len(learned & scored) < 2 and split.method in ("random", "group")):
         rare = learned ^ scored
         count = int(train.isin(rare).sum() + test.isin(rare).sum())
         raise InputError(
-            f"The target {name!r} needs two classes on both sides of the {split.method} split, and {_few(rare)} "
-            f"({count} row{'s' * (count != 1)}) is on one side only: too rare to both learn and score. "
-            f"Add rows of that class, or change the split."
+            f"The target {name!r} needs two classes on both sides of the {split.method} split, and "
+            f"{_few(rare)} ({count} row{'s' * (count != 1)}) is on one side only: too rare to both learn "
+            f"and score. Add rows of that class, or change the split."
         )
 
 
 def _require_features(train: Train) -> None:
-    if any(train.frame[name].nunique(dropna=False) > 1 for name in train.features):
+    parts = (train.frame.head(FEWEST_ROWS), train.frame)  # the first rows nearly always settle it
+    if any(part[name].nunique(dropna=False) > 1 for part in parts for name in train.features):
         return
     withheld, features = train.study.withheld, set(train.features)
     groups = {

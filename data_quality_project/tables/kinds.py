@@ -11,7 +11,7 @@ from .options import Kind, Task
 from .values.column import Values
 from .values.dates import COMPACT, read_dates
 from .values.numbers import ZERO_PADDED, read_numbers
-from .values.words import EXACT_INTEGERS, Floats, Mask, Words, matching, sample, truths
+from .values.words import EXACT_INTEGERS, MARKERS, Floats, Mask, Words, matching, sample, truths, whole
 
 FEW_VALUES = 10
 """Up to this many whole numbers may be classes or codes; more make a scale."""
@@ -21,6 +21,7 @@ FEW_STRAYS = 5
 """Up to this many different words may stand in for any share of a column's numbers or dates."""
 PROSE_WORDS = 3
 MANY_PHRASES = 200
+MANY_ROWS = 100
 LONG_CODE = 10**8
 UNIX_SECONDS = (10**9, 2.2 * 10**9)
 
@@ -42,18 +43,18 @@ def infer_kind(values: Values, *, is_time: bool = False) -> Kind:
     if values.cells.dtype.kind in "Mb":
         return "date" if values.cells.dtype.kind == "M" else "boolean"
     if values.floats is not None:
-        return _number_kind(values, values.floats, is_time)
+        return _number_kind(values, is_time)
     filled = values.filled
     if not len(filled.levels):
         return "category"
-    if _are_booleans(filled):
+    if _are_booleans(values):
         return "boolean"
     if values.hints_at(read_dates) and not matching(filled.levels[:1], COMPACT)[0]:
         readable = values.dates.readable
         if _enough(filled, readable, many=bool(readable.any())):
             return "date"
-    if values.hints_at(read_numbers) and _are_numbers(values):
-        return _number_kind(values, filled.spread(values.numbers.read(other=False), np.nan), is_time)
+    if values.hints_at(read_numbers) and _are_numbers(values, is_time):
+        return _number_kind(values, is_time)
     return "category"
 
 
@@ -62,7 +63,7 @@ def word_kind(words: Words) -> Kind:
     count, distinct = int(words.counts.sum()), len(words.levels)
     if count < FEW_VALUES or distinct < min(count / 2, MANY_PHRASES):
         return "category"
-    texts = sample(words.levels.sort()).to_pylist()
+    texts = sample(words.levels).to_pylist()
     length = np.mean([_word_count(text) for text in texts])
     if length >= (PROSE_WORDS if distinct >= count / 2 else 2 * PROSE_WORDS):
         return "text"
@@ -72,39 +73,39 @@ def word_kind(words: Words) -> Kind:
 def infer_task(values: Values, kind: Kind, classes: int) -> Task:
     """`kind` is what the target would be as a feature, and `classes` how many values it has."""
     if kind == "date":
+        raise InputError(f"The target {values.name!r} holds dates. Predict a number, such as days to go.")
+    scattered = kind == "category" and classes > max(FEW_VALUES, values.words.counts.sum() / 2)
+    if scattered or kind in ("identifier", "text"):
         raise InputError(
-            f"The target {values.name!r} holds dates. Predict a number, such as days until then."
-        )
-    if kind in ("identifier", "text"):
-        what = "an identifier" if kind == "identifier" else "free text"
-        raise InputError(
-            f"The target {values.name!r} looks like {what}: nearly every row has a value of its own, so there is "
-            f"nothing to predict. Choose another `target`, or if it is a measure set `task: regression`."
+            f"The target {values.name!r} looks like {'free text' if kind == 'text' else 'an identifier'}: "
+            f"its values hardly repeat, so there is nothing to predict. Choose another `target`, or if it "
+            f"is a measure set `task: regression`."
         )
     if classes <= 2:
         return "binary"
     if kind != "number":
         return "multiclass"
-    numbers = values.floats
-    if numbers is None:
-        numbers = values.filled.spread(values.numbers.read(other=False), np.nan)
+    numbers = values.as_floats()
     numbers = numbers[np.isfinite(numbers)]
     few = classes <= FEW_VALUES or _named(values.name, _CLASS_NAME)
-    return "multiclass" if few and _whole(numbers) and len(numbers) >= 3 * classes else "regression"
+    return "multiclass" if few and whole(numbers) and len(numbers) >= 3 * classes else "regression"
 
 
-def _are_booleans(filled: Words) -> bool:
-    if len(filled.levels) > 4 * FEW_VALUES:
-        return False
-    read = truths(filled.levels)
+def _are_booleans(values: Values) -> bool:
+    words, filled = values.words, values.filled
+    read = truths(sample(filled.levels))
     if np.isnan(read).any():
         return False
-    return len(set(read)) == 2 or pc.min(pc.utf8_length(filled.levels)).as_py() > 1  # a lone F is no `false`
+    if len(set(read)) == 2:
+        return True
+    # A lone `F` need not mean false, and `None` beside `Yes` is an answer.
+    answers = set(words.levels.to_pylist()) - set(MARKERS)
+    return len(answers) == len(filled.levels) and min(map(len, answers)) > 1
 
 
-def _are_numbers(values: Values) -> bool:
+def _are_numbers(values: Values, may_be_padded: bool) -> bool:
     filled, readable = values.filled, values.numbers.readable
-    padded = matching(filled.levels, ZERO_PADDED)
+    padded = matching(filled.levels, ZERO_PADDED) & (not may_be_padded)
     if filled.counts[padded].sum() > (1 - NEARLY_ALL) * filled.counts.sum() or _one_width(filled, padded):
         return False
     strays = filled.levels.filter(~readable)
@@ -130,12 +131,13 @@ def _enough(filled: Words, readable: Mask, many: bool) -> bool:
     )
 
 
-def _number_kind(values: Values, numbers: Floats, is_time: bool) -> Kind:
+def _number_kind(values: Values, is_time: bool) -> Kind:
+    numbers = values.as_floats()
     few = sample(numbers, 1000)
     few = few[np.isfinite(few)]
     if not len(few):
         return "number" if not np.isnan(numbers).all() else "category"
-    if not _whole(few):
+    if not whole(few):
         return "number"
     if few.min() > 19e6 and few.max() < 21e6 and matching(values.filled.levels, COMPACT).mean() >= NEARLY_ALL:
         return "date"
@@ -150,24 +152,19 @@ def _number_kind(values: Values, numbers: Floats, is_time: bool) -> Kind:
 
 def _are_serial(name: str, numbers: Floats) -> bool:
     """Whether whole numbers were handed out, one to a row, and not measured."""
-    count, low, high = len(numbers), numbers.min(), numbers.max()
-    if count < FEW_VALUES or not _whole(numbers):
+    if len(numbers) < FEW_VALUES or not whole(numbers):
         return False
-    if not _named(name, _ID_NAME):
-        if _named(name, _MEASURE_NAME) or low < 0:
-            return False
-        # Measurements that crowd their range like this would tie, which the last line rules out.
-        crowded = count / (high - low + 1) >= (0.5 if count >= 100 else 0.95)
-        one_width = low >= LONG_CODE and len(str(int(low))) == len(str(int(high)))
-        if not crowded and not (
-            one_width and count >= 100 and not UNIX_SECONDS[0] < low < high < UNIX_SECONDS[1]
-        ):
-            return False
-    return len(pd.unique(numbers)) >= MOSTLY * count
+    suspect = _named(name, _ID_NAME) or (not _named(name, _MEASURE_NAME) and _look_handed_out(numbers))
+    return suspect and len(pd.unique(numbers)) >= MOSTLY * len(numbers)
 
 
-def _whole(numbers: Floats) -> bool:
-    return bool((numbers == np.floor(numbers)).all())
+def _look_handed_out(numbers: Floats) -> bool:
+    count, low, high = len(numbers), numbers.min(), numbers.max()
+    if count < MANY_ROWS:
+        return count >= 2 * FEW_VALUES and low in (0, 1) and high - low < count
+    crowded = low >= 0 and high - low < 2 * count  # measurements this close together would tie
+    one_width = low >= LONG_CODE and len(str(int(low))) == len(str(int(high)))
+    return crowded or (one_width and not UNIX_SECONDS[0] < low < high < UNIX_SECONDS[1])
 
 
 def _named(name: str, pattern: str) -> bool:

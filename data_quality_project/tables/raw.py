@@ -23,7 +23,7 @@ def read_raw(study: Study, source: Source | None = None, test: Source | None = N
     cells = read_cells(study.source if source is None else source, study.read, study.folder)
     _require_named_sheet(cells, study.read.sheet)
     study = study.bound_to(list(cells.frame))
-    schema, table = Schema.learn_and_apply(cells.frame, study, semicolons=_has_semicolons(cells))
+    schema, table = Schema.learn_and_apply(cells.frame, study, cells.declared)
     test = study.test if test is None else test
     given = None
     if test is not None:
@@ -37,15 +37,11 @@ def read_raw(study: Study, source: Source | None = None, test: Source | None = N
 
 def typed(cells: Cells, schema: Schema, optional: Collection[str] | None = None) -> Table:
     """A later table, read with the first one's schema."""
-    return _with_how(schema.apply(cells.frame, optional or (), semicolons=_has_semicolons(cells)), cells)
+    return _with_how(schema.apply(cells.frame, optional or (), cells.declared), cells)
 
 
 def _with_how(table: Table, cells: Cells) -> Table:
     return Table(table.frame, table.notes.model_copy(update={"how": cells.how | table.notes.how}))
-
-
-def _has_semicolons(cells: Cells) -> bool:
-    return ";" in cells.how.get("delimiter", "")
 
 
 def _require_named_sheet(cells: Cells, wanted: str | None) -> None:

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..settings import digest
+from .conventions import Conventions
 from .options import SQL_SOURCE, ReadOptions
 from .sources.cells import Cells, named_frame
 from .sources.delimited import read_delimited
@@ -43,7 +44,7 @@ def read_cells(source: Source, options: ReadOptions, folder: Path = Path()) -> C
         cells = _joined({path: _read_file(path, options) for path in _files(source, folder)}, folder / source)
     if cells.frame.empty:
         raise InputError("The table has no rows.")
-    return cells
+    return Cells(cells.frame, cells.how, Conventions.declared(options, cells.how.get("delimiter", "")))
 
 
 def source_version(source: str, options: ReadOptions, folder: Path) -> str:

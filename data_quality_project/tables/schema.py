@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,11 @@ from pydantic import BaseModel
 
 from ..errors import InputError
 from ..study import Study
+from .conventions import Conventions
 from .kinds import word_kind
 from .learning import WORD_KINDS, declared_kind, learn
 from .options import Kind, Task
-from .sources.cells import UNNAMED
+from .sources.cells import SAVED_INDEX
 from .typed import Column, Typist
 from .values.column import Values
 
@@ -53,22 +54,22 @@ class Schema(BaseModel):
     columns: dict[str, Column]
     target: str
     task: Task
+    conventions: Conventions = Conventions()
 
     @classmethod
     def learn(cls, cells: pd.DataFrame, study: Study) -> Self:
         """`study` is bound to the columns of `cells`."""
-        columns, task, _ = learn(cells, study)
-        return cls(columns=columns, target=study.target, task=task)
+        return cls.learn_and_apply(cells, study, Conventions.declared(study.read))[0]
 
     @classmethod
-    def learn_and_apply(
-        cls, cells: pd.DataFrame, study: Study, *, semicolons: bool = False
-    ) -> tuple[Self, Table]:
+    def learn_and_apply(cls, cells: pd.DataFrame, study: Study, declared: Conventions) -> tuple[Self, Table]:
         """`learn` and then `apply`, with each cell parsed once."""
-        columns, task, typist = learn(cells, study, semicolons)
-        schema = cls(columns=columns, target=study.target, task=task)
+        columns, task, typist = learn(cells, study, declared)
+        schema = cls(
+            columns=columns, target=study.target, task=task, conventions=declared.following(typist.shown)
+        )
         unused = {*study.ignore, *study.unavailable} - {study.time}
-        table = schema._typed(typist, [name for name in cells if name not in columns], unused, first=True)
+        table = schema._typed(typist, [name for name in cells if name not in columns], unused)
         for name, kind in study.kinds.items():
             if name in table.notes.unreadable and table.notes.missing[name] == len(cells):
                 raise InputError(f"kinds: no cell of {name!r} can be read as a {kind}.")
@@ -78,12 +79,13 @@ class Schema(BaseModel):
         """Decide again, from typed training rows alone, which columns are categories, text or identifiers."""
         columns = dict(self.columns)
         for name, column in self.columns.items():
-            if column.kind in WORD_KINDS and name != self.target and not declared_kind(name, study):
+            settled = column.coded or name == self.target or declared_kind(name, study)
+            if column.kind in WORD_KINDS and not settled:
                 columns[name] = column.model_copy(update={"kind": word_kind(Values(name, train[name]).words)})
         return self.model_copy(update={"columns": columns})
 
     def apply(
-        self, cells: pd.DataFrame, optional: Collection[str] = (), *, semicolons: bool = False
+        self, cells: pd.DataFrame, optional: Collection[str] = (), declared: Conventions | None = None
     ) -> Table:
         """Type `cells`, which may be typed already. An absent `optional` column comes back all missing."""
         spelled = self._spellings(list(cells))
@@ -96,15 +98,16 @@ class Schema(BaseModel):
             name: Values(name, cells[spelled[name]] if name in spelled else blank, column.missing)
             for name, column in self.columns.items()
         }
-        typist = Typist(values, {name: column.kind for name, column in self.columns.items()}, semicolons)
-        used = set(spelled.values())
-        return self._typed(typist, [name for name in cells if name not in used], optional, first=False)
+        kinds = {name: column.kind for name, column in self.columns.items()}
+        expected = (declared or Conventions()).following(self.conventions)
+        typist, used = Typist(values, kinds, self.target, expected, is_source=False), set(spelled.values())
+        return self._typed(typist, [name for name in cells if name not in used], optional)
 
     def kind(self, name: str) -> Kind:
         return self.columns[name].kind
 
     def _spellings(self, names: list[str]) -> dict[str, str]:
-        """What a table calls each of our columns: the same, or else the one name that differs only in case."""
+        """What a table calls each of our columns: the same, or the one name that differs only in case."""
         alike: dict[str, list[str]] = {}
         for name in names:
             if name not in self.columns:
@@ -115,11 +118,11 @@ class Schema(BaseModel):
                 spelled[name] = alike.pop(name.casefold())[0]
         return spelled
 
-    def _typed(self, typist: Typist, extra: list[str], unused: Collection[str], *, first: bool) -> Table:
-        typed = {n: typist.typed(n, c, first=first, needed=n not in unused) for n, c in self.columns.items()}
+    def _typed(self, typist: Typist, extra: list[str], unused: Collection[str]) -> Table:
+        typed = {n: typist.typed(n, c, needed=n not in unused) for n, c in self.columns.items()}
         index = typist.values[self.target].cells.index
         arrays = {name: _shared(column.values, typist.values[name].cells) for name, column in typed.items()}
-        saved = [name for name in extra if str(name).startswith((f"{UNNAMED}0", "__index_level_"))]
+        saved = [name for name in extra if str(name).startswith(SAVED_INDEX)]
         notes = Notes(
             rows=len(index),
             how={"saved index left out": ", ".join(saved)} if saved else {},
@@ -131,7 +134,8 @@ class Schema(BaseModel):
         return Table(pd.DataFrame(arrays, index, copy=len(arrays) > MANY_COLUMNS), notes)
 
 
-def _shared(array: object, cells: pd.Series) -> object:
-    """An untouched column is passed on as its Series, so that pandas copies it if either side is written to."""
-    untouched = isinstance(array, np.ndarray) and not array.flags.writeable
-    return (cells if cells.dtype == array.dtype else array.copy()) if untouched else array  # type: ignore[attr-defined]
+def _shared(array: Any, cells: pd.Series) -> Any:
+    """An untouched column is passed on as its Series, so that pandas copies it before any write."""
+    if not isinstance(array, np.ndarray) or array.flags.writeable:
+        return array
+    return cells if cells.dtype == array.dtype else array.copy()

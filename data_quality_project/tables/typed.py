@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,17 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from ..errors import InputError
+from .conventions import Conventions, first_known, unanimous
 from .options import Kind
 from .values.column import Values
-from .values.dates import NO_DATE, instants
-from .values.numbers import read_numbers
-from .values.two_ways import TwoWays
-from .values.words import EXACT_INTEGERS, Floats, Words, among, matching, truths
+from .values.dates import NO_DATE, instants, read_dates
+from .values.labels import as_labels, meanings
+from .values.words import Floats, Words, among, matching, truths
+
+_DOUBTS = {
+    "date": "may have the day or the month first. Set `read: {day_first: true}` or `false`",
+    "number": "may have a decimal mark or a thousands separator. Set `read: {decimal: ','}` or `'.'`",
+}
 
 
 class Column(BaseModel):
@@ -28,8 +33,6 @@ class Column(BaseModel):
     """The values that the study calls gaps."""
     markers: dict[str, bool] = {}
     """For each marker such as `NA` that stood among words: whether it is a gap."""
-    other_way: bool | None = None
-    """Whether numbers had a decimal comma, or dates had the day first."""
     coded: bool = False
     """Whether the words are numbers or booleans, so that `1.0` is `1` and `?` is a gap."""
     width: int | None = None
@@ -50,72 +53,36 @@ class Typed:
 class Typist:
     values: Mapping[str, Values]
     kinds: Mapping[str, Kind]
-    semicolons: bool = False
-    """A file that is delimited by semicolons may well have decimal commas."""
+    target: str
+    expected: Conventions
+    is_source: bool
+    """Settings describe the source. In a later table, what its other columns show comes before them."""
 
-    def shown(self, name: str) -> bool | None:
-        """What the column's own cells show of `Column.other_way`."""
-        values, kind = self.values[name], self.kinds[name]
-        if kind == "date":
-            return None if values.cells.dtype.kind == "M" else values.dates.shows_other
-        if values.floats is None:
-            return values.numbers.shows_other
-        return False if values.cells.dtype.kind == "O" and (values.floats % 1 > 0).any() else None
-
-    def shown_by_table(self, kind: Literal["number", "date"]) -> bool | None:
-        if kind not in self._shown:
-            shown = {self.shown(name) for name in self.values if self.kinds[name] == kind} - {None}
-            self._shown[kind] = shown.pop() if len(shown) == 1 else None
-        return self._shown[kind]
-
-    @cached_property
-    def _shown(self) -> dict[str, bool | None]:
-        return {}
-
-    @cached_property
-    def _table_markers(self) -> set[str]:
-        """How this table writes gaps where they cannot be words."""
-        unworded = (v for name, v in self.values.items() if self.kinds[name] in ("number", "boolean", "date"))
-        return set().union(*(values.markers_held() for values in unworded))
-
-    def markers(self, name: str, *, is_target: bool = False) -> dict[str, bool]:
-        """A marker among words is a gap if the table writes gaps so, unless it is one code among its like."""
+    def typed(self, name: str, column: Column, *, needed: bool) -> Typed:
+        """An ambiguous column is refused only if it is `needed`."""
         values = self.values[name]
-        if not (held := values.markers_held()):
-            return {}
-        others, blanks = values.filled.levels, (values.words.codes < 0).any()
-        codes = len(others) > 0 and matching(others, r"[A-Z]{2,5}").mean() > 0.5
-        gaps = held if is_target or not len(others) else set() if blanks else self._table_markers
-        return {marker: marker in gaps and not (marker == "NA" and codes) for marker in sorted(held)}
-
-    def typed(self, name: str, column: Column, *, first: bool, needed: bool) -> Typed:
-        """`first` is for the table that `column` was learned from. Doubt stops us only if it is `needed`."""
-        values = self.values[name]
-        if column.kind == "date" and values.cells.dtype.kind == "M":
-            dates = instants(values.cells)
-            return Typed(dates, int(np.isnat(dates).sum()))
         if column.kind == "date":
-            other = self._other_way(name, "date", values.dates, column, first, needed)
-            return _spread(values, values.dates.read(other), NO_DATE)
-        if column.kind not in ("number", "boolean"):
-            words = self.words(name, column)
-            missing = int(np.count_nonzero(words.codes < 0))
-            return Typed(words.categorical() if column.kind == "category" else words.strings(), missing)
-        if values.floats is not None and (column.kind == "number" or _are_bits(values.floats)):
-            return _finite(Typed(values.floats, 0))
+            return self._dates(values, needed)
+        if column.kind == "number":
+            if values.floats is not None:
+                return _finite(Typed(values.floats, 0))
+            if not values.numbers.readable.any():  # `yes` and `no`, where the first table had 1 and 0
+                return _spread(values, truths(values.filled.levels), np.nan)
+            return _finite(_spread(values, self._settled(values, "number", needed), np.nan))
         if column.kind == "boolean":
-            read = _meanings(values.filled.levels, values.numbers)
-            return _spread(values, np.where(np.isin(read, (0, 1)), read, np.nan), np.nan)
-        read = values.numbers.read(self._other_way(name, "number", values.numbers, column, first, needed))
-        return _finite(
-            _spread(values, read if values.numbers.readable.any() else truths(values.filled.levels), np.nan)
-        )
+            if values.floats is not None and _are_bits(values.floats).all():
+                return _finite(Typed(values.floats, 0))
+            read = meanings(values.filled.levels)
+            return _spread(values, np.where(_are_bits(read), read, np.nan), np.nan)
+        words = self.words(name, column)
+        missing = int(np.count_nonzero(words.codes < 0))
+        return Typed(words.categorical() if column.kind == "category" else words.strings(), missing)
 
     def words(self, name: str, column: Column) -> Words:
         values = self.values[name]
         if column.coded:
             levels = pc.replace_substring_regex(values.filled.levels, r"^(-?\d+)[.,]0{1,2}$", r"\1")
-            return Words(_as_labels(levels, column.labels) if column.labels else levels, values.filled.codes)
+            return Words(as_labels(levels, column.labels) if column.labels else levels, values.filled.codes)
         words = values.words
         if gaps := [marker for marker, gap in (self.markers(name) | column.markers).items() if gap]:
             words = words.without(among(words.levels, gaps))
@@ -123,31 +90,65 @@ class Typist:
             return Words(pc.utf8_lpad(words.levels, column.width, "0"), words.codes)
         return words
 
-    def _other_way(
-        self,
-        name: str,
-        kind: Literal["number", "date"],
-        ways: TwoWays,
-        column: Column,
-        first: bool,
-        needed: bool,
-    ) -> bool:
-        if not ways.doubtful.any():
-            return False
-        other = column.other_way if first else ways.shows_other
-        if other is None and not any(ways.votes):
-            other = self.shown_by_table(kind)
-        other = column.other_way if other is None else other
-        if other is None and needed and (kind == "date" or self.semicolons or all(ways.votes)):
-            example = self.values[name].filled.levels[int(ways.doubtful.argmax())].as_py()
-            raise InputError(f"{name!r} is ambiguous: {example!r} {_DOUBTS[kind]}.")
-        return bool(other)
+    def markers(self, name: str) -> dict[str, bool]:
+        """A marker among words is a gap if the table writes gaps so, unless it is a code among its like."""
+        values = self.values[name]
+        if not (held := values.markers_held()):
+            return {}
+        others = values.filled.levels
+        if not len(others) or (name == self.target and len(others) > 1):
+            gaps = held
+        else:
+            gaps = set() if (values.words.codes < 0).any() else self._table_markers
+        if len(others) and matching(others, r"[A-Z]{2}|APAC|EMEA|LATAM").mean() >= 0.5:
+            gaps = gaps - {"NA"}  # Namibia, or North America
+        return {marker: marker in gaps for marker in sorted(held)}
 
+    @cached_property
+    def shown(self) -> Conventions:
+        """What the table's unambiguous columns agree on."""
+        numbers, dates = (
+            [v for n, v in self.values.items() if self.kinds[n] == k] for k in ("number", "date")
+        )
+        return Conventions(
+            decimal_comma=unanimous(values.shows_decimal_comma() for values in numbers),
+            day_first=unanimous(v.dates.shows_other for v in dates if v.cells.dtype.kind != "M"),
+            semicolons=self.expected.semicolons,
+        )
 
-_DOUBTS = {
-    "date": "may have the day or the month first. Set `read: {day_first: true}` or `false`",
-    "number": "may have a decimal mark or a thousands separator. Set `read: {decimal: ','}` or `'.'`",
-}
+    @cached_property
+    def _table_markers(self) -> set[str]:
+        """How this table writes gaps where they cannot be words."""
+        unworded = (v for name, v in self.values.items() if self.kinds[name] in ("number", "boolean", "date"))
+        return set().union(*(values.markers_held() for values in unworded))
+
+    def _dates(self, values: Values, needed: bool) -> Typed:
+        if values.cells.dtype.kind == "M":
+            dates, unreadable = instants(values.cells), {}
+        else:
+            typed = _spread(values, self._settled(values, "date", needed), NO_DATE)
+            dates, unreadable = typed.values, typed.unreadable
+        if values.missing:
+            gaps = read_dates(pa.array(list(values.missing))).read(bool(self.expected.day_first))
+            dates = np.where(np.isin(dates, gaps), NO_DATE, dates)
+        return Typed(dates, int(np.isnat(dates).sum()), unreadable)
+
+    def _settled(self, values: Values, kind: Kind, needed: bool) -> Any:
+        ways, convention = (
+            (values.dates, "day_first") if kind == "date" else (values.numbers, "decimal_comma")
+        )
+        other = ways.shows_other
+        if other is None and ways.doubtful.any():
+            mixed = all(ways.votes)
+            expected, shown = (
+                getattr(self.expected, convention),
+                None if mixed else getattr(self.shown, convention),
+            )
+            other = first_known(expected, shown) if self.is_source else first_known(shown, expected)
+            if other is None and needed and (kind == "date" or mixed or self.expected.semicolons):
+                example = values.filled.levels[int(ways.doubtful.argmax())].as_py()
+                raise InputError(f"The column {values.name!r} is ambiguous: {example!r} {_DOUBTS[kind]}.")
+        return ways.read(bool(other))
 
 
 def _spread(values: Values, by_level: Any, empty: Any) -> Typed:
@@ -155,9 +156,8 @@ def _spread(values: Values, by_level: Any, empty: Any) -> Typed:
     typed = filled.spread(by_level, empty)
     rows = np.flatnonzero(filled.spread(pd.isna(by_level), False))
     texts = filled.levels.take(filled.codes[rows]).to_pylist()
-    return Typed(
-        typed, int(pd.isna(typed).sum()), dict(zip(values.cells.index[rows].tolist(), texts, strict=True))
-    )
+    unreadable = dict(zip(values.cells.index[rows].tolist(), texts, strict=True))
+    return Typed(typed, int(pd.isna(typed).sum()), unreadable)
 
 
 def _finite(typed: Typed) -> Typed:
@@ -165,32 +165,9 @@ def _finite(typed: Typed) -> Typed:
     finite = np.isfinite(typed.values)
     missing = len(finite) - int(np.count_nonzero(finite))
     infinite = int(np.count_nonzero(np.isinf(typed.values))) if missing else 0
-    return Typed(
-        np.where(finite, typed.values, np.nan) if infinite else typed.values,
-        missing,
-        typed.unreadable,
-        infinite,
-    )
+    values = np.where(finite, typed.values, np.nan) if infinite else typed.values
+    return Typed(values, missing, typed.unreadable, infinite)
 
 
-def _are_bits(floats: Floats) -> bool:
-    return bool(((floats == 0) | (floats == 1) | np.isnan(floats)).all())
-
-
-def _meanings(levels: pa.Array, numbers: TwoWays) -> Floats:
-    return np.where(numbers.readable, numbers.read(other=False), truths(levels))
-
-
-def label_meanings(levels: pa.Array) -> list[float | str]:
-    """What makes two spellings one class: `1`, `1.00` and `TRUE` all mean 1."""
-    meanings = _meanings(levels, read_numbers(levels))
-    return [
-        m if abs(m) < EXACT_INTEGERS else text
-        for m, text in zip(meanings.tolist(), levels.to_pylist(), strict=True)
-    ]
-
-
-def _as_labels(levels: pa.Array, labels: list[str]) -> pa.Array:
-    known = dict(zip(label_meanings(pa.array(labels)), labels, strict=True))
-    pairs = zip(label_meanings(levels), levels.to_pylist(), strict=True)
-    return pa.array([known.get(meaning, text) for meaning, text in pairs], pa.large_string())
+def _are_bits(floats: Floats) -> Any:
+    return (floats == 0) | (floats == 1) | np.isnan(floats)

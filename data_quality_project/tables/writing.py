@@ -66,7 +66,9 @@ def _strings(column: pd.Series) -> pd.Series:
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
     frame = frame.copy(deep=False)
     for name, column in frame.items():
-        if column.dtype == np.dtype(object):
+        if column.dtype == "category":
+            frame[name] = np.asarray(column)
+        elif column.dtype == np.dtype(object):
             try:
                 pa.array(column, from_pandas=True)
                 exact = (

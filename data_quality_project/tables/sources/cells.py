@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from ...errors import InputError
+from ..conventions import Conventions
 from ..options import ReadOptions
 from .limits import require_few_columns
 
 UNNAMED = "Unnamed: "
 """With its position, the name of a column that has none. pandas names it so too."""
+SAVED_INDEX = (f"{UNNAMED}0", "__index_level_")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Cells:
     """Named by strings and indexed by row position, from 0."""
     how: dict[str, str]
     """How the source was read: format, encoding, delimiter and so on."""
+    declared: Conventions = field(default_factory=Conventions)
 
 
 def column_names(header: Iterable[object], options: ReadOptions) -> list[str]:

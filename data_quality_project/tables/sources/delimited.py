@@ -150,8 +150,8 @@ def _fitted_rows(
             if options.ragged_rows == "refuse" or len(row) > width:
                 pad = ", or `pad` to count the absent cells as missing" if len(row) < width else ""
                 raise InputError(
-                    f"The row on line {line} has {len(row)} cells and the header has {named}. Mend it, or set "
-                    f"`read: {{ragged_rows: skip}}` to leave such rows out{pad}."
+                    f"The row on line {line} has {len(row)} cell{'s' * (len(row) > 1)} and the header has "
+                    f"{named}. Mend it, or set `read: {{ragged_rows: skip}}` to leave such rows out{pad}."
                 )
         if row:
             yield row if len(row) == width else (row + [""] * width)[:width]

@@ -74,7 +74,7 @@ def _require_modest(path: Path, options: ReadOptions) -> None:
                 width = height = 0
                 for cell in _FILLED_CELL.finditer(archive.read(name)):
                     width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
-                require_room(width * height * BYTES_PER_CELL, options)
+                require_room(width * height * BYTES_PER_CELL, options, packed=path.stat().st_size)
 
 
 def _column_number(letters: bytes) -> int:

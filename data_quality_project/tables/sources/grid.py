@@ -1,4 +1,4 @@
-"""Finding the table in a grid of cells: below any title, without its empty rows and margins."""
+"""Finding the table in a grid of cells: below any title, without its empty rows, units and totals."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..options import ReadOptions
+from ..values.numbers import read_numbers
+from ..values.words import GAPS, Words, spell
 from .cells import Cells, column_names
 
 SAMPLE_ROWS = 100
@@ -52,7 +54,40 @@ def table_below(header: Row, body: pd.DataFrame, options: ReadOptions, how: dict
         if len(rows := _rows_equal(body, cells)):
             body = body.drop(body.index[rows])
             how = how | {f"{what} left out": str(len(rows))}
+    if len(body) > 1 and _is_total(body):
+        body, how = body.iloc[:-1], how | {"total row left out": "1"}
+    if len(body) > 1 and _is_units(body):
+        body, how = body.iloc[1:], how | {"units row left out": "1"}
     return Cells(body.reset_index(drop=True), how)
+
+
+def _is_total(body: pd.DataFrame) -> bool:
+    """Whether the last row is labelled `Total` and adds up some column."""
+    (_, label), *rest = _filled_cells(body, -1)
+    if not re.fullmatch(r"(?i)(grand )?(totals?|sum):?", label):
+        return False
+    for name, _ in rest:
+        words = Words.of(body[name])
+        numbers = read_numbers(words.levels)
+        values = words.spread(numbers.read(bool(numbers.shows_other)), np.nan)
+        if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3):
+            return True
+    return False
+
+
+def _is_units(body: pd.DataFrame) -> bool:
+    """Whether the first row has units such as `kg` above numbers, and no value of its own."""
+    first, second = dict(_filled_cells(body, 0)), _filled_cells(body, 1)
+    if any(not re.fullmatch(r"[(\[].*[)\]]|[^\d\s]{1,7}[23]?", cell) for cell in first.values()):
+        return False
+    numeric = {name for name, cell in second if _has_number([cell])}
+    units = [cell for name, cell in first.items() if name in numeric and cell.lower() not in GAPS.to_pylist()]
+    bare = [name for name, cell in first.items() if name not in numeric and cell[0] not in "([-"]
+    return bool(units) and not bare and len(first) > 1
+
+
+def _filled_cells(body: pd.DataFrame, row: int) -> list[tuple[str, str]]:
+    return [(name, text) for name, cell in body.iloc[row].dropna().items() if (text := spell(cell).strip())]
 
 
 def _rows_equal(body: pd.DataFrame, cells: Row) -> NDArray[np.intp]:

@@ -15,9 +15,8 @@ from ..options import ReadOptions
 from .limits import MB, require_room
 
 SAMPLE_BYTES = 2**16
-WESTERN = "cp1252"
-WESTERN_ALLOWANCE = 0.1
-"""A few accents fit many code pages. Windows-1252 wins unless another reads this much more cleanly."""
+SAMPLE_LINES = 500
+_NOT_CP1252 = re.compile(rb"[\x00\x81\x8d\x8f\x90\x9d]")
 
 
 def _only_member(path: Path) -> Any:
@@ -25,7 +24,10 @@ def _only_member(path: Path) -> Any:
         names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
         if len(names) != 1:
             raise InputError(f"The archive holds {len(names)} files. Unpack it and name the table.")
-        return archive.open(names[0])
+        try:
+            return archive.open(names[0])
+        except RuntimeError:
+            raise InputError("The archive is encrypted or packed in a rare way. Unpack it.") from None
 
 
 _OPENERS: dict[bytes, Any] = {
@@ -80,17 +82,17 @@ def _evident_encoding(data: bytes) -> str | None:
 
 
 def _likeliest_encoding(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
+    """Lone accents and signs fit many code pages, so they are taken for Windows-1252, the commonest."""
     sample = data[:SAMPLE_BYTES]
     if b"\0" not in sample:
-        sample = b"\n".join(islice((line for line in data.splitlines() if not line.isascii()), 500))
-    matches = from_bytes(sample, threshold=0.5)
-    best = matches.best()
-    if best is None:
-        raise InputError(
-            "It is not a text table in a known encoding. If it is text, set `read: {encoding: ...}`."
-        )
-    near = (match for match in matches if match.chaos <= best.chaos + WESTERN_ALLOWANCE)
-    western = b"\0" not in sample and any(WESTERN in match.could_be_from_charset for match in near)
-    return WESTERN if western else best.encoding
+        sample = b"\n".join(islice((line for line in data.splitlines() if not line.isascii()), SAMPLE_LINES))
+    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
+    if 2 * sum(length for length in runs if length <= 2) >= sum(runs) and not _NOT_CP1252.search(sample):
+        return "cp1252"
+    from charset_normalizer import from_bytes
+
+    if best := from_bytes(sample).best():
+        return best.encoding
+    raise InputError(
+        "It is not a text table in a known encoding. If it is text, set `read: {encoding: ...}`."
+    )

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..sources.limits import MAX_CELL_CHARACTERS, cell_too_long
-from .dates import read_dates
+from .dates import read_dates, read_serial_dates
 from .numbers import plain_numbers, read_numbers
 from .two_ways import TwoWays
-from .words import MARKERS, Floats, Words, among, plain, sample
+from .words import MARKERS, Floats, Words, among, plain, sample, whole
 
 
 class Values:
@@ -45,7 +45,7 @@ class Values:
         dropped = (lengths == 0) | (words.counts == 0) if self.cells.dtype == "category" else lengths == 0
         if self.missing:
             dropped |= among(words.levels, self.missing)
-            dropped |= np.isin(read_numbers(words.levels).usual, _numbers_among(self.missing))
+            dropped |= np.isin(read_numbers(words.levels).read(other=False), _numbers_among(self.missing))
         return words.without(dropped)
 
     @cached_property
@@ -61,7 +61,20 @@ class Values:
     @cached_property
     def dates(self) -> TwoWays:
         """The levels of `filled` as instants."""
-        return read_dates(self.filled.levels)
+        dates = read_dates(self.filled.levels)
+        return dates if dates.readable.any() else read_serial_dates(self.filled.levels)
+
+    def as_floats(self) -> Floats:
+        """Each row's number, good enough to judge the kind by: a doubtful mark is read the usual way."""
+        if self.floats is not None:
+            return self.floats
+        return self.filled.spread(self.numbers.read(other=False), np.nan)
+
+    def shows_decimal_comma(self) -> bool | None:
+        if self.floats is None:
+            return self.numbers.shows_other
+        has_points = self.cells.dtype.kind == "O" and not whole(np.nan_to_num(sample(self.floats)))
+        return False if has_points else None
 
     def hints_at(self, read: Callable[[pa.Array], TwoWays]) -> bool:
         """Whether a sample suggests that reading every level is worth the time."""

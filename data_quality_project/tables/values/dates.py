@@ -10,11 +10,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
+from .numbers import read_numbers
 from .two_ways import TwoWays
 from .words import matching
 
 Instants = NDArray[np.datetime64]
 NO_DATE = np.datetime64("NaT", "us")
+SERIAL_EPOCH = pd.Timestamp("1899-12-30")
+SERIAL_DAYS = (10_000, 80_000)
+"""1927 to 2119."""
 
 COMPACT = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
 _TIME = r"((T|,? +)\d\d?(:\d\d(:\d\d([.,]\d+)?)?)? ?([AaPp][Mm])? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)?)?"
@@ -55,6 +59,14 @@ def read_dates(texts: pa.Array) -> TwoWays:
         dotted = matching(texts, r"\d\d?\..*")  # with dots, the day always leads
         month_first[dotted & ~np.isnat(day_first)] = NO_DATE
     return TwoWays(month_first, day_first)
+
+
+def read_serial_dates(texts: pa.Array) -> TwoWays:
+    """A spreadsheet's count of days, which only the column's kind can tell from a number."""
+    days = pd.Series(read_numbers(texts).read(other=False))
+    spans = pd.to_timedelta(days.where(days.between(*SERIAL_DAYS)), unit="D").dt.round("s")
+    values = instants(SERIAL_EPOCH + spans)
+    return TwoWays(values, values)
 
 
 def instants(column: pd.Series) -> Instants:

@@ -43,7 +43,10 @@ class Words:
             codes, levels = column.array.codes, column.array.categories
         else:
             codes, levels = column.array.factorize() if column.dtype == "str" else pd.factorize(column)
-        texts = arrow(levels) if levels.dtype == "str" else pa.array(map(spell, levels), pa.large_string())
+        if levels.dtype == "str" or levels.dtype.kind in "iu":
+            texts = arrow(levels)
+        else:
+            texts = pa.array(map(spell, levels), pa.large_string())
         return cls(pc.utf8_trim_whitespace(texts), codes)
 
     @cached_property
@@ -111,9 +114,13 @@ def arrow(strings: Any) -> pa.Array:
 
 
 def sample(values: Any, size: int = SAMPLE_SIZE) -> Any:
-    """About `size` of `values`, evenly spaced."""
+    """Some `size` of `values`, evenly spaced."""
     step = len(values) // size
-    return values if step < 2 else values.take(np.arange(0, len(values), step))
+    return values if step < 2 else values.take(np.arange(size) * len(values) // size)
+
+
+def whole(numbers: Floats) -> bool:
+    return bool((numbers == np.floor(numbers)).all())
 
 
 def matching(texts: pa.Array, pattern: str) -> Mask:
