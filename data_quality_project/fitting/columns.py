@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.floating]
 
+LARGEST = 1e100
+"""Larger numbers count as this one, so that their squares can still be summed."""
+
 
 def of_kind(X: pd.DataFrame, dtype_kinds: str) -> list[str]:
     """The names of the columns of a NumPy kind: `f` for numbers and booleans, `M` for dates."""
@@ -18,7 +21,7 @@ def of_kind(X: pd.DataFrame, dtype_kinds: str) -> list[str]:
 
 def matrix(X: pd.DataFrame, names: list[str]) -> Matrix:
     """A private copy of some numeric columns."""
-    return X[names].to_numpy(np.float64, copy=True)
+    return X[names].to_numpy(np.float64).clip(-LARGEST, LARGEST)
 
 
 def with_matrix(X: pd.DataFrame, names: list[str], values: Matrix) -> pd.DataFrame:

@@ -1,9 +1,11 @@
 """Scikit-learn estimators given from Python, and a stable text that names each one."""
 
 import hashlib
-from typing import Annotated, Any
+from functools import partial
+from typing import Any
 
-from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic import GetPydanticSchema
+from pydantic_core.core_schema import no_info_plain_validator_function, plain_serializer_function_ser_schema
 
 
 def is_estimator(value: Any) -> bool:
@@ -18,6 +20,8 @@ def spelled(value: Any) -> str:
         return spelled(sorted(map(spelled, value)))
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(spelled, value)) + "]"
+    if isinstance(value, partial):
+        return spelled([value.func, value.args, value.keywords])
     if hasattr(value, "co_code"):
         body = value.co_code + spelled([value.co_consts, value.co_names]).encode()
         return hashlib.sha256(body).hexdigest()[:8]
@@ -31,8 +35,7 @@ def spelled(value: Any) -> str:
     if hasattr(value, "tolist"):
         return spelled(value.tolist())
     if " at 0x" in repr(value):
-        state = value.__getstate__()
-        return spelled(type(value)) + spelled(state)
+        return spelled(type(value)) + spelled(value.__getstate__())
     return repr(value)
 
 
@@ -41,8 +44,13 @@ def label(choice: Any) -> str:
     return choice if isinstance(choice, str) else type(choice).__name__
 
 
-def word_or_estimator(*words: str, needs: str) -> tuple[Any, ...]:
-    """Annotations for a setting that takes one of `words`, or an estimator with the method `needs`."""
+_AS_TEXT = plain_serializer_function_ser_schema(
+    lambda value: value if isinstance(value, str) else spelled(value), when_used="json-unless-none"
+)
+
+
+def word_or_estimator(*words: str, needs: str) -> GetPydanticSchema:
+    """The annotation of a setting that takes one of `words`, or an estimator with the method `needs`."""
 
     def validate(given: Any) -> Any:
         if given in words if isinstance(given, str) else is_estimator(given) and hasattr(given, needs):
@@ -52,14 +60,4 @@ def word_or_estimator(*words: str, needs: str) -> tuple[Any, ...]:
             f"{given!r} cannot be used: {choices}from Python, give a scikit-learn estimator with `{needs}`."
         )
 
-    return (
-        PlainValidator(validate),
-        PlainSerializer(lambda v: v if isinstance(v, str) else spelled(v), when_used="json-unless-none"),
-        WithJsonSchema({"type": "string", "enum": list(words)}),
-    )
-
-
-MODELS = ("auto", "linear", "boosting", "blend", "neighbours", "forest")
-Model = Annotated[Any, *word_or_estimator(*MODELS, needs="predict")]
-Scale = Annotated[Any, *word_or_estimator("standard", "minmax", "robust", "none", needs="transform")]
-Transform = Annotated[Any, *word_or_estimator(needs="transform")]
+    return GetPydanticSchema(lambda *_: no_info_plain_validator_function(validate, serialization=_AS_TEXT))

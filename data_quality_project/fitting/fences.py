@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .columns import Matrix, matrix, of_kind, picked, quantiles, with_matrix
+from ..tables.fences import fences_around
+from .columns import Matrix, are_flags, matrix, of_kind, picked, quantiles, with_matrix
 from .rows import Rows
 from .treatment import SUMMARY_ROWS, Treatment, require_overrides_among
 
@@ -16,12 +17,14 @@ class Fences(Treatment):
         options, numbers = rows.study.outliers, of_kind(rows.X, "f")
         require_overrides_among(options, numbers, "outliers", "a numeric feature")
         names = [n for n in numbers if options.method_for(n) != "keep" and n != rows.study.time]
-        quartiles = quantiles(matrix(rows.X, names), [0.25, 0.75])
-        spread = quartiles[1] > quartiles[0]  # Without any, every other value would be an outlier.
+        values = matrix(rows.X, names)
+        quartiles = quantiles(values, [0.25, 0.75])
+        # In a flag, or where the quartiles meet, every value but the commonest would be an outlier.
+        spread = (quartiles[1] > quartiles[0]) & ~are_flags(np.nan_to_num(values))
         self.names_, self.quartiles_ = picked(names, spread), quartiles[:, spread]
         self.methods_ = np.array([options.method_for(name) for name in self.names_], str)
-        reach = options.reach * (self.quartiles_[1] - self.quartiles_[0])
-        self.low_, self.high_ = self.quartiles_[0] - reach, self.quartiles_[1] + reach
+        fences = [fences_around(lower, upper, options.reach) for lower, upper in self.quartiles_.T]
+        self.low_, self.high_ = np.reshape(fences, (-1, 2)).T.copy()
         return self
 
     def beyond(self, values: Matrix) -> NDArray[np.bool_]:

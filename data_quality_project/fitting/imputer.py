@@ -8,11 +8,13 @@ import pandas as pd
 from ..errors import InputError
 from ..tables.fingerprints import Hashes, mix, row_hashes
 from .columns import matrix, of_kind, picked, quantiles, unused, with_matrix
+from .custom import is_estimator, label
 from .regression_fill import RegressionFill
 from .rows import Rows
-from .treatment import SUMMARY_ROWS, Treatment, require_overrides_among
+from .treatment import SUMMARY_ROWS, Treatment, require_overrides_among, seeded
 
 BY_REGRESSION = ("regression", "stochastic", "multiple")
+BY_CONSTANT = ("median", "mean", "most_frequent", "complete_cases")
 FOR_ANY_KIND = ("most_frequent", "complete_cases")
 
 
@@ -59,7 +61,9 @@ class Imputer(Treatment):
         for n in np.flatnonzero(self.methods_ == "most_frequent"):
             self.fills_[n] = X[self.numbers_[n]].mode().iloc[0]
         self.draws_ = options.draws if np.isnan(values[:, self.methods_ == "multiple"]).any() else 1
-        self.regression_ = None
+        self.regression_ = self.custom_ = None
+        if is_estimator(options.method) and self.numbers_:
+            self.custom_ = seeded(options.method, rows.seed).fit(values)
         if len(regressed := np.flatnonzero(np.isin(self.methods_, BY_REGRESSION))):
             rng = np.random.default_rng(rows.seed)
             self.regression_ = RegressionFill().fit(values, regressed, self.draws_, rng)
@@ -83,6 +87,9 @@ class Imputer(Treatment):
     def _filled(self, X: pd.DataFrame, draw: int, keys: Hashes, noisy: tuple[str, ...]) -> pd.DataFrame:
         marks = X[self.marked_].isna().to_numpy(np.float64)
         values = matrix(X, self.numbers_)
+        if self.custom_ is not None:
+            filled = np.asarray(self.custom_.transform(values.copy()))[:, : len(self.numbers_)]
+            np.copyto(values, filled, where=self.methods_ == label(self.custom_))
         if self.regression_:
             self.regression_.fill(
                 values, draw, mix(keys) + np.uint64(self.seed_), np.isin(self.methods_, noisy)
@@ -99,7 +106,7 @@ class Imputer(Treatment):
         return {mark: [name] for mark, name in zip(self.marks_, self.marked_, strict=True)}
 
     def summary(self, before: Rows, after: Rows) -> dict[str, Any]:
-        constant = ~np.isin(self.methods_, BY_REGRESSION)
+        constant = np.isin(self.methods_, BY_CONSTANT)
         fills = (
             dict.fromkeys(self.numbers_, "predicted")
             | dict(

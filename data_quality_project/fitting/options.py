@@ -1,36 +1,36 @@
 """The study-file section of each treatment. A section describes itself for the lineage."""
 
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from ..settings import Names, Rename, Settings
+from .custom import is_estimator, label, word_or_estimator
 
 Fill = Literal["median", "mean", "most_frequent", "complete_cases", "regression", "stochastic", "multiple"]
 Fence = Literal["keep", "cap", "missing", "drop"]
 Encoding = Literal["auto", "one_hot", "ordinal", "target"]
+RANKINGS = ("f_test", "mutual_information", "model")
 OPERATIONS = ("product", "ratio", "difference", "sum", "duration", "count")
 
 
 class Section(Settings):
-    """A section whose main key may be given bare, as in `impute: median`."""
-
-    main_key: ClassVar[str] = "method"
+    """A section whose method may be given bare, as in `impute: median`."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_short_form(cls, given: Any) -> Any:
-        return given if isinstance(given, dict | Settings) else {cls.main_key: given}
+        return given if isinstance(given, dict | Settings) else {"method": given}
 
 
 class PerColumn(Section):
     """One method for the table, which `columns` overrides."""
 
-    method: str
+    method: Any
     columns: dict[str, Any] = Field(default_factory=dict)
 
     def method_for(self, name: str) -> str:
-        return self.columns.get(name, self.method)
+        return self.columns.get(name, label(self.method))
 
     def uses(self, method: str) -> bool:
         return method == self.method or method in self.columns.values()
@@ -39,12 +39,12 @@ class PerColumn(Section):
         return self.with_(columns={rename(name, setting): how for name, how in self.columns.items()})
 
     def __str__(self) -> str:
-        methods = [self.method, *(f"{how} for {name}" for name, how in self.columns.items())]
+        methods = [label(self.method), *(f"{how} for {name}" for name, how in self.columns.items())]
         return "; ".join(methods)
 
 
 class Impute(PerColumn):
-    method: Fill = "median"
+    method: Annotated[Any, word_or_estimator(*get_args(Fill), needs="transform")] = "median"
     columns: dict[str, Fill] = Field(default_factory=dict)
     indicators: bool = True
     draws: int = Field(5, ge=2, le=50)
@@ -64,9 +64,24 @@ class Encode(PerColumn):
 
 
 class Select(Section):
-    main_key: ClassVar[str] = "k"
-    k: int = Field(ge=1)
-    method: Literal["f_test", "mutual_information", "model"] = "f_test"
+    k: int | None = Field(None, ge=1)
+    method: Annotated[Any, word_or_estimator(*RANKINGS, needs="get_support")] = "f_test"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, given: Any) -> Any:
+        if isinstance(given, dict | Settings):
+            return given
+        return {"k" if isinstance(given, int | float) else "method": given}
+
+    @model_validator(mode="after")
+    def _says_how_many(self) -> Self:
+        if (self.k is None) != is_estimator(self.method):
+            raise ValueError("give `k`, as in `select: {k: 20}`; or, from Python, a selector and no `k`.")
+        return self
+
+    def __str__(self) -> str:
+        return f"the best {self.k} columns by {self.method}" if self.k else f"what {label(self.method)} picks"
 
 
 class Augment(Settings):

@@ -1,15 +1,17 @@
 """The study-file settings that say what is fitted and how it is scored."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from ..errors import InputError
 from ..settings import Rename, Settings
-from .custom import Model, Scale, Transform, label
+from .custom import label, word_or_estimator
 from .options import Augment, Encode, Feature, Impute, Outliers, Select
 
+MODELS = ("auto", "linear", "boosting", "blend", "neighbours", "forest")
+SCALES = ("standard", "minmax", "robust", "none")
 STEP_SETTINGS = {
     "features": ("features",),
     "fences": ("outliers",),
@@ -36,12 +38,12 @@ class Recipe(Settings):
     impute: Impute = Impute()
     augment: Augment | None = None
     encode: Encode = Encode()
-    scale: Scale = "standard"
-    transform: Transform | None = None
+    scale: Annotated[Any, word_or_estimator(*SCALES, needs="transform")] = "standard"
+    transform: Annotated[Any, word_or_estimator(needs="transform")] | None = None
     """From Python only: a scikit-learn transformer of the encoded and scaled columns."""
     select: Select | None = None
     balance: Literal["none", "weights", "oversample", "undersample", "smote"] = "none"
-    model: Model = "auto"
+    model: Annotated[Any, word_or_estimator(*MODELS, needs="predict")] = "auto"
     threshold: float | None = Field(None, gt=0, lt=1)
     """The probability from which the rarer of two classes is predicted. Unset, the folds choose it."""
 
@@ -97,9 +99,7 @@ class Recipe(Settings):
             "augmenter": self.augment and f"Adds to the training rows {self.augment}.",
             "scaler": f"Encodes categories ({self.encode}), dates and text; scales ({label(self.scale)}).",
             "transformer": self.transform is not None and f"Applies {label(self.transform)}.",
-            "selector": f"Keeps the best {self.select.k} columns by {self.select.method}."
-            if self.select
-            else "Keeps every column, since the study sets no `select`.",
+            "selector": f"Keeps {self.select or 'every column, since the study sets no `select`'}.",
             "balancer": self.balance != "none" and f"Evens out the training classes: {self.balance}.",
             "model": f"Fits the model: {model if self.model == 'auto' else label(self.model)}.",
         }

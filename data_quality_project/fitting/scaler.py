@@ -36,7 +36,9 @@ class Scaler(Treatment):
     def fit_treat(self, rows: Rows) -> tuple[Self, Rows]:
         X = rows.X
         categories = X.select_dtypes("category").columns.tolist()
-        features = [name for name in rows.train.features if rows.train.schema.kind(name) != "number"]
+        features = [
+            name for name in rows.train.features if rows.train.schema.kind(name) in ("category", "text")
+        ]
         require_overrides_among(rows.study.encode, features, "encode", "a feature that holds categories")
         levels = int(np.clip(AUTO_CELLS / len(X) / max(len(categories), 1), 2, AUTO_LEVELS))
         self.numbers_ = of_kind(X, "f")

@@ -7,9 +7,11 @@ import pandas as pd
 from sklearn import feature_selection
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
+from ..errors import InputError
 from .columns import Matrix, are_flags, picked
+from .custom import label
 from .rows import Rows
-from .treatment import SUMMARY_ROWS, Treatment
+from .treatment import SUMMARY_ROWS, Treatment, seeded
 
 SAMPLED_ROWS = 10_000
 """Mutual information and the forest rank columns on at most this many rows."""
@@ -19,7 +21,12 @@ class Selector(Treatment):
     def fit(self, rows: Rows) -> Self:
         options, names = rows.study.select, rows.X.columns.tolist()
         self.kept_: list[str] | None = None
-        if options and options.k < len(names):
+        if options and options.k is None:
+            self.kept_ = picked(names, seeded(options.method, rows.seed).fit(rows.X, rows.y).get_support())
+            if not self.kept_:
+                raise InputError(f"select: {label(options.method)} keeps no column. Loosen it.")
+            self.scores_ = merits(rows.with_(X=rows.X[self.kept_]))
+        elif options and options.k and options.k < len(names):
             scores = merits(rows.each_draw()[0], options.method)
             kept = np.isin(np.arange(len(names)), np.argsort(-scores, kind="stable")[: options.k])
             self.kept_, self.scores_ = picked(names, kept), scores[kept]
@@ -56,4 +63,4 @@ def merits(rows: Rows, method: str = "f_test") -> Matrix:
         scores = shared(X, y, discrete_features=are_flags(X), random_state=rows.seed)
     else:
         scores = (feature_selection.f_classif if rows.classes else feature_selection.f_regression)(X, y)[0]
-    return np.where(np.ptp(X, axis=0) > 0, np.nan_to_num(scores), -1)
+    return np.where(np.ptp(X, axis=0) > 0, np.nan_to_num(np.abs(scores)), -1)

@@ -1,0 +1,33 @@
+import pytest
+
+from data_quality_project.fitting import imputer
+from data_quality_project.lessons import gaps
+from data_quality_project.lessons.catalog import LESSONS
+from data_quality_project.lessons.row import figure
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.__name__)
+def test_the_lesson_reproduces_its_figures(lesson):
+    rows = list(lesson(quick=True))
+    assert rows
+    assert [row for row in rows if not row.ok] == []
+
+
+def test_a_broken_component_gives_a_wrong_figure(monkeypatch):
+    monkeypatch.setattr(imputer, "BY_REGRESSION", ())
+    assert not any(row.ok for row in gaps.mechanisms(quick=True))
+
+
+@pytest.mark.parametrize(
+    ("measured", "expected", "within", "ok"),
+    [
+        (9.71429, "9.7143", 0, True),
+        (9.7144, "9.7143", 0, False),
+        (8.2, "8", 0, False),
+        ([8, 22, 1], "8, 22", 0, False),
+        (0.67, "0.660", 0.015, True),
+        (float("nan"), "0.660", 0.015, False),
+    ],
+)
+def test_a_figure_must_match_to_its_digits_or_tolerance(measured, expected, within, ok):
+    assert figure("topic", "what", measured, expected, within).ok is ok
