@@ -1,7 +1,7 @@
 """95% intervals by the block jackknife: leave out one block of dependent rows at a time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -67,6 +67,8 @@ def blocks_of(side: Side, rows: Positions) -> Blocks:
 
 def replicates(metric: Metric, predictions: Predictions, blocks: Blocks) -> Floats:
     """The score without each block in turn; NaN where the other blocks have no score."""
+    if metric.judges_decisions:  # With many classes, copying the probabilities would take most of the time.
+        predictions = replace(predictions, proba=predictions.proba[:, :0])
     kept = (np.flatnonzero(blocks.of_row != block) for block in range(blocks.count))
     return np.array([metric(predictions[rows]) for rows in kept], float)
 

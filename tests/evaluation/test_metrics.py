@@ -1,0 +1,96 @@
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics as reference
+
+from data_quality_project.errors import InputError
+from data_quality_project.evaluation.baseline import guess
+from data_quality_project.evaluation.metrics import METRICS, metric_for, metrics_for
+from data_quality_project.evaluation.predictions import Predictions
+from data_quality_project.study import Study
+
+
+def classified(seed, count):
+    """Probabilities come from a coarse grid, so that many rows tie."""
+    rng = np.random.default_rng(seed)
+    votes = rng.integers(1, 5, (60, count))
+    proba, actual = (
+        votes / votes.sum(1, keepdims=True),
+        np.r_[np.arange(count), rng.integers(0, count, 60 - count)],
+    )
+    return Predictions(actual, proba.argmax(1), proba, tuple("abcd"[:count]), 1 if count == 2 else None)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([2, 4]))
+def test_class_metrics_agree_with_scikit_learn(seed, count):
+    p, binary = classified(seed, count), count == 2
+    scores = p.proba[:, 1] if binary else p.proba
+    expected = {
+        "roc_auc": reference.roc_auc_score(p.actual, scores, multi_class="ovr"),
+        "balanced_accuracy": reference.balanced_accuracy_score(p.actual, p.predicted),
+        "accuracy": reference.accuracy_score(p.actual, p.predicted),
+        "f1": reference.f1_score(p.actual, p.predicted, average="binary" if binary else "macro"),
+        "mcc": reference.matthews_corrcoef(p.actual, p.predicted),
+        "log_loss": reference.log_loss(p.actual, p.proba),
+        "brier": reference.brier_score_loss(p.actual, p.proba, scale_by_half=True),
+    }
+    if binary:
+        expected["average_precision"] = reference.average_precision_score(p.actual, scores)
+    ours = {name: metric(p) for name, metric in metrics_for("binary" if binary else "multiclass").items()}
+    assert ours == pytest.approx(expected)
+
+
+@given(st.integers(0, 10**6))
+def test_number_metrics_agree_with_scikit_learn(seed):
+    actual, predicted = np.random.default_rng(seed).normal(size=(2, 30))
+    theirs = {
+        "r2": reference.r2_score,
+        "mae": reference.mean_absolute_error,
+        "rmse": reference.root_mean_squared_error,
+    }
+    ours = {
+        name: m(Predictions.of_numbers(actual, predicted)) for name, m in metrics_for("regression").items()
+    }
+    assert ours == pytest.approx({name: score(actual, predicted) for name, score in theirs.items()})
+
+
+@pytest.mark.parametrize("name", metrics_for("binary"))
+def test_rows_of_one_class_have_no_score(name):
+    p = classified(0, 2)
+    assert METRICS[name](p[p.actual == 0]) is None
+    assert METRICS[name](p[:0]) is None
+
+
+def test_a_majority_guess_fools_accuracy_but_no_default():
+    y = pd.Series(["common"] * 990 + ["rare"] * 10, dtype="category")
+    like = Predictions(
+        y.cat.codes.to_numpy(int), np.zeros(1000, int), np.zeros((1000, 2)), ("common", "rare"), 1
+    )
+    scores = {name: metric(guess(y, like, metric)) for name, metric in metrics_for("binary").items()}
+    assert (scores["accuracy"], scores["roc_auc"], scores["balanced_accuracy"]) == (0.99, 0.5, 0.5)
+    assert scores["f1"] == pytest.approx(2 * 10 / 1010)
+
+
+def test_the_numeric_baseline_comes_from_training_targets():
+    like = Predictions.of_numbers([100, 200], [0, 0])
+    made = partial(guess, pd.Series([1.0, 2.0, 9.0]), like)
+    assert made(METRICS["rmse"]).predicted.tolist() == [4, 4]
+    assert made(METRICS["mae"]).predicted.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("settings", "task", "cause"),
+    [
+        ({"metric": "rocauc"}, "binary", "Did you mean 'roc_auc'"),
+        ({"metric": "r2"}, "binary", "does not suit a binary task"),
+        ({"metric": "average_precision"}, "multiclass", "does not suit a multiclass task"),
+        ({"score_ceiling": 95}, "binary", "score_ceiling: roc_auc runs from 0 to 1"),
+    ],
+)
+def test_unusable_metric_settings_are_refused(settings, task, cause):
+    with pytest.raises(InputError, match=cause):
+        metric_for(Study.of(source="", target="y", **settings), task)
