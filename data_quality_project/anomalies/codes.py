@@ -51,7 +51,7 @@ class Values:
         return found
 
     def is_heap(self, value: float, ratio: float) -> bool:
-        """Whether `value` is `ratio` times as frequent as any value near it, or lies as many steps past them."""
+        """Whether `value` is `ratio` times as frequent as its neighbours, or as many steps past them."""
         count = self.count(value)
         if count < max(FEWEST_IN_HEAP, ratio):
             return False
@@ -119,11 +119,12 @@ def _like_prices(near: list[float]) -> bool:
     )
 
 
-def filled_mean(values: Values, heap_ratio: float) -> list[float]:
-    """The column's mean, if it is heaped: gaps were filled before the table got here."""
-    ordered = values.ordered
-    mean = float(ordered.mean())
-    at = ordered.searchsorted(mean)
-    nearest = float(min(ordered[max(0, at - 1) : at + 1], key=lambda value: abs(value - mean)))
-    heaped = nearest != 0 and values.is_heap(nearest, heap_ratio)
-    return [nearest] if heaped and abs(nearest - mean) <= MEAN_TOLERANCE * ordered.std() else []
+def filled_mean(values: Values, means: list[float], heap_ratio: float) -> list[float]:
+    """The value at one of the column's `means`, if it is heaped: the trace of gaps filled in."""
+    for mean in means:
+        at = values.ordered.searchsorted(mean)
+        for value in values.ordered[max(0, at - 1) : at + 1].tolist():
+            heaped = value != 0 and values.is_heap(value, heap_ratio)
+            if heaped and abs(value - mean) <= MEAN_TOLERANCE * values.ordered.std():
+                return [value]
+    return []

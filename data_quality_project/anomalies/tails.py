@@ -16,7 +16,7 @@ PACE_VALUES, PACE_FACTOR = 40, 6
 SLOWEST_PACE = 0.35
 """About that of a normal tail. Ties would otherwise make a tail look shorter than any real one."""
 ANCHORS = {1: 1.0, 2: 1.5, 5: 4.0}
-"""Suspects are measured from the next value and from deeper in: the depth, and how much further they must be."""
+"""From how deep in the column suspects are measured, and how much further out they must then be."""
 MOST_EXPECTED = 0.01
 SLIP_FACTOR = 4
 """A slip of unit leaves a stretch with no value at all, whose ends are at least this factor apart."""
@@ -34,7 +34,7 @@ Floats = NDArray[np.float64]
 
 
 def detached(distances: Floats, total: int, min_ratio: float, alpha: float) -> int:
-    """How many of `distances`, which are positive and falling, are detached. The column has `total` values."""
+    """How many of `distances`, which are positive and falling, are detached in a column of `total`."""
     if len(distances) < FEWEST_VALUES:
         return 0
     sizes = np.arange(1, min(max(2, int(LARGEST_CLUSTER * total)), len(distances) // 3) + 1)
@@ -45,7 +45,7 @@ def detached(distances: Floats, total: int, min_ratio: float, alpha: float) -> i
         apart = distances[sizes - 1] >= further * min_ratio * (distances[anchors] + grain)
         if not apart.any():
             continue
-        apart &= distances[sizes - 1] > distances[sizes]
+        apart &= (distances[sizes - 1] > distances[sizes]) & (distances[0] >= min_ratio * distances[sizes])
         expected = _expected_beyond(distances, sizes[apart], anchors[apart])
         unlikely = (expected <= MOST_EXPECTED) & (pdtrc(sizes[apart] - 1, expected) <= alpha)
         found = found or int(sizes[apart][unlikely].max(initial=0))
@@ -84,7 +84,7 @@ def slipped(positive: Floats, alpha: float) -> tuple[int, int]:
 def believable_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[float, float]:
     """The lowest and highest of sorted values that are not detached, off by a factor, or stray negatives."""
     total, median = len(ordered), ordered[len(ordered) // 2]
-    negative, not_positive = ordered.searchsorted(0), ordered.searchsorted(0, "right")
+    negative, not_positive = int(ordered.searchsorted(0)), int(ordered.searchsorted(0, "right"))
     below, above = ordered[: ordered.searchsorted(median)], ordered[ordered.searchsorted(median, "right") :]
     low = max(
         detached(median - below, total, min_ratio, alpha), stray_negatives(ordered), _stray_zeros(ordered)

@@ -13,9 +13,9 @@ from .tails import APART
 
 FEWEST_ZEROS = 3
 FAR_SPREADS = 2.5
-"""Zero is out of a column's reach if it stands apart and lies this many interquartile ranges below the median."""
+"""Zero is out of reach if it stands apart and lies this many interquartile ranges below the median."""
 EXPLAINED = 2.0
-"""Rows that differ from the rest by this many standard deviations in another column are a kind of their own."""
+"""Rows this many standard deviations from the rest in another column are a kind of their own."""
 TELLING = 0.6
 """In standard deviations: how much the rows with low values must differ in another column."""
 CLEARLY = 4.0

@@ -17,8 +17,9 @@ def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
     """Guards against a class so rare that a model can score well by never predicting it, or that one side of
     the split does not have it at all.
 
-    It warns when a class has under `min_ratio` of the training rows of the commonest, when a class has no test
-    row, so that the score says nothing of it, and when one has no training row, so that it is never predicted.
+    It warns when a class has under `min_ratio` of the training rows of the commonest, when a class has no
+    test row, so that the score says nothing of it, and when one has no training row, so that it is never
+    predicted.
     """
     target = profile.schema.target
     if profile.schema.task == "regression":
@@ -43,11 +44,9 @@ def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
             listed = " or ".join(map(repr, absent[:QUOTED])) + f" or {len(absent) - QUOTED} more" * (
                 len(absent) > QUOTED
             )
-            rows = {
-                "train_rows": np.flatnonzero(train.holds(absent)),
-                "test_rows": np.flatnonzero(test.holds(absent)),
-            }
-            faults.append(Fault(f"No {side} row has {target} {listed}, so {so}.", [target], **rows))
+            old_rows, new_rows = np.flatnonzero(train.holds(absent)), np.flatnonzero(test.holds(absent))
+            message = f"No {side} row has {target} {listed}, so {so}."
+            faults.append(Fault(message, [target], train_rows=old_rows, test_rows=new_rows))
     summary = (
         f"The rarest of {len(seen)} classes has {percent(seen.iloc[0] / train.rows)} of the training rows."
     )

@@ -22,23 +22,24 @@ SUDDEN_RATIO = 2.5
 @check(
     "table",
     measure="share of rows",
-    remedy="If the value means that nothing is known, list it under `read.missing` so that it counts as a gap. "
-    "If it is real, waive the column.",
+    remedy="If the value means that nothing is known, list it under `read.missing` so that it counts as a "
+    "gap. If it is real, waive the column.",
     on_batches=True,
 )
 def disguised_missing(profile: Profile, *, heap_ratio: float = 10.0, alpha: float = 0.002) -> Outcome:
-    """Guards against gaps written as values: -999, 9999, 1900-01-01, `?`, or zero for "unknown". A model takes
-    them as real, and they drag every mean and scale.
+    """Guards against gaps written as values: -999, 9999, 1900-01-01, `?`, or zero for "unknown". A model
+    takes them as real, and they drag every mean and scale.
 
-    A customary code counts when it stands apart at an end of its column, or is `heap_ratio` times as frequent as
-    its neighbours; so does a heap at the mean. A heap of zeros counts when zero is far out of the column's reach,
-    or when those rows look nothing like the rows with low values; zeros that another column explains are real. A
-    heap that only the test rows have counts at any value, with `alpha` the chance of a false alarm. Among
-    categories it looks for words such as `?` and `null`, but not `NA` or `None`, which are often real.
+    A customary code counts when it stands apart at an end of its column, or is `heap_ratio` times as frequent
+    as its neighbours; so does a heap at the mean. A heap of zeros counts when zero is far out of the column's
+    reach, or when those rows look nothing like the rows with low values; zeros that another column explains
+    are real. A heap that only the test rows have counts at any value, with `alpha` the chance of a false
+    alarm. Among categories it looks for words such as `?` and `null`, but not `NA` or `None`, which are often
+    real.
     """
     target = [profile.schema.target] * (not profile.is_batch)
     names = [*profile.features("number", "date", "category"), *target]
-    faults = []
+    faults: list[Fault] = []
     for name in filter(lambda name: profile.train[name].present, names):
         seen: set[Any] = set()
         for found, why in _suspects(profile, name, heap_ratio, alpha / len(names)):
@@ -67,7 +68,12 @@ def _suspects(
     if train.kind == "number" and _has_many_values(train):
         values = Values(train.ordered)
         yield list(_sudden_heaps(profile, name, alpha)), f"a heap that only the {profile.test_name} rows have"
-        yield filled_mean(values, heap_ratio), "which is its mean: gaps seem to have been filled already"
+        overall = (train.ordered.sum() + test.ordered.sum()) / (train.present + test.present)
+        means = [train.ordered.mean(), overall]
+        yield (
+            filled_mean(values, means, heap_ratio),
+            "which is its mean: gaps seem to have been filled already",
+        )
         if (
             train.ordered[0] == 0 < train.quantile(0.5)
             and values.is_heap(0, heap_ratio / 2)
@@ -127,7 +133,8 @@ def _fix(profile: Profile, name: str, found: list[Any]) -> dict[str, Any]:
     column, listed = profile.train[name], profile.study.read.missing or {}
     if not isinstance(listed, dict):
         return {}
-    spell = {"category": str, "date": column.spell}.get(
-        column.kind, lambda value: str(value).removesuffix(".0")
-    )
-    return {"read": {"missing": {name: [*listed.get(name, []), *map(spell, found)]}}}
+    if column.kind == "number":
+        found = [str(value).removesuffix(".0") for value in found]
+    elif column.kind == "date":
+        found = [column.spell(value) for value in found]
+    return {"read": {"missing": {name: [*listed.get(name, []), *found]}}}

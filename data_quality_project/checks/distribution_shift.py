@@ -16,16 +16,16 @@ LISTED_COLUMNS = 50
     on_batches=True,
 )
 def distribution_shift(
-    profile: Profile, *, min_moved: float = 0.1, min_correlation_change: float = 0.2, alpha: float = 0.004
+    profile: Profile, *, min_moved: float = 0.1, min_correlation_change: float = 0.2, alpha: float = 0.003
 ) -> Outcome:
     """Guards against test rows that come from somewhere else than the training rows: a column that moved, or
     one whose values sit on the wrong rows. A model knows only the data it has seen.
 
     Numbers are tested for place, spread and shape, text for length, and categories for their mix; at least
-    `min_moved` of the rows must have moved. Relations between columns, the target included, are compared by rank
-    correlation, which must change by `min_correlation_change` (less for a very tight relation). `alpha` is the
-    chance of a false alarm over all tests. Rows of one group, record or stretch of time count for less than
-    independent rows. Under a time order and in batches, columns that merely tell the time are skipped.
+    `min_moved` of the rows must have moved. Relations between columns, the target included, are compared by
+    rank correlation, which must change by `min_correlation_change` (less for a very tight relation). `alpha`
+    is the chance of a false alarm over all tests. Rows of one group, record or stretch of time count for less
+    than independent rows. Under a time order and in batches, columns that merely tell the time are skipped.
     """
     clock, side = clock_columns(profile), profile.test_name
     compared = {name: compare(profile, name) for name in profile.features() if name not in clock}

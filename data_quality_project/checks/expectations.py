@@ -21,19 +21,19 @@ MOST_LEARNED_JUDGED = 25
     on_batches=True,
 )
 def expectations(profile: Profile) -> Outcome:
-    """Guards against data that breaks what is known about it. What you state under `expectations` must hold, or
-    the run stops; what the training rows suggest only warns.
+    """Guards against data that breaks what is known about it. What you state under `expectations` must hold,
+    or the run stops; what the training rows suggest only warns.
 
-    Great Expectations applies your entries to the whole table, and to a given test table or a batch; there, those
-    that depend on a table's size are left out. An entry with `severity: warning` only warns. From the training
-    rows it learns which features have no gaps, their ranges with a margin, and their levels, each with room for
-    the rows that a random split lets through. Learned expectations that no test row offends hold outright; the
-    25 most strained of the others go to Great Expectations.
+    Great Expectations applies your entries to the whole table, and to a given test table or a batch; there,
+    those that depend on a table's size are left out. An entry with `severity: warning` only warns. From the
+    training rows it learns which features have no gaps, their ranges with a margin, and their levels, each
+    with room for the rows that a random split lets through. Learned expectations that no test row offends
+    hold outright; the 25 most strained of the others go to Great Expectations.
     """
     declared, learned = declared_rules(profile.study, profile.schema), learned_rules(profile)
     faults = [_declared_fault(profile, *case) for case in judge(profile, declared) if not case[2].held]
     faults += _learned_faults(profile, learned)
-    summary = f"{len(declared)} expectations from the study and {len(learned):,} learned from the training rows hold."
+    summary = f"All expectations hold: {len(declared)} from the study and {len(learned):,} learned."
     return Outcome(faults, summary, details={"declared": len(declared), "learned": len(learned)})
 
 
@@ -72,8 +72,8 @@ def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]
             raise RuntimeError(verdict.error)
         if not verdict.held:
             message = (
-                f"{rule.columns[0]} breaks {rule}, learned from the training rows, in {len(verdict.rows):,} of "
-                f"{len(frame):,} {profile.test_name} rows."
+                f"{rule.columns[0]} breaks {rule}, learned from the training rows, in "
+                f"{len(verdict.rows):,} of {len(frame):,} {profile.test_name} rows."
             )
             limit = 1 - rule.arguments["mostly"]
             yield Fault(message, rule.columns, len(verdict.rows) / len(frame), limit, test_rows=verdict.rows)

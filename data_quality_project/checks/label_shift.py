@@ -16,12 +16,12 @@ from .check import Fault, NotApplicable, Outcome, check
 def label_shift(
     profile: Profile, *, min_change: float = 0.05, min_moved: float = 0.1, alpha: float = 0.002
 ) -> Outcome:
-    """Guards against an outcome that is distributed differently in the test rows than in the training rows. The
-    model's probabilities, its threshold and most scores all depend on that distribution.
+    """Guards against an outcome that is distributed differently in the test rows than in the training rows.
+    The model's probabilities, its threshold and most scores all depend on that distribution.
 
-    A class's share must move by `min_change` (a fifth of that if it doubles or halves) and pass Fisher's exact
-    test. A numeric target is tested for place, spread and shape, and `min_moved` of the rows must have moved.
-    `alpha` is the chance of a false alarm, allowing for groups, copies and time order.
+    A class's share must move by `min_change` (a fifth of that if it doubles or halves) and pass Fisher's
+    exact test. A numeric target is tested for place, spread and shape, and `min_moved` of the rows must have
+    moved. `alpha` is the chance of a false alarm, allowing for groups, copies and time order.
     """
     target, side = profile.schema.target, profile.test_name
     pair = compare(profile, target)

@@ -13,9 +13,9 @@ UNTESTABLE = "Whether a gap depends on the hidden value itself cannot be tested 
 @check(
     "table",
     measure="share missing in the training rows",
-    remedy="Gaps that follow other columns are not a random sample: dropping those rows or filling in one value "
-    "biases the column, so keep the missing-value indicators or fill from the other columns under `impute`. If "
-    f"they follow the target, make sure the value is known before the outcome. {UNTESTABLE}",
+    remedy="Gaps that follow other columns are not a random sample: dropping those rows or filling in one "
+    "value biases the column, so keep the missing-value indicators or fill from the other columns under "
+    f"`impute`. If they follow the target, make sure the value is known before the outcome. {UNTESTABLE}",
 )
 def missingness(
     profile: Profile,
@@ -29,10 +29,10 @@ def missingness(
     whether filling it in is harmless.
 
     For each feature, the training rows with a gap are compared with the rest on every other column and on the
-    target. Gaps follow a column when the two differ by `min_effect` standard deviations, with `alpha` the chance
-    of a false alarm over all pairs; otherwise they look completely random. It warns when gaps that follow
-    something reach `min_missing` of the rows, and when any reach `max_missing`. Dependence on the hidden value
-    itself cannot be tested.
+    target. Gaps follow a column when the two differ by `min_effect` standard deviations, with `alpha` the
+    chance of a false alarm over all pairs; otherwise they look completely random. It warns when gaps that
+    follow something reach `min_missing` of the rows, and when any reach `max_missing`. Dependence on the
+    hidden value itself cannot be tested.
     """
     gappy = [
         name for name in profile.features() if profile.train[name].missing and profile.train[name].present
@@ -68,6 +68,5 @@ def _pattern(profile: Profile, follows: list[View] | None) -> str:
         )
     target = profile.schema.target
     named = [str(view) for view in follows if view.column != target][:NAMED_CAUSES]
-    return "follow " + " and ".join(
-        named + [f"the target {target}" for view in follows if view.column == target]
-    )
+    *first, last = named + [f"the target {target}" for view in follows if view.column == target]
+    return f"follow {', '.join(first)}{' and ' * bool(first)}{last}"

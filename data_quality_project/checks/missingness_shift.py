@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 
 from ..drift.gaps import changed_causes
@@ -14,22 +16,23 @@ FEWEST_GAPS = 2
 @check(
     "split",
     measure="change in the share missing",
-    remedy="Find out what changed in how the column is collected or joined. Gaps are filled from the training "
-    "rows, which misleads once they are more frequent or mean something else. Mend the source, or list the "
-    "column under `ignore`.",
+    remedy="Find out what changed in how the column is collected or joined. Gaps are filled from the "
+    "training rows, which misleads once they are more frequent or mean something else. Mend the source, or "
+    "list the column under `ignore`.",
     on_batches=True,
 )
 def missingness_shift(
-    profile: Profile, *, min_change: float = 0.05, min_cause_change: float = 0.5, alpha: float = 0.004
+    profile: Profile, *, min_change: float = 0.05, min_cause_change: float = 0.5, alpha: float = 0.002
 ) -> Outcome:
-    """Guards against gaps that are more frequent, less frequent or differently caused in the test rows than in
-    the training rows. The model has learned what a gap means, and is wrong once that changes.
+    """Guards against gaps that are more frequent, less frequent or differently caused in the test rows than
+    in the training rows. The model has learned what a gap means, and is wrong once that changes.
 
     A share must move by `min_change` (a fifth of that if it doubles or halves) and pass Fisher's exact test.
     The cause has changed when the rows with a gap stand out in another column by `min_cause_change` standard
-    deviations more or less than they did. `alpha` is the chance of a false alarm over all columns, allowing for
-    groups, copies and time order. With earlier runs and batches on record, a steady creep is reported, and a
-    share within the column's usual wobble is not; a fault that repeats, or one spike, never becomes usual.
+    deviations more or less than they did. `alpha` is the chance of a false alarm over all columns, allowing
+    for groups, copies and time order. With earlier runs and batches on record, a steady creep is reported,
+    and a share within the column's usual wobble is not; a fault that repeats, or one spike, never becomes
+    usual.
     """
     names, train, test = profile.features(), profile.train, profile.test
     gappy = [name for name in names if train[name].missing or test[name].missing]
@@ -42,7 +45,7 @@ def missingness_shift(
             f"{new:+.1f} standard deviations in {profile.test_name} rows and {old:+.1f} in training rows."
         )
         found.append(Fault(message, [name], test_rows=np.flatnonzero(test[name].gaps)))
-    shares = [
+    shares: list[dict[str, Any]] = [
         {"column": n, "train": train[n].missing / train[n].rows, "test": test[n].missing / test[n].rows}
         for n in gappy
     ]
@@ -63,8 +66,8 @@ def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -
 
     def fault(message: str, change: float, *, both_sides: bool = False) -> Fault:
         train_rows = np.flatnonzero(train.gaps) if both_sides and not profile.is_batch else ()
-        rows = {"train_rows": train_rows, "test_rows": np.flatnonzero(test.gaps)}
-        return Fault(f"{name} is missing in {message}.", [name], abs(change), min_change, **rows)
+        message, test_rows = f"{name} is missing in {message}.", np.flatnonzero(test.gaps)
+        return Fault(message, [name], abs(change), min_change, train_rows=train_rows, test_rows=test_rows)
 
     if is_creeping([*history, latest], min_change, alpha):
         message = (

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -15,28 +16,29 @@ FEWEST_OUTSIDE = 3
 @check(
     "table",
     measure="share of rows",
-    remedy="Look at the rows. Mend errors at their source, and state the true range under `expectations` to stop "
-    "the next ones. Waive the column if the values are real. Nothing was deleted or capped.",
+    remedy="Look at the rows. Mend errors at their source, and state the true range under `expectations` to "
+    "stop the next ones. Waive the column if the values are real. Nothing was deleted or capped.",
     on_batches=True,
 )
 def outliers(
     profile: Profile, *, min_ratio: float = 2.5, min_change: float = 0.05, alpha: float = 0.004
 ) -> Outcome:
-    """Guards against values that look like errors: a slip of unit, a sign or a decimal point, or a combination
-    that cannot be. A few of them can bend a scaler, a linear model or a score.
+    """Guards against values that look like errors: a slip of unit, a sign or a decimal point, or a
+    combination that cannot be. A few of them can bend a scaler, a linear model or a score.
 
-    Every number is counted against Tukey's fences from the training rows, but a long real tail is no alarm. It
-    warns of values `min_ratio` times as far from the median as their neighbours and further than the column's
-    own tail would reach; of a few negatives in a column that stops at zero; of rows that break a tight relation
-    or a fixed order between two columns; and of a share beyond the fences that differs between the sides by
-    `min_change`. `alpha` is the chance of a false alarm over all columns.
+    Every number is counted against Tukey's fences from the training rows, but a long real tail is no alarm.
+    It warns of values `min_ratio` times as far from the median as their neighbours and further than the
+    column's own tail would reach; of a few negatives in a column that stops at zero; of rows that break a
+    tight relation or a fixed order between two columns; and of a share beyond the fences that differs between
+    the sides by `min_change`. `alpha` is the chance of a false alarm over all columns.
     """
     target = [profile.schema.target] * (profile.schema.task == "regression")
     numbers = [*profile.features("number"), *target]
     names = [name for name in (*numbers, *profile.features("date")) if profile.train[name].present]
     if not names:
         raise NotApplicable("There is no column of numbers or dates.")
-    faults, wrong = [], dict[str, Mask]()
+    faults: list[Fault] = []
+    wrong: dict[str, Mask] = {}
     for name in names:
         low, high = believable_range(ordered := profile.ordered(name), min_ratio, alpha / len(names))
         if ordered[0] < low or ordered[-1] > high:
@@ -49,7 +51,7 @@ def outliers(
             message = f"{clash.what} in {count:,} row{'s' * (count > 1)}."
             share = count / profile.judged_rows
             faults.append(Fault(message, clash.columns, share, train_rows=train_rows, test_rows=test_rows))
-    tukey = []
+    tukey: list[dict[str, Any]] = []
     for name in numbers:
         fences = profile.train[name].fences
         train, test = (side[name].count_outside(*fences) for side in (profile.train, profile.test))
@@ -59,7 +61,9 @@ def outliers(
     summary = (
         f"{beyond:,} values in {len(numbers)} columns lie beyond Tukey's fences; none looks like an error."
     )
-    return Outcome(faults, summary, details={"tukey": tukey})
+    of_features = len(numbers) - len(target)
+    details = {"tukey": tukey[:of_features], "tukey_of_target": tukey[of_features:]}
+    return Outcome(faults, summary, details=details)
 
 
 def _detached(profile: Profile, name: str, wrong: Mask, low: float, high: float) -> Iterator[Fault]:
@@ -71,7 +75,8 @@ def _detached(profile: Profile, name: str, wrong: Mask, low: float, high: float)
         ends += [values.max()] if values.max() > high else []
         message = (
             f"{name} has {count:,} value{'s' * (count > 1)} far from the rest, out to "
-            f"{' and '.join(map(train.spell, ends))}; the others run from {train.spell(low)} to {train.spell(high)}."
+            f"{' and '.join(map(train.spell, ends))}; the others run from "
+            f"{train.spell(low)} to {train.spell(high)}."
         )
         yield Fault(message, [name], count / profile.judged_rows, train_rows=train_rows, test_rows=test_rows)
 
@@ -88,8 +93,8 @@ def _changed_share(
         profile, old, new, lambda: (train.outside(low, high), test.outside(low, high)), min_change, alpha
     ):
         message = (
-            f"{name} lies outside the training fences, {train.spell(low)} to {train.spell(high)}, in {new} of "
-            f"{profile.test_name} rows and {old} of training rows."
+            f"{name} lies outside the training fences, {train.spell(low)} to {train.spell(high)}, in "
+            f"{new} of {profile.test_name} rows and {old} of training rows."
         )
         rows = np.flatnonzero(test.outside(low, high))
         yield Fault(message, [name], abs(new.share - old.share), min_change, test_rows=rows)

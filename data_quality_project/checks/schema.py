@@ -15,17 +15,17 @@ EXPECTED_REASONS = {"in the gap"}
 @check(
     "table",
     measure="share of rows",
-    remedy="Mend the cells at their source. If a column was read as the wrong kind, set it under `kinds`; how "
-    "numbers, dates and gaps are written is set under `read`.",
+    remedy="Mend the cells at their source. If a column was read as the wrong kind, set it under `kinds`; "
+    "how numbers, dates and gaps are written is set under `read`.",
     on_batches=True,
 )
 def schema(profile: Profile, *, max_unreadable: float = 0.5) -> Outcome:
     """Guards against losing data unawares while it is read: cells that do not fit their column, infinities,
     columns that the training table lacks, and rows that could not be used.
 
-    Column kinds are learned once and applied to every later table. A cell that does not fit, or is infinite, is
-    counted here and then treated as missing. In a batch, a feature with more than `max_unreadable` of its rows
-    unreadable fails, since predictions would rest on filled-in values.
+    Column kinds are learned once and applied to every later table. A cell that does not fit, or is infinite,
+    is counted here and then treated as missing. In a batch, a feature with more than `max_unreadable` of its
+    rows unreadable fails, since predictions would rest on filled-in values.
     """
     split = profile.split
     read = {key: notes for key, notes in split.notes.items() if key == "test" or not profile.is_batch}
@@ -57,8 +57,8 @@ def _of_table(profile: Profile, key: str, notes: Notes, max_unreadable: float) -
             )
             fatal = profile.is_batch and name in split.train.features and share > max_unreadable
             yield Fault(
-                f"{name} cannot be read as a {profile.schema.kind(name)} in {len(cells):,} of the {notes.rows:,} "
-                f"rows{where}, where it counts as missing: {examples}.",
+                f"{name} cannot be read as a {profile.schema.kind(name)} in {len(cells):,} of the "
+                f"{notes.rows:,} rows{where}, where it counts as missing: {examples}.",
                 [name],
                 share,
                 max_unreadable if profile.is_batch else None,
@@ -68,7 +68,7 @@ def _of_table(profile: Profile, key: str, notes: Notes, max_unreadable: float) -
             )
     for name, count in notes.infinite.items():
         if count and name not in unused:
-            message = f"{name} is infinite in {count:,} of the {notes.rows:,} rows{where}, where it counts as missing."
+            message = f"{name} is infinite in {count:,} of the {notes.rows:,} rows{where}, taken as gaps."
             yield Fault(message, [name], count / notes.rows)
     if skipped := notes.how.get("ragged lines (skip)"):
         yield Fault(f"Lines{where} with the wrong number of cells were skipped: {skipped}.")

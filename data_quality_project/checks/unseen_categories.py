@@ -17,23 +17,24 @@ FEWEST_NEW_ROWS = 3
 @check(
     "split",
     measure="share of rows with an unseen level",
-    remedy="If a level was renamed or respelt, map it back at the source. If it is new, retrain on rows that have "
-    "it: until then the model knows nothing about it.",
+    remedy="If a level was renamed or respelt, map it back at the source. If it is new, retrain on rows that "
+    "have it: until then the model knows nothing about it.",
     on_batches=True,
 )
 def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float = 0.002) -> Outcome:
     """Guards against levels that the model never saw in training, such as a new product or a renamed code. It
     can only guess for those rows.
 
-    A category with many rare levels always brings a few new ones, and the share of training rows whose level is
-    theirs alone says how many. It warns when at least `min_share` of the rows have a new level and that is
-    clearly more, with `alpha` the chance of a false alarm. Where no training level is rare, three such rows are
-    enough, and in a batch one is.
+    A category with many rare levels always brings a few new ones, and the share of training rows whose level
+    is theirs alone says how many. It warns when at least `min_share` of the rows have a new level and that is
+    clearly more, with `alpha` the chance of a false alarm. Where no training level is rare, three such rows
+    are enough, and in a batch one is.
     """
     names = [name for name in profile.features("category") if profile.train[name].present]
     if not names:
         raise NotApplicable("No feature is a category.")
-    faults, table = [], []
+    faults: list[Fault] = []
+    table = []
     for name in names:
         levels = profile.test[name].levels
         unseen = levels[~levels.index.isin(profile.train[name].levels.index) & (levels > 0)]
@@ -66,7 +67,7 @@ def _fault(profile: Profile, name: str, unseen: list[str], min_share: float, alp
             len(unseen) > QUOTED
         )
         message = (
-            f"{name} has a level unseen in training in {new.hits:,} {profile.test_name} rows ({new}, where about "
-            f"{percent(old.share)} is to be expected): {listed}."
+            f"{name} has a level unseen in training in {new.hits:,} {profile.test_name} rows ({new}, "
+            f"where about {percent(old.share)} is to be expected): {listed}."
         )
         yield Fault(message, [name], new.share, min_share, test_rows=np.flatnonzero(novel))

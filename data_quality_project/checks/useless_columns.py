@@ -16,12 +16,12 @@ GLANCED_ROWS = 256
     remedy="List the column under `ignore`. If it should hold something, look for a fault in the export.",
 )
 def useless_columns(profile: Profile, *, min_varying_rows: float = 2) -> Outcome:
-    """Guards against columns from which nothing can be learned. They are often the trace of a broken export or
-    join, and a repeated column splits its importance in two.
+    """Guards against columns from which nothing can be learned. They are often the trace of a broken export
+    or join, and a repeated column splits its importance in two.
 
     In the training rows, it looks for columns that are blank, that have one value in all but fewer than
-    `min_varying_rows` rows, or that repeat another column, under whatever labels. One value with gaps is a yes
-    or no, and passes. Columns read as identifiers are never features, and are listed.
+    `min_varying_rows` rows, or that repeat another column, under whatever labels. One value with gaps is a
+    yes or no, and passes. Columns read as identifiers are never features, and are listed.
     """
     withheld = profile.study.withheld
     names = [name for name in profile.schema.columns if name not in withheld]

@@ -43,7 +43,7 @@ def _periods(time: ColumnProfile, rows: NDArray[np.intp]) -> list[NDArray[np.int
         return [pd.factorize(time.values[rows])[0]]
     dates = time.series.iloc[rows].dt
     week = dates.isocalendar().week.astype(int)
-    return [part.to_numpy() for part in (dates.year * 12 + dates.month, week, dates.day, dates.dayofweek)]
+    return [part.to_numpy() for part in (dates.year * 12 + dates.month, week, dates.day, dates.day_of_week)]
 
 
 def _fixed_by(period: NDArray[np.integer], values: NDArray[np.float64]) -> bool:

@@ -18,6 +18,7 @@ STRETCHES = 32
 
 Scores = NDArray[np.floating] | NDArray[np.bool_]
 Labels = NDArray[np.intp]
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ class Inflation:
 class Clusters:
     train: Labels
     test: Labels
-    learn_from_test: bool
-    """False for time, where an outage in the test period is the news and not the usual wobble."""
+    in_order: bool = False
+    """True for stretches of time."""
 
 
 def inflation(profile: Profile, train: Scores, test: Scores) -> Inflation:
@@ -46,52 +47,81 @@ def inflation(profile: Profile, train: Scores, test: Scores) -> Inflation:
     return max(found, key=lambda one: one.factor, default=Inflation())
 
 
-def _inflation(clusters: Clusters, train: NDArray[np.float64], test: NDArray[np.float64]) -> Inflation:
-    """From the intraclass correlation, estimated by one-way analysis of variance within each side."""
-    sides = [_sums(clusters.train, train), _sums(clusters.test, test)]
-    if not all(len(sizes) for sizes, _, _ in sides):
+def _inflation(clusters: Clusters, train: Floats, test: Floats) -> Inflation:
+    """From the intraclass correlation, estimated by one-way analysis of variance within each side.
+
+    Stretches of time are compared only with their neighbours, and only in the training period: a trend, a
+    season or an outage in the test period is the news, and not the usual wobble.
+    """
+    sides = [_Means.of(clusters.train, train), _Means.of(clusters.test, test)]
+    if not all(len(side.sizes) for side in sides):
         return Inflation()
-    teachers = sides if clusters.learn_from_test else sides[:1]
-    freedom = sum(len(sizes) - 1 for sizes, _, _ in teachers)
-    spare = sum(sizes.sum() - len(sizes) for sizes, _, _ in teachers)
+    teachers = sides[:1] if clusters.in_order else sides
+    freedom = sum(len(side.sizes) - 1 for side in teachers)
+    spare = sum(side.rows - len(side.sizes) for side in teachers)
     if not freedom or not spare:
         return Inflation()
-    between = sum(squares for _, squares, _ in teachers) / freedom
-    within = sum(total - squares for _, squares, total in teachers) / spare
+    between = (
+        sum(side.between_neighbours if clusters.in_order else side.between for side in teachers) / freedom
+    )
+    within = sum(side.total - side.between for side in teachers) / spare
     if between <= max(within, 1e-12):
         return Inflation()
-    usual_size = sum(sizes.sum() - sizes @ sizes / sizes.sum() for sizes, _, _ in teachers) / freedom
+    usual_size = sum(side.rows - side.crowding for side in teachers) / freedom
     likeness = (between - within) / (between + (usual_size - 1) * within)
-    independent = sum(1 / sizes.sum() for sizes, _, _ in sides)
-    clustered = sum(sizes @ sizes / sizes.sum() ** 2 for sizes, _, _ in sides)
-    excess = likeness * (clustered / independent - 1)
+    crowding = sum(side.crowding / side.rows for side in sides) / sum(1 / side.rows for side in sides)
+    excess = likeness * (crowding - 1)
     return Inflation(1 + excess, freedom * (1 + 1 / excess) ** 2) if excess > 0 else Inflation()
 
 
-def _sums(labels: Labels, scores: NDArray[np.float64]) -> tuple[NDArray[np.float64], float, float]:
-    """The clusters' sizes, the sum of squares between them, and the total sum of squares."""
-    used = ~np.isnan(scores)
-    centred = scores[used] - (scores[used].mean() if used.any() else 0)
-    sizes, sums = np.bincount(labels[used]), np.bincount(labels[used], centred)
-    held = sizes > 0
-    return sizes[held].astype(float), float((sums[held] ** 2 / sizes[held]).sum()), float(centred @ centred)
+@dataclass(frozen=True)
+class _Means:
+    """One side's clusters. `total`, `between` and `between_neighbours` are sums of squares."""
+
+    sizes: Floats
+    means: Floats
+    total: float
+
+    @classmethod
+    def of(cls, labels: Labels, scores: Floats) -> "_Means":
+        used = ~np.isnan(scores)
+        centred = scores[used] - (scores[used].mean() if used.any() else 0)
+        sizes, sums = np.bincount(labels[used]).astype(float), np.bincount(labels[used], centred)
+        return cls(sizes[sizes > 0], sums[sizes > 0] / sizes[sizes > 0], float(centred @ centred))
+
+    @property
+    def rows(self) -> float:
+        return float(self.sizes.sum())
+
+    @property
+    def crowding(self) -> float:
+        """The size of the average row's cluster."""
+        return float(self.sizes @ self.sizes) / self.rows
+
+    @property
+    def between(self) -> float:
+        return float(self.sizes @ self.means**2)
+
+    @property
+    def between_neighbours(self) -> float:
+        return float((np.diff(self.means) ** 2 / (1 / self.sizes[1:] + 1 / self.sizes[:-1])).sum())
 
 
 @shared
 def _clusters(profile: Profile) -> list[Clusters]:
     split, study, found = profile.split, profile.study, []
     if study.group:
-        found.append(Clusters(split.train.units, split.test.units, learn_from_test=True))
+        found.append(Clusters(split.train.units, split.test.units))
     elif not profile.is_batch:
         record = pd.factorize(split.copies.record)[0]
-        found.append(Clusters(record[: len(split.train)], record[len(split.train) :], learn_from_test=True))
+        found.append(Clusters(record[: len(split.train)], record[len(split.train) :]))
     if study.time:
         rows = max(2, len(split.train) // STRETCHES)
         past, future = (_stretches(side[study.time].values, rows) for side in (profile.train, profile.test))
-        found.append(Clusters(past, future, learn_from_test=False))
+        found.append(Clusters(past, future, in_order=True))
     return found
 
 
-def _stretches(times: NDArray[np.float64], rows: int) -> Labels:
+def _stretches(times: Floats, rows: int) -> Labels:
     """Number the stretches of about `rows` rows each. Rows of one instant stay together."""
     return np.sort(times).searchsorted(times) // rows

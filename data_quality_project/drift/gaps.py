@@ -1,4 +1,4 @@
-"""What a column's gaps follow: how the rows that lack it differ, in other columns, from those that have it."""
+"""What a column's gaps follow: how the rows that lack it differ from those that have it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -3,29 +3,24 @@
 Both sides are counted into the same bins, so the tests cost the same however many rows there are.
 """
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc, kolmogorov, ndtr
 
 from ..tables.profile import ColumnProfile, Profile
+from . import two_samples
 from .dependence import inflation
-from .rates import Rate, chance_of, percent
+from .rates import percent
+from .two_samples import Floats, Test
 
 FEWEST_ROWS = 10
-FEWEST_EXPECTED = 5
-"""Levels expected on fewer rows of the smaller side are pooled."""
-
-Floats = NDArray[np.float64]
-Test = Callable[[Floats], tuple[float, Floats]]
-"""From counts (side by bin) to the chance of so large a difference, and the bins' scores that it compares."""
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(ABC):
     train: ColumnProfile
     test: ColumnProfile
 
@@ -34,28 +29,29 @@ class Comparison:
         return min(self.train.present, self.test.present) >= FEWEST_ROWS
 
     @cached_property
+    @abstractmethod
     def counts(self) -> Floats:
-        raise NotImplementedError
+        """Side by bin."""
 
     @cached_property
     def shares(self) -> Floats:
         return self.counts / self.counts.sum(axis=1, keepdims=True)
 
     @cached_property
+    @abstractmethod
     def moved(self) -> float:
         """The effect: the share of rows that would have to move for the sides to agree."""
-        raise NotImplementedError
 
     @property
-    def tests(self) -> list[Test]:
-        raise NotImplementedError
+    @abstractmethod
+    def tests(self) -> list[Test]: ...
 
+    @abstractmethod
     def bins(self, side: ColumnProfile) -> NDArray[np.intp]:
         """Each row's bin. That of a gap is arbitrary."""
-        raise NotImplementedError
 
-    def describe(self, name: str, side: str) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def describe(self, name: str, side: str) -> str: ...
 
     def beyond_chance(self, profile: Profile, alpha: float) -> bool:
         alpha /= len(self.tests)
@@ -102,7 +98,7 @@ class OfNumbers(Comparison):
 
     @property
     def tests(self) -> list[Test]:
-        return [_place, _spread, _shape]
+        return [two_samples.place_differs, two_samples.spread_differs, two_samples.shape_differs]
 
     def bins(self, side: ColumnProfile) -> NDArray[np.intp]:
         return self.edges[:-1].searchsorted(side.values)
@@ -140,7 +136,7 @@ class OfLevels(Comparison):
     @cached_property
     def moved(self) -> float:
         """The total variation distance, less what sampling alone adds to it when levels are many."""
-        counts = _pooled(self.counts)
+        counts = two_samples.pool_rare(self.counts)
         rows, overall = counts.sum(axis=1), counts.sum(axis=0) / counts.sum()
         distance = np.abs(counts[1] / rows[1] - counts[0] / rows[0]).sum() / 2
         noise = np.sqrt(overall * (1 - overall) * (1 / rows).sum() / (2 * np.pi)).sum()
@@ -148,7 +144,7 @@ class OfLevels(Comparison):
 
     @property
     def tests(self) -> list[Test]:
-        return [_all_levels, _one_level]
+        return [two_samples.all_levels_differ, two_samples.one_level_differs]
 
     def bins(self, side: ColumnProfile) -> NDArray[np.intp]:
         known = self.train.levels.align(self.test.levels)[0].index
@@ -166,56 +162,3 @@ class OfLevels(Comparison):
 def compare(profile: Profile, name: str) -> Comparison:
     train, test = profile.train[name], profile.test[name]
     return OfLevels(train, test) if train.kind == "category" else OfNumbers(train, test)
-
-
-def midranks(counts: Floats) -> Floats:
-    """The rank of each bin's rows, from 0 to 1."""
-    return (counts.cumsum() - counts / 2) / counts.sum()
-
-
-def _mean_scores_differ(counts: Floats, scores: Floats) -> tuple[float, Floats]:
-    rows, overall = counts.sum(axis=1), counts.sum(axis=0) / counts.sum()
-    variance = overall @ (scores - overall @ scores) ** 2 * (1 / rows).sum()
-    old, new = counts @ scores / rows
-    return (float(2 * ndtr(-abs(new - old) / np.sqrt(variance))) if variance > 1e-18 else 1.0), scores
-
-
-def _place(counts: Floats) -> tuple[float, Floats]:
-    """Mann and Whitney's test."""
-    return _mean_scores_differ(counts, midranks(counts.sum(axis=0)))
-
-
-def _spread(counts: Floats) -> tuple[float, Floats]:
-    """Mood's test."""
-    return _mean_scores_differ(counts, (midranks(counts.sum(axis=0)) - 0.5) ** 2)
-
-
-def _shape(counts: Floats) -> tuple[float, Floats]:
-    """Kolmogorov and Smirnov's test."""
-    rows = counts.sum(axis=1)
-    apart = np.abs((counts[1] / rows[1] - counts[0] / rows[0]).cumsum())
-    chance = kolmogorov(apart.max() / np.sqrt((1 / rows).sum()))
-    return float(chance), (np.arange(len(apart)) <= apart.argmax()).astype(float)
-
-
-def _pooled(counts: Floats) -> Floats:
-    rare = counts.sum(axis=0) * counts.sum(axis=1).min() / counts.sum() < FEWEST_EXPECTED
-    pooled = np.column_stack([counts[:, ~rare], counts[:, rare].sum(axis=1)])
-    return pooled[:, pooled.any(axis=0)]
-
-
-def _all_levels(counts: Floats) -> tuple[float, Floats]:
-    """Pearson's test, with Yates's correction since the pooled level may still be rare."""
-    pooled, rows = _pooled(counts), counts.sum(axis=1)
-    expected = np.outer(rows, pooled.sum(axis=0)) / rows.sum()
-    statistic = (np.maximum(np.abs(pooled - expected) - 0.5, 0) ** 2 / expected).sum()
-    chance = float(chdtrc(pooled.shape[1] - 1, statistic)) if pooled.shape[1] > 1 else 1.0
-    return chance, (counts[1] / rows[1] > counts[0] / rows[0]).astype(float)
-
-
-def _one_level(counts: Floats) -> tuple[float, Floats]:
-    """Fisher's test on the level that changed most, corrected for that choice."""
-    rows = counts.sum(axis=1)
-    level = np.abs(counts[1] / rows[1] - counts[0] / rows[0]).argmax()
-    chance = chance_of(*map(Rate, counts[:, level], rows)) * counts.shape[1]
-    return min(1.0, chance), (np.arange(counts.shape[1]) == level).astype(float)

@@ -57,7 +57,7 @@ def rate_changed(
     min_change: float,
     alpha: float,
 ) -> bool:
-    """Whether the change matters and is beyond chance. `flags` marks each side's hits, if it comes to that."""
+    """Whether the change matters and is beyond chance. `flags` marks each side's hits, if asked."""
     if not matters(train.share, test.share, min_change) or chance_of(train, test) > alpha:
         return False
     inflated = inflation(profile, *flags())

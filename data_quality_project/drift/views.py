@@ -1,4 +1,5 @@
-"""A sample of the table as one numeric matrix, so that matrix products can relate every column to every other.
+"""A sample of the table as one numeric matrix, so that matrix products can relate every column to every
+other.
 
 A number is seen through its rank and its distance from the middle, a category through its frequent levels,
 and a column with gaps through where they are.
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..tables.profile import ColumnProfile, Profile, shared
-from .one_column import midranks
+from .two_samples import midranks
 
 MOST_COLUMNS = 200
 MOST_ROWS = 20_000
@@ -108,7 +109,8 @@ def views_of(profile: Profile) -> Views:
     parts = [f"{most:,} rows a side"] * (max(sizes) > most)
     parts += [f"{len(columns) - 1} of the {len(features):,} columns"] * (len(columns) <= len(features))
     caveat = f" Relations were probed on a sample of {' and '.join(parts)}." if parts else ""
-    return Views([view for view, _ in found], *_samples(matrix, rows, sizes), caveat)
+    train, test = _samples(matrix, rows, sizes)
+    return Views([view for view, _ in found], train, test, caveat)
 
 
 def _views(

@@ -77,13 +77,16 @@ def _applies(rule: Rule, subject: Subject, profile: Profile, by_row: bool) -> bo
         return False
     if rule.concerns_table:
         return True
-    if profile.is_batch and "null" in rule.type and _optional(profile).intersection(rule.columns):
+    optional = _optional(profile).intersection(rule.columns)
+    rows = min(profile.test[name].present for name in rule.columns)
+    if "null" in rule.type and not optional:
+        rows = len(profile.split.test)
+    if not profile.is_batch:
+        return rows > 0
+    if "null" in rule.type and optional:
         return False
-    fewest = min(profile.test[name].present for name in rule.columns)
-    if "null" in rule.type and not _optional(profile).intersection(rule.columns):
-        fewest = len(profile.split.test)
-    by_value = by_row or rule.type.endswith("_in_set") and "distinct" in rule.type or rule.type in TYPE_RULES
-    return fewest >= (1 if by_value or not profile.is_batch else FEWEST_FOR_A_SUMMARY)
+    by_value = by_row or rule.type in (*TYPE_RULES, "expect_column_distinct_values_to_be_in_set")
+    return rows >= (1 if by_value else FEWEST_FOR_A_SUMMARY)
 
 
 def _verdict(rule: Rule, subject: Subject, profile: Profile) -> Verdict:

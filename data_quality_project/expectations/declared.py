@@ -76,12 +76,12 @@ def _points_elsewhere(value: Any) -> bool:
 
 def _with_real_columns(rule: Rule, schema: Schema) -> Rule:
     """A rule on the table's layout may name an absent column: that is what it is there to report."""
-    rename, named = renamer(schema.columns), dict[str, Any]()
-    for key in COLUMN_ARGUMENTS:
-        if key in rule.arguments:
-            named[key] = _each(
-                rule.arguments[key], lambda n, key=key: str(n) if rule.concerns_table else rename(str(n), key)
-            )
+    rename = renamer(schema.columns)
+
+    def real(name: Any) -> str:
+        return str(name) if rule.concerns_table else rename(str(name), "column")
+
+    named = {key: _each(value, real) for key, value in rule.arguments.items() if key in COLUMN_ARGUMENTS}
     return Rule(rule.type, {**rule.arguments, **named})
 
 
@@ -106,7 +106,7 @@ def _with_typed_values(rule: Rule, schema: Schema) -> Rule:
 
 def _reader(rule: Rule, name: str, schema: Schema) -> Callable[[Any], Any]:
     form = form_of(rule, name, schema)
-    alone = schema.model_copy(update={"columns": {name: schema.columns[name]}})
+    alone = schema.model_copy(update={"columns": {name: schema.columns[name]}, "target": name})
 
     def read(value: Any) -> Any:
         if value is None or (form == "number" and isinstance(value, int | float)):

@@ -89,5 +89,6 @@ def type_verdict(rule: Rule, column: pd.Series, schema: Schema, unreadable: Coll
     spoilt = column.index.isin(list(unreadable))
     rows = column.index[(column.notna() & ~fits) | spoilt]
     return Verdict(
-        len(rows) <= (1 - rule.arguments.get("mostly", 1)) * (column.count() + spoilt.sum()), list(rows)
+        len(rows) <= round(1 - rule.arguments.get("mostly", 1), 9) * (column.count() + spoilt.sum()),
+        list(rows),
     )

@@ -46,7 +46,7 @@ def built(rule: Rule) -> Expectation:
         with _quietly():
             return registry.get_expectation_impl(rule.type)(**rule.arguments)
     except Exception as error:
-        mistakes = getattr(error, "errors", list)()
+        mistakes: list[Any] = getattr(error, "errors", list)()
         reasons = {".".join(map(str, one["loc"])): one["msg"] for one in reversed(mistakes)}
         plainly = "; ".join(f"{where}: {why}".removeprefix("__root__: ") for where, why in reasons.items())
         raise ValueError(plainly or str(error)) from None

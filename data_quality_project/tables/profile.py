@@ -157,7 +157,7 @@ class Profile:
         return np.sort(np.concatenate([self.train[name].ordered, self.test[name].ordered]), kind="stable")
 
     def offending(self, marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Marks over stacked rows, as positions within each side. Against a batch, no training row offends."""
+        """Marks over stacked rows, as positions within each side. Against a batch, only its own."""
         train, test = map(np.flatnonzero, np.split(marked, [len(self.split.train)]))
         return train[:0] if self.is_batch else train, test
 
