@@ -1,5 +1,7 @@
 import os
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Tests run side by side; set before NumPy loads.
+
 import pytest
 from hypothesis import settings
 

@@ -3,5 +3,5 @@ source: penguins.csv
 target: Sex
 # The same code comes back in later seasons, so each one stays on one side of the split.
 group: Individual ID
-# Field bookkeeping, not facts about the bird.
-ignore: [studyName, Sample Number, Comments]
+# Field bookkeeping, and columns that hold one value.
+ignore: [studyName, Sample Number, Comments, Region, Stage]

@@ -50,7 +50,7 @@ class Batch:
         """A batch that fails also withdraws the predictions of its earlier version."""
         try:
             split = self.split()
-            earlier = history.gaps_before(self.store, "batch", self.name)
+            earlier = history.gaps_before(self.store, "batch", self.name, split.study)
             findings = run_checks(BATCH_CHECKS, Profile(split, earlier), split)
             history.record(self.store, "batch", self.name, history.Point.of(split, findings))
         except InputError as error:

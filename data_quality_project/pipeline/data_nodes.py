@@ -63,7 +63,7 @@ class SplitNode(DataNode):
         return digest([_in_order(np.asarray(side.frame.index)) for side in (value.train, value.test)])
 
     def judge(self, run: "Run", value: Split) -> list[Finding]:
-        earlier = history.gaps_before(run.store, "run", history_name(value))
+        earlier = history.gaps_before(run.store, "run", history_name(value), value.study)
         return run_checks(self.checks, Profile(value, earlier), value)
 
     def save(self, value: Split, folder: Path) -> None:

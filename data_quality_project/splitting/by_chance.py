@@ -37,6 +37,9 @@ def split_by_chance(
         known=("known", "min"),
         stratum=("outcome", "median" if schema.task == "regression" else "min"),
     )
+    units["draw"] = mix(
+        units["draw"].to_numpy()
+    )  # Or big units, whose least draw is small, would come first.
     if schema.task == "regression":
         count = min(10, max(1, len(units) // UNITS_PER_STRATUM))
         units["stratum"] = np.ceil(units["stratum"].rank(pct=True) * count)

@@ -14,7 +14,7 @@ def instants(frame: pd.DataFrame, study: Study) -> NDArray[np.float64]:
     """The time column as numbers, NaN where it is missing. Dates become microseconds."""
     column = frame[study.time]
     if column.dtype.kind == "M":
-        return ((column - pd.Timestamp(0)) / pd.Timedelta(microseconds=1)).to_numpy()
+        return np.where(column.isna(), np.nan, column.to_numpy("M8[us]").view(np.int64))
     if column.dtype.kind != "f":
         raise InputError(
             f"time: {study.time!r} holds neither dates nor numbers, so it cannot be put in order."

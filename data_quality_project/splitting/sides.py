@@ -130,8 +130,11 @@ def _compact(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    shared = {
-        name: pd.CategoricalDtype(first[name].cat.categories.union(second[name].cat.categories))
-        for name in first.select_dtypes("category")
-    }
-    return pd.concat([first.astype(shared), second.astype(shared)], ignore_index=True)
+    first, second = first.copy(deep=False), second.copy(deep=False)
+    for name in first.select_dtypes("category"):
+        shared = first[name].cat.categories.union(second[name].cat.categories)
+        first[name], second[name] = (
+            first[name].cat.set_categories(shared),
+            second[name].cat.set_categories(shared),
+        )
+    return pd.concat([first, second], ignore_index=True)

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from ..checks.finding import Finding
 from ..splitting.sides import Split
+from ..study import Study
 from .store import Store
 
 Kind = Literal["run", "batch"]
@@ -19,6 +20,8 @@ class Point(BaseModel):
     """Gaps in each feature."""
     outlier_rate: float | None
     """The share of the cells of numeric features that lie outside the Tukey fences."""
+    reading: str
+    """A digest of the settings that decide what counts as a gap."""
     score: float | None = None
 
     @classmethod
@@ -30,9 +33,8 @@ class Point(BaseModel):
         fenced = [row for finding in findings for row in finding.details.get("tukey", [])]
         numeric = sum(split.schema.kind(name) == "number" for name in split.train.features)
         outside = sum(row[side] for row in fenced for side in sides)
-        return cls(
-            rows=rows, missing=dict(missing), outlier_rate=outside / (rows * numeric) if numeric else None
-        )
+        rate = outside / (rows * numeric) if numeric else None
+        return cls(rows=rows, missing=dict(missing), outlier_rate=rate, reading=_reading(split.study))
 
     @property
     def missing_rate(self) -> float:
@@ -62,8 +64,8 @@ def point_of(store: Store, kind: Kind, name: str) -> Point | None:
     return Point.model_validate_json(rows[0]["point"]) if rows else None
 
 
-def gaps_before(store: Store, kind: Kind, name: str) -> list[dict[str, tuple[int, int]]]:
-    """`Profile.history` for the run or batch called `name`."""
+def gaps_before(store: Store, kind: Kind, name: str, study: Study) -> list[dict[str, tuple[int, int]]]:
+    """`Profile.history` for the run or batch called `name`: earlier ones that were read as `study` reads."""
     rows = store.read(
         "SELECT point FROM history WHERE kind = ?1 "
         "AND id < coalesce((SELECT id FROM history WHERE kind = ?1 AND name = ?2), 1e18) "
@@ -71,6 +73,7 @@ def gaps_before(store: Store, kind: Kind, name: str) -> list[dict[str, tuple[int
         *(kind, name, JUDGED_AGAINST),
     )
     points = [Point.model_validate_json(row["point"]) for row in reversed(rows)]
+    points = [point for point in points if point.reading == _reading(study)]
     return [{column: (gaps, point.rows) for column, gaps in point.missing.items()} for point in points]
 
 
@@ -80,7 +83,11 @@ def timeline(store: Store) -> list[dict[str, Any]]:
     points = [Point.model_validate_json(row["point"]) for row in rows]
     return [
         {key: row[key] for key in ("at", "kind", "name")}
-        | point.model_dump(exclude={"missing"})
+        | point.model_dump(exclude={"missing", "reading"})
         | {"missing_rate": point.missing_rate}
         for row, point in zip(rows, points, strict=True)
     ]
+
+
+def _reading(study: Study) -> str:
+    return study.digest({"read", "kinds"})

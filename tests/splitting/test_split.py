@@ -106,6 +106,12 @@ def test_copies_stay_together():
     assert not set(split.train.frame.income) & set(split.test.frame.income)
 
 
+def test_big_sets_of_copies_are_no_likelier_to_be_tested():
+    frame = customers(2000)
+    split = split_of(pd.concat([frame, *[frame.head(200)] * 9]))
+    assert 0.12 < (split.test.frame.income.value_counts() >= 10).sum() / 200 < 0.28
+
+
 def test_rows_that_merely_coincide_are_split_freely():
     rng = np.random.default_rng(0)
     survey = pd.DataFrame({name: rng.choice(["a", "b", "c"], 2000) for name in ("p", "q", "y")})
