@@ -47,7 +47,6 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     )
     if share <= max_share:
         return Outcome([], message, share, max_share)
-    message += f" Set `group: {subject.column}`."
     return Outcome(
         [Fault(message, [subject.column], share, max_share, test_rows=rows, fix={"group": subject.column})],
         "",

@@ -7,6 +7,8 @@ from .check import Fault, NotApplicable, Outcome, check
 
 SAMPLE_CELLS = 600_000
 FEWEST_ROWS = 8
+NOTABLE = 0.05
+"""A correlation that is not significant at this level, with or without a row, misleads no one."""
 
 
 @check(
@@ -41,7 +43,8 @@ def misleading_summary(
     def judge(name: str, shape: Shape) -> Fault | None:
         change, gain = abs(shape.correlation - shape.without_point), shape.curve_r2 - shape.correlation**2
         opening = f"The correlation of {name} with {target}, {shape.correlation:.2f},"
-        if change >= point_change and shape.point_p * len(names) <= alpha:
+        notable = shape.correlation_p * len(names) <= NOTABLE
+        if change >= point_change and notable and shape.point_p * len(names) <= alpha:
             row, cut = positions[shape.point], len(split.train)
             message = f"{opening} rests on one row: without it, it is {shape.without_point:.2f}."
             return Fault(
@@ -53,7 +56,9 @@ def misleading_summary(
                 [row] * int(row < cut),
                 [row - cut] * int(row >= cut),
             )
-        if gain >= curve_gain and shape.curve_p * len(names) <= alpha:
+        # Any good predictor of two classes is a step, so there only a curve that turns back misleads.
+        hidden = profile.schema.task == "regression" or shape.correlation**2 < gain / 4
+        if gain >= curve_gain and hidden and shape.curve_p * len(names) <= alpha:
             message = (
                 f"{opening} hides a curve: a line explains {shape.correlation**2:.0%} of the variance "
                 f"and a curve {shape.curve_r2:.0%}."

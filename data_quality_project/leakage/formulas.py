@@ -132,7 +132,8 @@ def _standard(values: Floats) -> Floats:
     present = ~np.isnan(values)
     values = np.where(present, values, 0)
     values = (values - values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)) * present
-    return values / np.maximum(np.linalg.norm(values, axis=0), 1e-300)
+    lengths = np.linalg.norm(values, axis=0)
+    return values / np.where(lengths > 0, lengths, 1)
 
 
 def _logs(values: Floats) -> Floats:

@@ -7,6 +7,8 @@ import pandas as pd
 
 from ..splitting.sides import Train
 from ..tables.matching import GAP, Floats, Rows
+from ..tables.options import Kind
+from ..tables.profile import ColumnProfile
 from .probes import Probe, Strength
 from .target import Target, sample_rows, target_of
 
@@ -50,7 +52,7 @@ class Sample:
         # A model may follow a trend in the declared time, since the test rows all come later.
         skipped = {*train.study.withheld, train.study.time}
         self.columns = dict(train.frame[[n for n in train.frame if n not in skipped]].iloc[self.rows].items())
-        self.values = {name: _sortable(column) for name, column in self.columns.items()}
+        self.values = {name: _sortable(column, self.kind(name)) for name, column in self.columns.items()}
         self.probes = {
             name: Probe(
                 np.fmax(values, GAP), self.target, self.kind(name) in ("number", "date", "identifier")
@@ -82,12 +84,10 @@ def is_peer(rival: float, score: float) -> bool:
     return 1 - rival <= PEER * (1 - score)
 
 
-def _sortable(column: pd.Series) -> Floats:
+def _sortable(column: pd.Series, kind: Kind) -> Floats:
     """Floats in the column's own order, NaN for gaps. In text, `A9` comes before `A10`."""
-    if column.dtype.kind == "f":
-        return column.to_numpy()
-    if column.dtype.kind == "M":
-        return ((column - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
+    if kind in ("number", "boolean", "date"):
+        return ColumnProfile(column, kind).values
     codes, levels = pd.factorize(column)
     words = pd.Series(levels, dtype="str")
     keys = pd.DataFrame(

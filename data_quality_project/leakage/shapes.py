@@ -22,6 +22,8 @@ class Shape(NamedTuple):
     without_point: float
     point_p: float
     """The chance that any row lies so far from the others, in the column or from their line."""
+    correlation_p: float
+    """The chance of the stronger of the two correlations among unrelated numbers."""
     curve_r2: float
     curve_p: float
 
@@ -39,7 +41,7 @@ def shapes(columns: Floats, y: Floats) -> Iterator[Shape]:
         yield from map(Shape, *found)
 
 
-def _point(x: Floats, y: Floats, r: Floats, n: np.ndarray) -> tuple[np.ndarray, Floats, Floats]:
+def _point(x: Floats, y: Floats, r: Floats, n: np.ndarray) -> tuple[np.ndarray, ...]:
     weight = (n / (n - 1))[:, None]
     xx, yy, xy = 1 - weight * x * x, 1 - weight * y * y, r[:, None] - weight * x * y
     without = np.where(xx * yy > TINY, xy / np.sqrt(xx * yy), 0)
@@ -47,7 +49,10 @@ def _point(x: Floats, y: Floats, r: Floats, n: np.ndarray) -> tuple[np.ndarray, 
     xx, yy, without = (values[np.arange(len(x)), point] for values in (xx, yy, without))
     # Leaving out an ordinary row takes little from the spread of the column, or from that around the line.
     left = np.minimum(xx, yy * (1 - without**2) / np.maximum(1 - r**2, TINY) + (1 - r**2 < TINY))
-    return point, without, n * special.betainc((n - 3) / 2, 0.5, left.clip(0, 1))
+    point_p, correlation_p = special.betainc(
+        (n - 3) / 2, 0.5, np.clip([left, 1 - np.maximum(r**2, without**2)], 0, 1)
+    )
+    return point, without, n * point_p, correlation_p
 
 
 def _curve(x: Floats, y: Floats, r: Floats, present: np.ndarray) -> tuple[Floats, Floats]:

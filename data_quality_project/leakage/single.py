@@ -25,16 +25,17 @@ MAJORITY, WEAK_FORM = 0.6, 3
 def single_leaks(sample: Sample, limits: Limits) -> list[Leak]:
     """The plainest leak of each column that has one."""
     scores = {name: score for name, score in sample.scores.items() if 0 < score < limits.near_exact}
-    best = sorted(scores, key=lambda name: -scores[name])[:2]
     smooth = {n for n in scores if scores[n] >= GOOD_MEASURE and _is_smooth(sample, n)}
-    found = []
-    for name in sample.columns:
-        # Honest measurements of an easy target come in company, while a leak stands alone.
-        rival = max((scores[other] for other in best if other != name), default=0.0)
-        forms = _leaks_of(sample, name, limits, rival, honest=name in smooth and len(smooth) >= COMPANY)
-        if leak := next(forms, None):
-            found.append(leak)
-    return found
+    honest = smooth if len(smooth) >= COMPANY else set()
+    found: dict[str, Leak] = {}
+    # Honest predictors of an easy target come in company. A leak is no company, so look again without those.
+    for names in (sample.columns, [name for name in scores if scores[name] >= limits.strong]):
+        best = sorted(scores.keys() - found.keys(), key=lambda name: -scores[name])[:2]
+        for name in [name for name in names if name not in found]:
+            rival = max((scores[other] for other in best if other != name), default=0.0)
+            if leak := next(_leaks_of(sample, name, limits, rival, honest=name in honest), None):
+                found[name] = leak
+    return list(found.values())
 
 
 def _is_smooth(sample: Sample, name: str) -> bool:
@@ -124,7 +125,8 @@ def _of_region(
         limit = limits.given_away * (WEAK_FORM if weak else 1)
         if region.coverage < limit or not sample.beyond_chance(region.nats, tries):
             continue
-        if probe.ordered and _is_smooth(sample, name) and _explains_rest(probe, region.rows):
+        tail = probe.ordered and region.coverage < MAJORITY and _is_smooth(sample, name)
+        if tail and _explains_rest(probe, region.rows):
             continue
         cells = sample.columns[name].iloc[region.rows]
         where = (

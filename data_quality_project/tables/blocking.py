@@ -1,6 +1,7 @@
 """Finding the few pairs of rows worth comparing, without looking at all pairs."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -38,6 +39,11 @@ def candidate_pairs(fields: Sequence[Field], rows: Rows) -> Iterator[Rows]:
 
     Every field is left out of some pass, so that no single edit can hide a copy.
     """
+    needed = np.log2(len(rows)) + SPARE_BITS
+    if len(rows) > ROWS_PER_SEARCH and not any(
+        bits > needed for bits in accumulate(f.entropy for f in fields)
+    ):
+        return  # in so coarse a table most rows have a near match by chance, and the search would be long
     passes = int(np.clip(ROWS_PER_SEARCH // len(rows), FEWEST_PASSES, MOST_PASSES))
     rng = np.random.default_rng(0)
     shares = max(2, min(passes, len(fields)))

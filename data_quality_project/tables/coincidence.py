@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from .fingerprints import Hashes
 from .matching import GAP, Field, Floats, Rows
 
-CHANCE_SHARE = 0.02
-"""Of the matches taken for copies, chance may account for at most this share."""
+CHANCE_SHARE, CHANCE_OF_FIRST = 0.1, 0.01
+"""A generous bound on chance may account for this share of the copies, and for this much of a lone one."""
 MOST_WITNESSES = 60
 """Evidence is taken from this many of the most telling fields."""
 SAMPLE_ROWS, SAMPLE_PAIRS = 20_000, 600
@@ -32,12 +32,12 @@ def beyond_chance(fields: Sequence[Field], pairs: Rows, matches: Rows, keys: Has
     toll = edited * np.log2(len(fields))  # any one of the fields might have been the edited one
     sample = _some(np.arange(len(keys)), keys, SAMPLE_ROWS)
     weights = _novelty(witnesses, sample[::2][:SAMPLE_PAIRS], sample[1::2])
-    seeming = _significant(weights @ bits - toll, matches, len(keys))
+    seeming = _significant(weights @ bits - toll, matches, edited, len(keys))
     if not seeming.any():
         return seeming
     anchors = _some(pairs[:, seeming].ravel(), keys, SAMPLE_PAIRS)
     weights = np.minimum(weights, _novelty(witnesses, anchors, sample[~np.isin(keys[sample], keys[anchors])]))
-    return _significant(weights @ bits - toll, matches, len(keys))
+    return _significant(weights @ bits - toll, matches, edited, len(keys))
 
 
 def _evidence(fields: Sequence[Field], pairs: Rows) -> tuple[Floats, NDArray[np.bool_]]:
@@ -52,12 +52,18 @@ def _evidence(fields: Sequence[Field], pairs: Rows) -> tuple[Floats, NDArray[np.
     return bits, edited
 
 
-def _significant(bits: Floats, matches: Rows, rows: int) -> NDArray[np.bool_]:
-    """The strongest pairs, down to where chance would give `CHANCE_SHARE` of them (Benjamini-Hochberg)."""
-    order = np.argsort(-bits)
-    by_chance = rows * (rows - 1) / 2 * np.exp2(-bits[order])
-    sound = bits[order][by_chance <= CHANCE_SHARE * matches[order].cumsum()]
-    return bits >= sound.min(initial=np.inf)
+def _significant(bits: Floats, matches: Rows, edited: NDArray[np.bool_], rows: int) -> NDArray[np.bool_]:
+    """The strongest pairs, down to where chance would give `CHANCE_SHARE` of them (Benjamini-Hochberg).
+
+    Edited pairs are ranked apart, so that many exact copies do not lower the bar for them.
+    """
+    sound = np.zeros(len(bits), bool)
+    for alike in (np.flatnonzero(edited), np.flatnonzero(~edited)):
+        order = alike[np.argsort(-bits[alike])]
+        by_chance = rows * (rows - 1) / 2 * np.exp2(-bits[order])
+        allowed = CHANCE_OF_FIRST + CHANCE_SHARE * (matches[order].cumsum() - 1)
+        sound[alike] = bits[alike] >= bits[order][by_chance <= allowed].min(initial=np.inf)
+    return sound
 
 
 def _novelty(fields: Sequence[Field], anchors: Rows, others: Rows) -> Floats:

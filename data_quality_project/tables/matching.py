@@ -33,7 +33,7 @@ class Field:
         if self.series.dtype.kind == "f":
             values = self.series.to_numpy() + 0.0  # -0.0 becomes 0.0
         elif self.series.dtype.kind == "M":
-            values = ((self.series - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy()
+            values = (self.series.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         else:
             codes, levels = pd.factorize(self.series)
             words = pd.Series(levels, dtype="str").str.lower().str.replace(r"[\s_]+", "", regex=True)
@@ -54,6 +54,11 @@ class Field:
     def bits(self) -> float:
         """How much it says that two rows are equal here."""
         return _surprise(self.counts)
+
+    @cached_property
+    def entropy(self) -> float:
+        shares = self.counts / len(self.values)
+        return float(-shares @ np.log2(shares))
 
     @cached_property
     def cell_width(self) -> float:

@@ -98,3 +98,15 @@ def test_a_formula_among_many_columns_of_noise():
 def test_repeated_subjects_are_not_taken_for_a_leak():
     rows = pd.concat([customers(150)] * 6, ignore_index=True)
     assert finding_of(target_leakage, rows.assign(a=NOISE[:900], b=BASE[:900])).status == "pass"
+
+
+def test_spending_that_only_the_accepted_can_have():
+    rows = customers(ROWS).assign(y=BASE < 110)
+    spent = OTHER * (rows.y & (NOISE > -2))
+    finding = finding_of(target_leakage, rows.assign(spent=spent, share=(spent + 0.1) / rows.income))
+    assert sorted(finding.columns) == ["share", "spent"]
+
+
+def test_a_date_far_in_the_future():
+    until = np.where(HALF, "9999-12-31", "2024-01-01")
+    assert finding_of(target_leakage, customers(ROWS).assign(until=until)).status == "pass"
