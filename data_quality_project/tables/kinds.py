@@ -33,7 +33,7 @@ _ID_NAME = (
 )
 _MEASURE_NAME = (
     r"(.* )?(year|yr|month|week|day|date|time|timestamp|age|price|amount|cost|income|salary|revenue|sales"
-    r"|value|total|count|score|size|area|weight|height|distance|population|balance)s?( .*)?"
+    r"|value|total|count|score|rank|size|area|weight|height|distance|population|balance)s?( .*)?"
 )
 _CLASS_NAME = r"(.* )?(class|label|category|type|cluster|code)( id)?"
 
@@ -134,7 +134,7 @@ def _enough(filled: Words, readable: Mask, many: bool) -> bool:
 def _number_kind(values: Values, is_time: bool) -> Kind:
     numbers = values.as_floats()
     few = sample(numbers, 1000)
-    few = few[np.isfinite(few)]
+    few = few[~np.isnan(few)]
     if not len(few):
         return "number" if not np.isnan(numbers).all() else "category"
     if not whole(few):

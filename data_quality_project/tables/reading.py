@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import unquote
 
 import pandas as pd
@@ -26,7 +27,7 @@ from .sources.text import as_utf8, unpacked
 
 __all__ = ["Cells", "Source", "read_cells", "source_version"]
 
-Source = pd.DataFrame | Path | str
+Source: TypeAlias = pd.DataFrame | Path | str
 
 _TABLE_NAME = re.compile(r"(?i).*\.(csv|tsv|jsonl|ndjson|parquet|pq|xlsx|xlsm|xls|ods)(\.(gz|bz2|xz|zip))?")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)

@@ -74,7 +74,7 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
                 exact = (
                     pd.api.types.infer_dtype(column) != "date"
                 )  # Arrow would cut instants among dates short
-            except (pa.ArrowException, OverflowError):
+            except (pa.ArrowException, OverflowError, UnicodeError):
                 exact = False
             frame[name] = column if exact else plain(column)
     frame.to_parquet(path, index=False)

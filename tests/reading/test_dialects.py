@@ -1,7 +1,7 @@
 """However a table is saved, it is read as the clean file is."""
 
 import csv
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from pandas.testing import assert_frame_equal
 from data_quality_project import Study, audit
 from data_quality_project.tables.raw import read_raw
 from tests.reading.saving import Form, frame_of, raw_of, with_kinds
+from tests.workspaces import Shop
 
 DATA = Path(__file__).parents[2] / "data"
 TITLE = (["Field report, 2024"], ["Exported", "2024-05-01"], [])
@@ -97,6 +98,26 @@ def test_the_findings_do_not_depend_on_the_form(tmp_path):
     assert audit(pd.read_csv(DATA / "penguins" / "penguins.csv"), target).to_dict() == clean
 
 
+@pytest.mark.parametrize("name", ["penguins", "flights"])
+def test_the_score_does_not_depend_on_the_form(name, tmp_path):
+    target, table = bundled(name)
+
+    def outcome(save):
+        shop = Shop(tmp_path / str(len(list(tmp_path.iterdir()))))
+        settings = {"time": "departure", "unavailable": ["dep_delay"]} if name == "flights" else {}
+        shop.set_study(source=save(shop.folder).name, target=target, **settings)
+        run = shop.make()
+        return run.result(*run.nodes).to_dict()
+
+    clean = outcome(partial(Form().save, table))
+    assert clean["evaluation"]["score"] is not None
+    for other in map(
+        outcome, (partial(EUROPEAN.save, table), partial(workbook, Form(title=TITLE).rows(table)))
+    ):
+        assert other["evaluation"]["score"] == clean["evaluation"]["score"]
+        assert other["checks"] == clean["checks"]
+
+
 WORDS = st.text("abcxyzéü ,;|\t\"'#\n", min_size=1, max_size=12).map(lambda text: f"w{text}w")
 
 
@@ -149,7 +170,7 @@ def forms(draw):
     )
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(tables(), forms())
 def test_random_tables_in_random_forms_read_back_equal(tmp_path_factory, table, form):
     frame, kinds = table

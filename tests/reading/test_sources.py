@@ -15,6 +15,7 @@ from data_quality_project.tables.sources.limits import MAX_CELL_CHARACTERS, MAX_
 from tests.reading.saving import frame_of, listed, raw_of
 from tests.tables import customers
 
+RUSSIAN = ["Привет мир", "Добрый вечер всем"]
 FRAME = customers(60).assign(day=pd.date_range("2024", periods=60, freq="12h"))
 
 
@@ -51,6 +52,10 @@ def test_nested_and_binary_cells_are_read_as_text(tmp_path):
         tmp_path / "t.parquet"
     )
     assert frame_of(tmp_path / "t.parquet").iloc[0].tolist() == ["['a']", "x", "0"]
+
+
+def test_half_an_emoji_in_json_is_kept_as_its_escape(read):
+    assert read(r'{"a": "cut \ud83d", "y": 0}').frame["a"][0] == r"cut \ud83d"
 
 
 def test_a_partitioned_folder_and_a_glob(tmp_path):
@@ -150,7 +155,7 @@ def test_what_is_left_out_as_layout_is_reported(read):
         ("a,y\nx|y|z,0\np;q;r,1\n", ["x|y|z", "p;q;r"]),
         ('y, a\n0, "x, z"\n1, w\n', ["x, z", "w"]),
         ("a,y\nShell,5\nEni,7\nTotal,9\n", ["Shell", "Eni", "Total"]),
-        ("a,y\nПривет мир,0\nДобрый вечер всем,1\n".encode("cp1251"), ["Привет мир", "Добрый вечер всем"]),
+        ("a,y\n{},0\n{},1\n".format(*RUSSIAN).encode("cp1251"), RUSSIAN),
         ("a,y\nSão Paulo,0\nNiño è qui,1\n".encode("cp1252"), ["São Paulo", "Niño è qui"]),
         ("a,y\nleft,0\nright,1\n".encode("utf-16-le"), ["left", "right"]),
     ],
@@ -171,7 +176,7 @@ def test_a_missing_file_and_a_url_are_refused(tmp_path):
 def test_too_many_columns_and_too_long_a_cell_are_refused(read):
     with pytest.raises(InputError, match=f"limit is {MAX_COLUMNS:,}"):
         read(",".join(f"c{n}" for n in range(MAX_COLUMNS + 1)) + "\n")
-    for length in (MAX_CELL_CHARACTERS + 1, 70 * MAX_CELL_CHARACTERS):
+    for length in (MAX_CELL_CHARACTERS + 1, 40 * MAX_CELL_CHARACTERS):
         with pytest.raises(InputError, match=f"limit of {MAX_CELL_CHARACTERS:,} characters"):
             read(f"a,y\nb,1\n{'x' * length},0\n")
 

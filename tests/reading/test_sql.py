@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 from data_quality_project import InputError
 from data_quality_project.tables.options import ReadOptions
 from data_quality_project.tables.reading import source_version
-from tests.postgres import PASSWORD, USER
+from tests.postgres import PASSWORD, USER, postgres_url  # noqa: F401
 from tests.reading.saving import frame_of, raw_of
 
 CREATE = """
@@ -91,7 +91,7 @@ def test_a_sqlite_file_can_be_the_source(tmp_path):
 
 
 @pytest.mark.parametrize("wrong", [f"{PASSWORD}-not", f"{PASSWORD}%zz"])
-def test_the_url_is_never_shown(postgres_url, monkeypatch, wrong):
+def test_the_url_is_never_shown(postgres_url, monkeypatch, wrong):  # noqa: F811
     monkeypatch.setenv("SHOP_URL", postgres_url.replace(PASSWORD, wrong))
     with pytest.raises(InputError, match="could not connect") as refusal:
         raw_of("sql", read=settings())

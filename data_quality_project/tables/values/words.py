@@ -1,6 +1,7 @@
 """A column as text: its distinct spellings, so that each is parsed once however often it occurs."""
 
 import datetime
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -94,18 +95,22 @@ def plain(column: pd.Series) -> pd.Series:
     held = pd.api.types.infer_dtype(cells)
     if held in ("floating", "integer", "mixed-integer-float") and cells.dropna().abs().max() < EXACT_INTEGERS:
         return pd.Series(cells.to_numpy("float64", na_value=np.nan), column.index)
-    return (cells if held == "string" else cells.map(spell, na_action="ignore")).astype("str")
+    with suppress(UnicodeEncodeError):
+        if held == "string":
+            return cells.astype("str")
+    return cells.map(spell, na_action="ignore").astype("str")
 
 
 def spell(value: object) -> str:
     """A value as a person would type it: `1` and never `1.0`."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e18:
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18:
         return str(int(value))
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
         return str(pd.Timedelta(value))
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    encoded = value if isinstance(value, bytes) else str(value).encode(errors="backslashreplace")
+    return encoded.decode(errors="backslashreplace")  # half an emoji, as cut JSON holds, is not Unicode
 
 
 def arrow(strings: Any) -> pa.Array:
