@@ -53,7 +53,7 @@ def imputation_distortion(
     worst = float((1 - costs["variance after"] / costs["variance before"]).max()) if len(costs) else 0.0
     return Outcome(
         faults,
-        f"Filling cost no column more than {max(worst, 0):.0%} of its variance; {dropped:,} rows were dropped.",
+        f"No fill cost more than {max(worst, 0):.0%} of a column's variance; {dropped:,} rows were dropped.",
         observed=worst,
         limit=variance_lost,
         details={

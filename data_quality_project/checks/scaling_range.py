@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.special import bdtrc
@@ -11,10 +11,10 @@ from .check import Fault, NotApplicable, Outcome, check
 
 CHANCE = 1e-3
 NEW_RECORD_ODDS = 10
-"""One over the number of training rows is the usual share beyond each end; by luck it can be this many times that."""
+"""By luck, the share of new rows beyond the range can be this many times one over the training rows."""
 EXTREME_SHARE = 0.001
 FEWEST_ROWS = 5
-SPREADS = {"standard": np.std, "minmax": np.ptp}
+SPREADS: dict[str, Callable[[Matrix], float]] = {"standard": np.std, "minmax": np.ptp}
 """The scales that an extreme can set, and what each divides by."""
 
 
@@ -39,7 +39,10 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
     numbers = [n for n in of_kind(rows.X, "f") if n not in known or known[n].kind == "number"]
     if not (names := [name for name in numbers if name not in flags and name != split.study.time]):
         raise NotApplicable("No feature is a number.")
-    train, test = matrix(rows.X, names), matrix(fitted.chain.transform(split.test.frame, "scaler"), names)
+    train, test = (
+        matrix(rows.X, names),
+        matrix(fitted.fitting.chain.transform(split.test.frame, "scaler"), names),
+    )
     outside = (test < train.min(axis=0)) | (test > train.max(axis=0))
     shares = outside.mean(axis=0)
     faults = [
@@ -83,8 +86,8 @@ def _crushed(
         rest, extremes = values[order[:-count]], order[-count:]
         if np.ptp(rest) > 0 and (times := spread(values) / spread(rest)) > limit:
             yield Fault(
-                f"Extremes such as {values[extremes[np.abs(values[extremes]).argmax()]]:.6g} widen the {scale} "
-                f"scale of {name} {times:,.0f} times, squeezing its other values together.",
+                f"Extremes such as {max(values[extremes], key=abs):.6g} widen the {scale} scale of {name} "
+                f"{times:,.0f} times, squeezing its other values together.",
                 [name],
                 times,
                 limit,

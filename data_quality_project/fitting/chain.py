@@ -78,6 +78,10 @@ class Fitting:
         return self.train.y.iloc[self.rows.origin].reset_index(drop=True)
 
     @property
+    def chain(self) -> "Chain":
+        return Chain(self.parts)
+
+    @property
     def remaining(self) -> list[str]:
         return [step.name for step in self.train.study.steps()][len(self.parts) :]
 
@@ -192,4 +196,4 @@ class Chain(BaseEstimator):
 
 
 def fit_chain(train: Train, choice: Choice | None = None) -> Chain:
-    return Chain(Fitting.start(train).prepared().then("model", choice).parts)
+    return Fitting.start(train).prepared().then("model", choice).chain

@@ -1,25 +1,24 @@
 """What a fitted check is given."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ..splitting.sides import Split
-from .chain import Chain, Fitting
 from .part import Part
 from .quiet import quietly
 from .rows import Rows
+
+if TYPE_CHECKING:  # An audit lists the fitted checks too, and should not wait for scikit-learn.
+    from .chain import Fitting
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     split: Split
-    fitting: Fitting
+    fitting: "Fitting"
     """Fitted through the model."""
     fold_selections: list[list[str]] = field(default_factory=list)
     """The columns that the selector kept in each fold of cross-validation."""
-
-    @property
-    def chain(self) -> Chain:
-        return Chain(self.fitting.parts)
 
     def part(self, step: str) -> Part:
         return next(part for part in self.fitting.parts if part.step == step)

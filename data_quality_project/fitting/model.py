@@ -75,7 +75,7 @@ class Model(Treatment):
         """The predictions that go with `output`."""
         if not self.classes_:
             return output
-        if self.positive_ is not None and len(self.classes_) == 2:
+        if self.positive_ is not None and self.threshold is not None and len(self.classes_) == 2:
             positive = self.classes_.index(self.positive_)
             codes = np.where(output[:, positive] >= self.threshold, positive, 1 - positive)
         else:

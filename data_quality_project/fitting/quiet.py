@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 THREADED_CELLS = 5_000_000
-"""On a smaller table threads spend longer waiting for one another than working, above all on a busy machine."""
+"""On a smaller table threads wait for one another more than they work, above all on a busy machine."""
 
 
 @cache

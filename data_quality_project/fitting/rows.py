@@ -73,7 +73,7 @@ class Rows:
         return [self] if len(draws) == 1 else [self.take(np.flatnonzero(self.draw == n)) for n in draws]
 
     def inner_folds(self, count: int) -> list[tuple[Positions, Positions]]:
-        """Folds for a step's own use. A group, or a row with all its copies, stays whole. None for one unit."""
+        """Folds for a step's own use, in which a group, or a row with all its copies, stays whole."""
         units = pd.factorize(self.train.units[self.origin])[0]
         fold = np.random.default_rng(self.seed).permutation(units.max() + 1)[units] % count
         made = [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in range(count)]

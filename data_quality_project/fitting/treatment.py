@@ -5,7 +5,6 @@ from collections.abc import Collection
 from typing import Any, Self
 
 import pandas as pd
-from sklearn.base import clone
 
 from ..errors import InputError
 from .options import PerColumn
@@ -35,7 +34,7 @@ def _is_plain(value: Any) -> bool:
 
 
 class Treatment(Compact):
-    """`fit` learns from training rows and the study that they carry. The other methods learn nothing lasting."""
+    """`fit` learns from training rows and the study that they carry. No other method keeps anything."""
 
     def fit(self, rows: Rows) -> Self:
         return self
@@ -62,6 +61,8 @@ class Treatment(Compact):
 
 def seeded(estimator: Any, seed: int) -> Any:
     """An unfitted copy, with `seed` wherever the estimator's randomness was left open."""
+    from sklearn.base import clone  # Here, so that listing the checks does not import scikit-learn.
+
     open_ended = [k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None]
     return clone(estimator).set_params(**dict.fromkeys(open_ended, seed))
 

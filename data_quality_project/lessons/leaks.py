@@ -71,7 +71,7 @@ def _unsupervised_gains(rng: np.random.Generator, settings: dict[str, Any]) -> l
     folds = [(np.arange(200), np.arange(200, 300))]
     models = (KNeighborsClassifier(15), LogisticRegression(C=0.01))
     trains = [training_rows(X, y, model=model, **settings, **BY_ACCURACY) for model in models]
-    return [np.subtract(*_both_orders(train, folds)) for train in trains]
+    return [wrong - right for wrong, right in (_both_orders(train, folds) for train in trains)]
 
 
 def copies(quick: bool) -> Iterator[Row]:

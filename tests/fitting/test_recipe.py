@@ -77,6 +77,7 @@ def test_an_estimator_is_dumped_as_text_that_follows_its_class_and_parameters():
     assert "0x" not in " ".join(texts())
 
 
-def test_the_recipe_imports_nothing_heavy():
-    code = "import sys, data_quality_project.fitting.recipe; sys.exit(bool({'pandas', 'sklearn'} & {*sys.modules}))"
+@pytest.mark.parametrize(("module", "heavy"), [("recipe", "pandas"), ("fitted", "sklearn")])
+def test_imports_stay_light(module, heavy):
+    code = f"import sys, data_quality_project.fitting.{module}; sys.exit({heavy!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

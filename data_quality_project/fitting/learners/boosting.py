@@ -13,15 +13,17 @@ from .learner import Learner
 
 MOST_COLUMNS = 300
 RECENT = 0.2
-"""Under a time split, the future is predicted like this latest share of training, not like its last instant."""
+"""Under a time split, the future is predicted like this latest share of training, not its last instant."""
 FEWEST_LEAVES, MOST_LEAVES = 4, 31
 FEWEST_ROUNDS, MOST_ROUNDS = 30, 100
 MOST_TREES = 300
-"""A round grows one tree for each class, so many classes get fewer rounds, with longer steps."""
+MOST_CELL_VISITS = 1_500_000_000
+"""A round grows one tree for each class. Many classes or a huge table get fewer rounds, with longer steps."""
 TOTAL_STEP, LONGEST_STEP = 10.0, 0.25
 LEAF_ROWS = 10
-CLEAR_SIGNAL = 0.75
-"""Small trees that explain this share of the training target have little noise to overfit: larger ones follow."""
+LARGE_TREE_ROWS = 400
+CLEAR_SIGNAL = {"binary": 0.75, "multiclass": 0.6, "regression": 0.75}
+"""If small trees explain this share of the target, there is little noise to overfit: larger ones follow."""
 
 
 class Boosting(Learner):
@@ -32,8 +34,10 @@ class Boosting(Learner):
         self.ceiling_ = np.full(rows.X.shape[1], np.inf)
         if (time := rows.study.time) in rows.X:
             self.ceiling_[rows.X.columns.get_loc(time)] = rows.X[time].quantile(1 - RECENT)
-        leaves = int(np.clip(len(rows) ** 0.5 / 4, FEWEST_LEAVES, MOST_LEAVES))
-        rounds = int(np.clip(MOST_TREES // max(len(rows.classes), 1), FEWEST_ROUNDS, MOST_ROUNDS))
+        trees = len(rows.classes) if len(rows.classes) > 2 else 1
+        leaves = int(np.clip((len(rows) / max(trees / 2, 1)) ** 0.5 / 4, FEWEST_LEAVES, MOST_LEAVES))
+        affordable = min(MOST_TREES, MOST_CELL_VISITS // (len(rows) * len(self.columns_)))
+        rounds = int(np.clip(affordable // trees, FEWEST_ROUNDS, MOST_ROUNDS))
         self.estimator = (HistGradientBoostingClassifier if rows.classes else HistGradientBoostingRegressor)(
             max_iter=rounds,
             learning_rate=min(TOTAL_STEP / rounds, LONGEST_STEP),
@@ -45,14 +49,16 @@ class Boosting(Learner):
             random_state=rows.seed,
         )
         super().fit(rows)
-        if FEWEST_LEAVES < leaves < MOST_LEAVES and self._explained(rows) > CLEAR_SIGNAL:
+        if LARGE_TREE_ROWS <= len(rows) and leaves < MOST_LEAVES and self._is_clear(rows):
             self.estimator.set_params(warm_start=True, max_iter=rounds * 3 // 2, max_leaf_nodes=MOST_LEAVES)
             super().fit(rows)
         return self
 
-    def _explained(self, rows: Rows) -> float:
+    def _is_clear(self, rows: Rows) -> bool:
         truth = rows.y[:, None] == np.arange(len(rows.classes)) if rows.classes else rows.y
-        return float(1 - np.square(truth - self.output(rows.X)).mean() / truth.var(axis=0).mean())
+        explained = 1 - np.square(truth - self.output(rows.X)).mean() / truth.var(axis=0).mean()
+        return bool(explained > CLEAR_SIGNAL[rows.train.schema.task])
 
     def _inputs(self, X: pd.DataFrame) -> Matrix:
-        return np.minimum(X.to_numpy()[:, self.columns_], self.ceiling_[self.columns_])
+        values = X.to_numpy()[:, self.columns_].astype(np.float64, copy=False)
+        return np.minimum(values, self.ceiling_[self.columns_], out=values)
