@@ -1,4 +1,5 @@
 from ..drift.clock import clock_columns
+from ..drift.gaps import differently_observed
 from ..drift.one_column import compare
 from ..drift.relations import broken_relations
 from ..drift.views import views_of
@@ -38,7 +39,7 @@ def distribution_shift(
         for name, pair in ranked
         if pair.moved >= min_moved and pair.beyond_chance(profile, alpha / 2 / len(compared))
     ]
-    shifted = {fault.columns[0] for fault in faults}
+    shifted = {fault.columns[0] for fault in faults} | differently_observed(profile, alpha)
     for columns, worst in broken_relations(profile, shifted, min_correlation_change, alpha / 2):
         message = (
             f"{' and '.join(columns)} no longer fit{'s' * (len(columns) == 1)} the rest of the row: the "

@@ -14,6 +14,8 @@ from .relations import broken_relations
 from .views import FEWEST_ROWS, Sample, View, views_of
 
 ASTRAY_CHANGE = 0.2
+CAUSE_CHANGE = 0.5
+SHARE_CHANGE = 0.1
 
 Floats = NDArray[np.floating]
 
@@ -114,6 +116,16 @@ def changed_causes(
         if inflated.soften(2 * ndtr(-strength[i, j] / np.sqrt(inflated.factor))) <= 2 * ndtr(-critical):
             blamed.add(name)
             yield name, view, float(old.difference[i, j]), float(new.difference[i, j])
+
+
+def differently_observed(profile: Profile, alpha: float) -> set[str]:
+    """Features whose values are known on other kinds of row than before, which alone changes correlations."""
+    shares = {
+        n: [side[n].missing / side[n].rows for side in (profile.train, profile.test)]
+        for n in profile.features()
+    }
+    found = {name for name, (old, new) in shares.items() if abs(new - old) >= SHARE_CHANGE}
+    return found | {name for name, *_ in changed_causes(profile, found, CAUSE_CHANGE, alpha)}
 
 
 def _influence(sample: Sample, column: ColumnProfile, view: int) -> NDArray[np.float64]:

@@ -34,7 +34,7 @@ class View(NamedTuple):
 
     def __str__(self) -> str:
         phrases = {
-            "extremity": f"how extreme {self.column} is",
+            "extremity": f"the distance of {self.column} from its median",
             "level": f"{self.column} being {self.level!r}",
             "gaps": f"the gaps in {self.column}",
         }
@@ -126,7 +126,7 @@ def _views(
             if counts[code] >= RAREST_LEVEL * train.present:
                 yield View(name, "level", train.levels.index[code]), blank + (codes == code)
     else:
-        ranks = blank + np.concatenate([_ranks(side, chosen) for side, chosen in sides])
+        ranks = blank + _ranks(train, np.concatenate([side.values[chosen] for side, chosen in sides]))
         yield View(name, "rank"), ranks
         if train.kind != "boolean" and len(train.edges) > 2 * SHOWN_LEVELS:
             yield View(name, "extremity"), np.abs(ranks - 0.5)
@@ -140,12 +140,12 @@ def _shared_codes(train: ColumnProfile, test: ColumnProfile, rows: list[Rows]) -
     return np.concatenate([train.codes[rows[0]], recode[test.codes[rows[1]]]])
 
 
-def _ranks(side: ColumnProfile, rows: Rows) -> Matrix:
-    """Ranks within the side, so that a column that merely moved keeps its relations."""
-    if not side.present:
-        return np.zeros(len(rows), np.float32)
-    counts = np.diff(side.ordered.searchsorted(side.edges, "right"), prepend=0)
-    return midranks(counts).astype(np.float32)[side.edges[:-1].searchsorted(side.values[rows])]
+def _ranks(train: ColumnProfile, values: NDArray[np.float64]) -> Matrix:
+    """Ranks among the training values, so that a value is seen alike on both sides."""
+    if not train.present:
+        return np.zeros(len(values), np.float32)
+    counts = np.diff(train.ordered.searchsorted(train.edges, "right"), prepend=0)
+    return midranks(counts).astype(np.float32)[train.edges[:-1].searchsorted(values)]
 
 
 def _level_scores(

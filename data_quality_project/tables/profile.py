@@ -47,7 +47,7 @@ class ColumnProfile:
         if self.kind == "text":
             return self.series.str.len().to_numpy(np.float64, na_value=np.nan)
         if self.kind == "date":
-            return ((self.series - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
+            return (self.series.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
         return self.series.to_numpy()
 
     @cached_property

@@ -34,6 +34,7 @@ def table(seed=0):
         ("spend", 0),
         ("born", pd.Timestamp("1900-01-01")),
         ("born", pd.Timestamp("1970-01-01")),
+        ("born", pd.Timestamp("9999-12-31")),
         ("region", "?"),
     ],
 )

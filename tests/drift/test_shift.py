@@ -62,6 +62,13 @@ def test_values_on_the_wrong_rows(column, named):
     assert set(finding_of(distribution_shift, related(), test).columns) == named
 
 
+def test_gaps_that_hide_one_end_of_a_relation_do_not_blame_the_partner():
+    train, test = related(4000), related(4000, seed=1)
+    train.loc[:1599, "weight"] = np.nan
+    test.loc[test.height.nlargest(1600).index, "weight"] = np.nan
+    assert set(finding_of(distribution_shift, train, test).columns) <= {"weight"}
+
+
 def test_labels_on_the_wrong_rows():
     test = customers(seed=1).assign(y=lambda f: np.roll(f.y, 1))
     assert "y" in finding_of(distribution_shift, customers(), test).columns
