@@ -37,7 +37,7 @@ def read_cells(source: Source, options: ReadOptions, folder: Path = Path()) -> C
     """Read a DataFrame, a file, a folder, a glob, or `sql`. Relative paths start from `folder`."""
     if isinstance(source, pd.DataFrame):
         cells = Cells(named_frame(source, options), {"format": "DataFrame"})
-    elif not isinstance(source, str | os.PathLike):
+    elif not isinstance(source, str | Path):
         raise InputError(f"A table is a pandas DataFrame or a path, and this is a {type(source).__name__}.")
     elif source == SQL_SOURCE:
         cells = read_sql(options, folder)
