@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_DISK_FULL = "The disk is full. Nothing stored earlier was harmed: free some space and run again."
 
 
 class InputError(ValueError):
@@ -31,20 +32,16 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def explain(error: BaseException) -> str | None:
     """One message for an error that is no bug of ours; None for any other."""
-    cause: BaseException | None = error
-    while cause is not None:
-        if isinstance(cause, InputError | LeakageError | Stopped):
-            return str(cause)
-        if (
-            getattr(cause, "errno", None) in _NO_ROOM
-            or getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL"
-        ):
-            return "The disk is full. Nothing stored earlier was harmed: free some space and run again."
-        if isinstance(cause, OSError) and cause.filename:
-            return f"{cause.filename}: {cause.strerror}."
-        if getattr(cause, "sqlite_errorname", "").startswith(
-            ("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
-        ):
-            return f"The state cannot be written ({cause}). Is the disk full or read-only?"
-        cause = cause.__cause__
-    return None
+    sqlite_code = getattr(error, "sqlite_errorname", "")
+    if getattr(error, "errno", None) in _NO_ROOM or sqlite_code == "SQLITE_FULL":
+        return _DISK_FULL
+    if sqlite_code.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
+        return f"The state cannot be written ({error}). Is the disk full or read-only?"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    cause = explain(error.__cause__) if error.__cause__ else None
+    return (
+        str(error)
+        if isinstance(error, InputError | LeakageError | Stopped) and cause != _DISK_FULL
+        else cause
+    )

@@ -155,7 +155,7 @@ def _plainly(mistake: Any) -> str:
 
 
 class _StudyLoader(yaml.SafeLoader):
-    """YAML in which `no`, `007` and dates are text, as names and codes need, and a repeated key is an error."""
+    """YAML in which `no`, `007` and dates are text, as names need, and a repeated key is an error."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

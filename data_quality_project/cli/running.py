@@ -11,6 +11,7 @@ from pathlib import Path
 from rich.console import Console
 
 from ..auditing import audit_raw
+from ..errors import InputError
 from ..reporting.junit import junit_xml
 from ..reporting.terminal import show
 from ..result import Result
@@ -18,7 +19,7 @@ from ..storage.atomic import replace_text
 from ..storage.ledgers import stored_ledger
 from ..storage.store import Store
 from ..study import Study
-from ..tables.raw import read_raw
+from ..tables.raw import Raw, read_raw
 from ..workspace import Workspace
 from .main import DONE, FOUND_FAULTS, complain
 from .subjects import is_table, study_names, table_study
@@ -26,29 +27,41 @@ from .subjects import is_table, study_names, table_study
 
 def run(arguments: Namespace) -> int:
     workspace = Workspace.at()
-    if is_table(arguments, workspace):
-        study, settings = table_study(arguments, workspace)
-        read_raw(study)  # A table that cannot be used leaves no study behind.
+    if not is_table(arguments, workspace):
+        return _each(
+            study_names(arguments, workspace), lambda name: _launch(name, workspace, arguments), arguments
+        )
+    study, settings = table_study(arguments, workspace)
+
+    def write_study() -> None:
         path = workspace.write_study(study.name, settings)
-        _say(f"Wrote {path.relative_to(workspace.root)}. Edit it, then `dq run {study.name}`.")
-        names = [study.name]
-    else:
-        names = study_names(arguments, workspace)
+        _say(f"Wrote {path.relative_to(workspace.root)}. To change it, edit it and `dq run {study.name}`.")
 
-    def launch(name: str) -> Result:
-        study, began = workspace.study(name), time.monotonic()
-        _say(f"Running {name}")
-        from ..orchestration import launch
+    try:
+        raw = read_raw(study)
+    except InputError as error:
+        if "`read:" in str(error):  # The remedy needs a file to go in. Any other mistake leaves none behind.
+            write_study()
+        raise
+    write_study()
+    return _each([study.name], lambda name: _launch(name, workspace, arguments, raw), arguments)
 
-        def progress(asset: str) -> None:
-            _say(f"{time.monotonic() - began:7.1f} s  {asset}")
 
-        result = launch.run(study, workspace.root, cv_only=arguments.cv_only, progress=progress)
-        if result.evaluation or result.stopped:
-            _say(f"Report: {Store(workspace, name).report.relative_to(workspace.root)}. Lineage: `dq ui`.")
-        return result
+def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | None = None) -> Result:
+    study, began = workspace.study(name), time.monotonic()
+    _say(f"Running {name}")
+    from ..orchestration.launch import run_study
+    from ..orchestration.session import Session
 
-    return _each(names, launch, arguments)
+    def progress(asset: str) -> None:
+        _say(f"{time.monotonic() - began:7.1f} s  {asset}")
+
+    session = Session(study, Store(workspace, study.name), progress=progress)
+    session.run.raw = raw
+    result = run_study(session, cv_only=arguments.cv_only)
+    if result.evaluation or result.stopped:
+        _say(f"Report: {session.store.report.relative_to(workspace.root)}. Lineage: `dq ui`.")
+    return result
 
 
 def check(arguments: Namespace) -> int:

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..pipeline.node import Node
 from ..storage.store import Artifact
 from ..study import Study
+from ..tables.raw import read_raw
 from . import metadata
 from .lineage import FITS_NOTHING, ROLE_TAG
 from .session import Session, session_key
@@ -32,7 +33,7 @@ def node_asset(
             if source:
                 if not isinstance(inputs["table"], pd.DataFrame):
                     raise InputError(f"{source.to_user_string()} must be a pandas DataFrame.")
-                run.source = inputs["table"]
+                run.raw = read_raw(study, inputs["table"])
             artifact = run.materialize(node.name)
             split = run.value("split") if artifact.findings else None
             results = [check_result(key, f, metadata.of_finding(f, split)) for f in artifact.findings]

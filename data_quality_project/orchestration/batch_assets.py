@@ -44,7 +44,8 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
             results = [
                 check_result(key, finding, metadata.of_finding(finding, split)) for finding in findings
             ]
-        yield from concluded(key, artifact, results, metadata.of_point(session.store, "batch", name))
+            shown = metadata.of_point(session.store, "batch", name) | metadata.of_batch(split, findings)
+        yield from concluded(key, artifact, results, shown)
 
     @dg.asset(key=[study.name, "predictions"], deps=[key, release], kinds={"scikitlearn"}, **options)
     def predictions(context: dg.AssetExecutionContext) -> Events:
@@ -53,11 +54,12 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
         name = unquote(context.partition_key)
         with session.step("predictions", name):
             checked = session.batch(name)
-            score = checked.predict()
+            written, score = checked.predict()
         release = checked.released.release
         shown = {"path": dg.MetadataValue.path(checked.published), "release": str(release.number)}
         scored = {} if score is None else {"score": score, "metric": release.metric}
-        yield dg.MaterializeResult(metadata=shown | scored | {"dagster/row_count": len(checked.split().test)})
+        rows = {"dagster/row_count": len(written)} | metadata.of_predictions(written)
+        yield dg.MaterializeResult(metadata=shown | scored | rows)
 
     return [batch, predictions]
 

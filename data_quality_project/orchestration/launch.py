@@ -1,8 +1,6 @@
 """Running a study in this process, as a Dagster run that the UI shows."""
 
 import logging
-import uuid
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,24 +19,21 @@ from .sensors import send_alerts, study_version
 from .session import VERSION_TAG, Session
 from .studies import batch_job, run_job, study_definitions
 
-Progress = Callable[[str], None]
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def run(
-    study: Study | str,
-    workspace: Path | str | None = None,
-    *,
-    cv_only: bool = False,
-    progress: Progress | None = None,
-) -> Result:
+def run(study: Study | str, workspace: Path | str | None = None, *, cv_only: bool = False) -> Result:
     """Run a `Study`, or the study of that name under `data/`. With `cv_only` the test rows are not scored.
 
     A check that fails gives a result whose `stopped` is true. Unusable input raises `InputError`.
     """
     home = Workspace.at(workspace)
     study = study if isinstance(study, Study) else home.study(study)
-    session = Session(study, Store(home, study.name), str(uuid.uuid4()), progress)
+    return run_study(Session(study, Store(home, study.name)), cv_only=cv_only)
+
+
+def run_study(session: Session, *, cv_only: bool) -> Result:
+    study, home = session.study, session.store.workspace
     job = study_definitions(study, home, session=session).resolve_job_def(run_job(study.name))
     wanted = [name for name, node in session.run.nodes.items() if not (cv_only and name in SPENDS_TEST_ROWS)]
     with open_instance(home) as instance:
@@ -55,7 +50,7 @@ def run(
 
 def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Finding], Path | None]:
     """Check and score one file of the batch folder. Returns the findings and any predictions."""
-    session = Session(study, Store(workspace, study.name), str(uuid.uuid4()))
+    session = Session(study, Store(workspace, study.name))
     batch = session.batch(file.name)
     job = study_definitions(study, workspace, session=session).resolve_job_def(batch_job(study.name))
     with open_instance(workspace) as instance:

@@ -1,5 +1,6 @@
 """What the steps of one Dagster run share, and how other assets read a study's values."""
 
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -23,9 +24,14 @@ class Session(dg.IOManager):
     """Steps store their own artifacts, so as an IO manager this only has to hand them out."""
 
     def __init__(
-        self, study: Study, store: Store, run_id: str, progress: Callable[[str], None] | None = None
+        self,
+        study: Study,
+        store: Store,
+        run_id: str | None = None,
+        progress: Callable[[str], None] | None = None,
     ) -> None:
-        self.study, self.store, self.run_id, self.progress = study, store, run_id, progress
+        self.study, self.store, self.progress = study, store, progress
+        self.run_id = run_id or str(uuid.uuid4())
         self.problem: Exception | None = None
         """What ended a step, for `dq run` to word."""
         self._batch: Batch | None = None
@@ -79,6 +85,6 @@ def session_resource(study: Study, store: Store) -> dg.IOManagerDefinition:
         with ExitStack() as held:
             if context.run and context.instance and STUDY_TAG in context.run.tags:
                 held.enter_context(alive(context.instance, context.run.run_id))
-            yield Session(study, store, context.run.run_id if context.run else "")
+            yield Session(study, store, context.run.run_id if context.run else None)
 
     return session

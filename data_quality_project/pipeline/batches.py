@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from ..checks.catalog import CHECKS
 from ..checks.finding import Finding
 from ..checks.runner import run_checks
@@ -85,20 +87,20 @@ class Batch:
             )
         return artifact
 
-    def predict(self) -> float | None:
-        """Publish the predictions. Returns the score on labelled rows that the model was not fitted on."""
+    def predict(self) -> tuple[pd.DataFrame, float | None]:
+        """Publish the predictions. Returns them, and the score on labelled rows that were not fitted on."""
         if blockers := self.checked().blockers:
             raise Stopped(f"The batch failed {', '.join(blockers)}, so it gets no predictions.")
         split = self.split()
-        self.published.parent.mkdir(exist_ok=True)
-        write_table(self.released.predictions(self._cells, self._table), self.published)
+        predictions = self.released.predictions(self._cells, self._table)
+        write_table(predictions, self.published)
         labelled = split.test.y.notna().to_numpy()
         rows = split.test.frame[labelled & split.fresh] if labelled.any() else ()
         score = (
             score_rows(self.released.chain, Holdout(rows, split.schema, split.study)) if len(rows) else None
         )
         history.record_score(self.store, "batch", self.name, score)
-        return score
+        return predictions, score
 
     def split(self) -> Split:
         """The released model's training rows, with the batch as their test side."""

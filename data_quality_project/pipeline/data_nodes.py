@@ -1,6 +1,7 @@
 """raw, split, train and test."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,8 @@ class RawNode(DataNode):
     reusable = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Raw:
-        raw = read_raw(run.study, run.source)
+        raw = run.raw or read_raw(run.study)
+        raw = replace(raw, study=run.study.bound_to(list(raw.schema.columns)))
         metric_for(raw.study, raw.schema.task)  # A wrong metric is refused before any slow work.
         return raw
 

@@ -6,14 +6,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ..checks.catalog import require_known_checks
 from ..errors import LeakageError, Stopped
 from ..result import Result
 from ..settings import digest
 from ..storage.store import Artifact, Store
 from ..study import DATA_SETTINGS, RECIPE_SETTINGS, Study
+from ..tables.raw import Raw
 from .graph import graph
 from .node import Node
 from .result_nodes import write_report
@@ -30,8 +29,8 @@ class Run:
         require_known_checks(study)
         self.study, self.store, self.id = study, store, id
         self.nodes = graph(study)
-        self.source: pd.DataFrame | None = None
-        """A table that stands in for the study's source."""
+        self.raw: Raw | None = None
+        """The study's tables, if the caller has read them already or has them from elsewhere."""
         self.made: set[str] = set()
         self.reused: set[str] = set()
         self._keys = store.latest_keys() | store.keys_of(id)

@@ -4,8 +4,10 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from ..errors import InputError
 
 UNFINISHED = ".unfinished-"
 
@@ -28,15 +30,24 @@ def new_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def replace_text(path: Path, text: str) -> None:
+@contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """Write a scratch file, which then replaces `path`."""
     scratch = path.with_name(UNFINISHED + uuid.uuid4().hex)
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as cleanup:
+            cleanup.callback(scratch.unlink, missing_ok=True)
+            yield scratch
+            _flush(scratch)
+            scratch.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def replace_text(path: Path, text: str) -> None:
+    with new_file(path) as scratch:
         scratch.write_text(text, "utf-8")
-        _flush(scratch)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def _flush(file: Path) -> None:

@@ -1,7 +1,5 @@
 """Saving a table so that it is never half written, and no spreadsheet takes its text for a formula."""
 
-import os
-import uuid
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import InputError
+from ..storage.atomic import new_file
 from .values.dates import instants
 from .values.words import arrow, matching, plain
 
@@ -28,16 +27,8 @@ def write_table(frame: pd.DataFrame, path: Path | str) -> None:
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise InputError(f"{path}: the name must end in one of {', '.join(_WRITERS)}.")
-    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            write(frame, draft)
-            os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+    with new_file(path) as scratch:
+        write(frame, scratch)
 
 
 def _write_delimited(frame: pd.DataFrame, path: Path, delimiter: str) -> None:

@@ -14,7 +14,7 @@ from tests.workspaces import dq, with_leak
 
 
 def test_help_imports_no_heavy_library():
-    code = "import sys; from data_quality_project.cli.main import parser; parser().format_help(); print(*sys.modules)"
+    code = "import sys, data_quality_project.cli.main as cli; cli.parser().format_help(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "numpy", "dagster", "pydantic"} & set(loaded.split())
 

@@ -34,11 +34,11 @@ def released(shop):
 def test_a_clean_batch_is_predicted_in_order_and_scored_if_labelled(released):
     rows = customers(200, seed=5)
     batch = arrive(released, rows.drop(columns="y"))
-    assert (alarms(batch), batch.predict()) == ({}, None)
+    assert (alarms(batch), batch.predict()[1]) == ({}, None)
     assert pd.read_csv(batch.published).income.tolist() == rows.income.tolist()
     batch = arrive(released, rows)
     assert not alarms(batch)
-    assert 0.7 < batch.predict() < 0.9
+    assert 0.7 < batch.predict()[1] < 0.9
     assert [point["kind"] for point in history.timeline(released.store)] == ["run", "batch"]
 
 
@@ -46,7 +46,7 @@ def test_rows_that_the_model_was_fitted_on_are_not_scored(released):
     fitted_on = released.start().value("train").frame.index
     batch = arrive(released, customers(400).loc[fitted_on])
     batch.check()
-    assert batch.predict() is None
+    assert batch.predict()[1] is None
 
 
 @pytest.mark.parametrize(
