@@ -8,7 +8,7 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike, NDArray
 
 from . import axes
-from .axes import Range, Ticker, extent
+from .axes import Range, Ticker, Ticks, extent
 from .svg import LETTER_WIDTH, Chart, Legend, Plot
 from .text import figure, one_line
 
@@ -60,6 +60,17 @@ def stacks(labels: Sequence[str], shares: Mapping[str, Floats]) -> Plot:
             plot.box((start[row], start[row] + widths[row]), (-row - 0.36, -row + 0.36), style)
         start = start + widths
     plot.x_axis([(0, "0%"), (0.5, "50%"), (1, "100%")])
+    return plot
+
+
+def towers(shares: Mapping[str, Floats], ticks: Ticks) -> Plot:
+    """Columns side by side, column `i` at `i`, each divided among the colour classes in `shares`."""
+    ends = np.cumsum(list(shares.values()), axis=0)
+    plot = plane((-0.5, ends.shape[1] - 0.5), (0, 1), lambda _: ticks, axes.shares)
+    for (style, heights), tops in zip(shares.items(), ends, strict=True):
+        sides = (np.arange(len(tops))[:, None] + (-0.5, 0.5)).ravel()
+        outline = np.r_[tops.repeat(2), (tops - heights).repeat(2)[::-1]]
+        plot.line(np.r_[sides, sides[::-1]], outline, f"solid {style}")
     return plot
 
 

@@ -19,6 +19,7 @@ from .text import percent
 NUMERIC = ("number", "date", "text")
 """Kinds drawn along an axis. Text is drawn by its length."""
 SHOWN_LEVELS = 6
+LEADING_COLUMNS = 3
 MOST_BINS = 30
 TAIL = 0.01
 """The share at each end that may be gathered into the last bar, when it would squash the rest."""
@@ -100,11 +101,18 @@ class Columns:
 
 
 def ranked_columns(result: Result) -> list[str]:
-    """The target, the columns at fault, the important ones, the other features, then the rest."""
+    """The target, the most important columns, those at fault, the other features, then the rest."""
     split = result.split
     flagged = [name for finding in worst_first(result.findings) for name in finding.columns]
     important = [row["column"] for row in (result.evaluation or {}).get("importance", [])]
-    names = [split.schema.target, *flagged, *important, *split.train.features, *split.schema.columns]
+    names = [
+        split.schema.target,
+        *important[:LEADING_COLUMNS],
+        *flagged,
+        *important,
+        *split.train.features,
+        *split.schema.columns,
+    ]
     return [name for name in dict.fromkeys(names) if name in split.schema.columns]
 
 

@@ -61,7 +61,7 @@ class Plot:
         return np.asarray(x, float)[np.unique(self.across(x).round(), return_index=True)[1]]
 
     def line(self, x: ArrayLike, y: ArrayLike, style: str) -> None:
-        """With `area` among the classes of `style`, the line is closed and filled."""
+        """With `area` or `solid` among the classes of `style`, the line is closed and filled."""
         self._path("L".join(self._points(x, y)), style)
 
     def dots(self, x: ArrayLike, y: ArrayLike, style: str) -> None:

@@ -81,14 +81,17 @@ class Target:
     def _curve(self, name: str, column: ColumnProfile) -> charts.Plot:
         groups, x = _steps(column)
         means = [_means(groups, y) for y in self.outcomes.values()]
+        if len(means) > 1:
+            marked = np.unique(np.linspace(0, len(x) - 1, 3).round().astype(int))
+            ticks = [(at, column.spell(x[at])) for at in marked] if self.columns.values else []
+            return charts.towers(dict(zip(self.styles, means, strict=True)), ticks)
         if self._is_number:
             plot = self._scatter(name, column, x, means[0])
         else:
             span = extent(0, np.max(means) > 0.5, *means, margin=0.05)
             plot = charts.plane(extent(x, margin=0.04), span, self.columns.ticks(name), axes.shares)
-        for style, mean in zip(self.styles, means, strict=True):
-            plot.line(x, mean, style)
-            plot.dots(x, mean, style)
+        plot.line(x, means[0], "class0")
+        plot.dots(x, means[0], "class0")
         return plot
 
     def _scatter(self, name: str, column: ColumnProfile, x: Floats, means: Floats) -> charts.Plot:

@@ -69,6 +69,6 @@ def _show_score(result: Result, console: Console) -> None:
         console.print(Text(wording.why_no_score(result)))
         return
     context = f" ({best.context})" if best.context else ""
-    console.print(Text.assemble(f"{best.source}: ", (f"{best.metric} {score(best.value)}", "bold"), context))
+    _say(console, Text.assemble(f"{best.source}: ", (f"{best.metric} {score(best.value)}", "bold"), context))
     for note in wording.score_notes(result):
         _say(console, Text(one_line(note), "dim"))

@@ -95,12 +95,12 @@ def why_no_score(result: Result) -> str:
 def score_notes(result: Result) -> list[str]:
     """What a reader must know beside the score."""
     evaluation = result.evaluation or {}
-    notes = [*evaluation.get("notes", []), *result.extras.get("cross_validation", {}).get("notes", [])]
+    notes = list(result.extras.get("cross_validation", {}).get("notes", []))
     if evaluation.get("copied_rows"):
         copies = counted(evaluation["copied_rows"], "test row")
         inflated = score(evaluation.get("inflated_score"))
         notes.insert(0, f"Left out as copies of training rows: {copies}. With them the score is {inflated}.")
-    return list(dict.fromkeys(notes))
+    return notes
 
 
 def split_sentence(split: Split) -> str:

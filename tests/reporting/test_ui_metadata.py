@@ -1,0 +1,56 @@
+import dagster as dg
+import pytest
+
+from data_quality_project.orchestration import metadata
+from data_quality_project.pipeline.run import Run
+from data_quality_project.storage.store import Store
+from data_quality_project.study import Study
+from data_quality_project.workspace import Workspace
+from tests.reporting.results import faulty_result
+from tests.tables import customers
+
+
+@pytest.fixture(scope="module")
+def shown(tmp_path_factory):
+    """Each asset's metadata, after a whole run."""
+    folder = tmp_path_factory.mktemp("workspace")
+    customers(400).to_csv(folder / "table.csv", index=False)
+    settings = {"model": "linear", "select": {"k": 4}, "extras": ["leak_price"]}
+    study = Study.of(name="shop", folder=folder, source="table.csv", target="y", **settings)
+    run = Run(study, Store(Workspace(folder), "shop"), "first")
+    for name in run.nodes:
+        run.materialize(name)
+    return {name: metadata.of_asset(run, name) for name in run.nodes}
+
+
+def test_every_asset_has_a_schema_and_a_plot_or_table(shown):
+    for name, entries in shown.items():
+        assert entries["dagster/column_schema"].columns, name
+        assert any(
+            isinstance(v, dg.TableMetadataValue | dg.MarkdownMetadataValue) for v in entries.values()
+        ), name
+
+
+def test_fitted_assets_say_how_many_training_rows_they_saw(shown):
+    for name in ("imputer", "scaler", "selector", "model", "cross_validation"):
+        assert shown[name]["training rows seen"] == shown["train"]["dagster/row_count"]
+
+
+def test_column_lineage_leads_from_each_selected_feature_to_its_raw_column(shown):
+    features = shown["selector"]["dagster/column_schema"].columns
+    assert len(features) == 4
+    for feature in features:
+        asset, column = "selector", feature.name
+        while asset != "raw":
+            [parent] = shown[asset]["dagster/column_lineage"].deps_by_column[column]
+            asset, column = parent.asset_key.path[-1], parent.column_name
+        assert feature.name.startswith(column)
+        assert feature.description == f"From {column}"
+
+
+def test_a_warning_leads_to_its_rows():
+    result = faulty_result()
+    entries = metadata.of_finding(result["outliers"], result.split)
+    rows = [record.data for record in entries["rows at fault"].records]
+    assert [row["row"] for row in rows] == [str(row) for row in range(10)]
+    assert all(float(row["height"]) > 10_000 for row in rows)
