@@ -5,7 +5,7 @@ from .check import Fault, Outcome, check
 @check(
     "score",
     measure="different models scored on these test rows",
-    remedy="Compare settings by their cross-validated score, with a run that stops there. "
+    remedy="Compare settings by their cross-validated score, with `dq run --cv-only`. "
     "Confirm the final choice on rows that no model has been scored on.",
 )
 def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:

@@ -23,8 +23,8 @@ def suspicious_score(
     *,
     near_perfect: float = 0.98,
     largest_lead: float = 0.1,
-    strong: float = 0.85,
-    largest_share: float = 0.4,
+    strong: float = 0.9,
+    largest_share: float = 0.5,
 ) -> Outcome:
     """Guards against a score that is too good to be true. Leaks that no other check can see still show in the
     score, and such a model fails once it meets new rows. It only warns, since easy problems exist.
@@ -33,8 +33,9 @@ def suspicious_score(
     the study's `score_ceiling`; skill of `near_perfect` or more; the whole interval more than `largest_lead`
     above cross-validation, or above every earlier model of the study. After any of these, or with skill of
     `strong` or more, the chain is refitted on a sample without its top one or two columns, and it is a sign
-    if they carry over `largest_share` of the skill. After any sign, or with an estimator given from Python,
-    it is refitted on shuffled labels, and it is a sign if it keeps half its skill every time.
+    if they carry over `largest_share` of the skill, or half that after another sign. After any sign, or with
+    an estimator given from Python, it is refitted on shuffled labels, and it is a sign if it keeps half its
+    skill every time.
     """
     result, skill = scored.evaluation, scored.skill(scored.evaluation.score)
     signs = {
@@ -49,7 +50,9 @@ def suspicious_score(
     foreign = any(map(is_estimator, (study.model, study.scale, study.transform)))
     if skill > DETECTABLE_SKILL and result.gain_interval[0] > 0:
         with suppress(InputError):  # A sample can be too small for settings that suit the whole.
-            if any(signs.values()) or (skill >= strong and _top_share(scored) >= largest_share):
+            if any(signs.values()):
+                signs["resting on few columns"] = _few_columns(scored, largest_share / 2)
+            elif skill >= strong and _top_share(scored) >= largest_share:
                 signs["resting on few columns"] = _few_columns(scored, largest_share)
             if any(signs.values()) or foreign:
                 signs["skill on shuffled labels"] = _shuffled_labels(scored)

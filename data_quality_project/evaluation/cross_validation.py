@@ -7,7 +7,7 @@ from ..splitting.folds import Fold, folds
 from ..splitting.sides import Train, require_train
 from .metrics import metric_for
 from .sampling import sampled
-from .trial import BLEND, Trial, rarer_class
+from .trial import BLEND, FoldScores, Trial, rarer_class
 
 MOST_ROWS = 30_000
 MOST_CELLS = 10_000_000
@@ -45,8 +45,7 @@ def cross_validate(train: Train) -> CrossValidation:
     trial = Trial.run(sample, made, models, positive=rarer_class(train))
 
     scores = {name: trial.scores(name) for name in [*models, *[BLEND] * (len(models) > 1)]}
-    merits = {name: metric.sign * each.score for name, each in scores.items() if each.score is not None}
-    chosen = max(merits, key=merits.__getitem__, default=models[0])
+    chosen = _best(scores, metric.sign)
     score = scores[chosen].score
 
     notes = []
@@ -72,6 +71,16 @@ def cross_validate(train: Train) -> CrossValidation:
         rows_used=len(sample),
         notes=notes,
     )
+
+
+def _best(scores: dict[str, FoldScores], sign: int) -> str:
+    """The best model, or the first if none has a score. Only a lead beyond luck displaces the blend."""
+    merits = {name: sign * each.score for name, each in scores.items() if each.score is not None}
+    best = max(merits, key=merits.__getitem__, default=next(iter(scores)))
+    if BLEND not in merits:
+        return best
+    lead, error = scores[best].lead_over(scores[BLEND], sign)
+    return best if lead is not None and error is not None and lead > error else BLEND
 
 
 def _price_of_augmenting(train: Train, made: list[Fold], model: str, score: float) -> list[str]:

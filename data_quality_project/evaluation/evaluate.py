@@ -39,7 +39,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
 
     guessed, blocks = guess(train.y, predictions, metric), blocks_of(split.test, rows)
     doubt = estimate(metric, predictions, guessed, blocks)
-    importance, notes = permutation_importance(chain, fresh, metric)
+    importance, notes = permutation_importance(chain, train, fresh, metric)
 
     units, searched = split.test.units[rows], sample_rows(fresh.y, SEGMENT_ROWS)
     columns = list(dict.fromkeys([*(each.column for each in importance), *train.features]))[:SEGMENT_COLUMNS]

@@ -36,7 +36,7 @@ def leak_price(train: Train) -> Table:
         if step in ROW_WISE_STEPS or (step == "selector" and not train.study.select):
             continue
         wrong = Trial.run(train, made, [model], partial(wrong_order, early)).scores(model)
-        flattery, error = _lead(wrong, right, trial.metric.sign)
+        flattery, error = wrong.lead_over(right, trial.metric.sign)
         scores = {"right_order": right.score, "wrong_order": wrong.score}
         row = {"step": step, "metric": trial.metric.name, **scores, "flattery": flattery}
         table.append(row | {"standard_error": error, "rows": len(train)})
@@ -68,7 +68,7 @@ def imputation_comparison(train: Train) -> Table:
     for method in get_args(Fill):
         in_use = method == own.method and not own.columns
         scores = _scores_with(method, train, made, model) if gaps and not in_use else ours
-        gain, error = _lead(scores, ours, current.metric.sign)
+        gain, error = scores.lead_over(ours, current.metric.sign)
         row = {"method": method, "metric": current.metric.name, "score": scores.score, "gain": gain}
         table.append(row | {"standard_error": error, "in_use": in_use, "rows": len(train)})
     return table
@@ -83,15 +83,6 @@ def _scores_with(method: str, train: Train, made: list[Fold], model: str) -> Fol
 def _model(train: Train) -> str:
     names = candidates(train)
     return BLEND if len(names) > 1 else names[0]
-
-
-def _lead(first: FoldScores, second: FoldScores, sign: int) -> tuple[float | None, float | None]:
-    """How much better `first` is, and the standard error of that over the folds."""
-    if first.score is None or second.score is None:
-        return None, None
-    paired = len(first.each) == len(second.each) > 1
-    error = float(pd.Series(np.subtract(first.each, second.each)).sem()) if paired else None
-    return sign * (first.score - second.score), error
 
 
 EXTRAS: dict[str, Callable[[Train], Table]] = {

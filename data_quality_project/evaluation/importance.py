@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..fitting.chain import Chain
-from ..splitting.sides import Side
+from ..splitting.sides import Side, Train
 from .metrics import Metric
 from .predicting import predict
 from .results import Importance
@@ -14,19 +14,25 @@ MOST_COLUMNS = 40
 FEWEST_COLUMNS = 10
 MOST_ROWS = 2000
 FEWEST_ROWS = 100
+SHORTLIST_ROWS = 1000
 MOST_SHUFFLES = 5
 ROWS_PREDICTED = 20_000
 CELLS_PREDICTED = 5_000_000
 """These two bound the work: rows, times columns shuffled, times shuffles of each."""
 
 
-def permutation_importance(chain: Chain, side: Side, metric: Metric) -> tuple[list[Importance], list[str]]:
-    """Each column's importance, the greatest first, and a note if only some rows or columns were tried."""
+def permutation_importance(
+    chain: Chain, train: Train, side: Side, metric: Metric
+) -> tuple[list[Importance], list[str]]:
+    """Each column's importance on `side`, the greatest first, and a note if only part of it was tried.
+
+    Of many columns, `train` picks those to try.
+    """
     budget = min(ROWS_PREDICTED, CELLS_PREDICTED // len(chain.inputs))
     sources = _sources(chain)
     used = list(dict.fromkeys(name for names in sources.values() for name in names))
     count = min(len(used), int(np.clip(budget // FEWEST_ROWS, FEWEST_COLUMNS, MOST_COLUMNS)))
-    names = used if count == len(used) else _likeliest(chain, side, sources)[:count]
+    names = used if count == len(used) else _likeliest(chain, train, sources)[:count]
     rows = sample_rows(side.y, int(np.clip(budget // max(count, 1), FEWEST_ROWS, MOST_ROWS)))
     shuffles = int(np.clip(budget // (max(count, 1) * len(rows)), 1, MOST_SHUFFLES))
 
@@ -61,9 +67,9 @@ def _sources(chain: Chain) -> dict[str, list[str]]:
     return behind
 
 
-def _likeliest(chain: Chain, side: Side, sources: dict[str, list[str]]) -> list[str]:
+def _likeliest(chain: Chain, train: Train, sources: dict[str, list[str]]) -> list[str]:
     """The table's columns, by how closely something made from them is correlated with the model's output."""
-    rows = side.frame.iloc[sample_rows(side.y, MOST_ROWS)]
+    rows = train.frame.iloc[sample_rows(train.y, SHORTLIST_ROWS)]
     prepared, output = chain.transform(rows), chain.output(rows).reshape(len(rows), -1)
     closeness = np.abs(_standard(prepared.to_numpy(float)).T @ _standard(output)).max(axis=1)
     ranked = pd.Series(closeness, prepared.columns).sort_values(ascending=False, kind="stable")

@@ -79,13 +79,13 @@ def score_interval(metric: Metric, predictions: Predictions, without: Floats) ->
     if math.isinf(metric.worst):
         return _error_interval(metric, score, without)
     share, error = (score - low) / (high - low), standard_error(without) / (high - low)
+    if metric.name == "balanced_accuracy":
+        error = max(error, _error_of_recalls(predictions))
     trials = _effective_rows(metric, predictions)
     if np.isnan(without).any():  # One block holds all of a class.
         trials = 2
     elif error > NEGLIGIBLE and 0 < share < 1:
-        measured = share * (1 - share) / error**2
-        # A small class that is found always, or never, shows no spread; yet its recall is far from sure.
-        trials = min(trials, measured) if metric.name == "balanced_accuracy" else measured
+        trials = share * (1 - share) / error**2
     ends = wilson(share, trials, _quantile(without))
     return low + ends[0] * (high - low), low + ends[1] * (high - low)
 
@@ -128,6 +128,17 @@ def _error_interval(metric: Metric, score: float, without: Floats) -> Interval:
     margin = min(_quantile(without) * standard_error(logs) if known else math.inf, math.log(WIDEST))
     low, high = sorted(metric.best - metric.sign * distance * math.exp(end) for end in (-margin, margin))
     return low, high
+
+
+def _error_of_recalls(predictions: Predictions) -> float:
+    """A small class that is found always, or never, shows the jackknife no spread; yet its recall is unsure.
+
+    This is the binomial error of the mean recall, with half a hit and half a miss added to each class.
+    """
+    confusion = predictions.confusion
+    rows = confusion.sum(axis=1)
+    recalls = ((confusion.diagonal() + 0.5) / (rows + 1))[rows > 0]
+    return math.sqrt((recalls * (1 - recalls) / rows[rows > 0]).sum()) / len(recalls)
 
 
 def _effective_rows(metric: Metric, predictions: Predictions) -> float:

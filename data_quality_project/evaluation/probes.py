@@ -13,7 +13,7 @@ from .importance import permutation_importance
 from .sampling import sample_rows, sampled
 from .scored import Scored
 
-ROWS = 3000
+ROWS = 2000
 ROWS_FOR_SHUFFLED_LABELS = 500
 CELLS = 1_000_000
 
@@ -38,7 +38,7 @@ def scores_without_top_columns(scored: Scored, most: int) -> Iterator[tuple[list
         yield gone, score, whole
         if len(gone) == most:
             return
-        ranked = permutation_importance(chain, test, scored.metric)[0]
+        ranked = permutation_importance(chain, train, test, scored.metric)[0]
 
 
 def scores_on_shuffled_labels(scored: Scored, count: int) -> Iterator[float | None]:

@@ -54,7 +54,7 @@ class Segment(BaseModel):
     baseline_loss: float
     """The loss of the baseline guess on the same rows."""
     p_value: float
-    """For doing worse than the baseline guess here, corrected for the number of segments searched."""
+    """For gaining less over the guess here than elsewhere, corrected for the number of segments searched."""
 
 
 class Importance(BaseModel):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -27,6 +28,14 @@ class FoldScores:
     """The mean over the folds; or, if one is tiny or has no score, that of all their rows together."""
     each: list[float]
 
+    def lead_over(self, other: Self, sign: int) -> tuple[float | None, float | None]:
+        """How much better this score is, and the standard error of that over the folds."""
+        if self.score is None or other.score is None:
+            return None, None
+        paired = len(self.each) == len(other.each) > 1
+        error = np.subtract(self.each, other.each).std(ddof=1) / len(self.each) ** 0.5 if paired else None
+        return sign * (self.score - other.score), None if error is None else float(error)
+
 
 @dataclass(eq=False)
 class Trial:
@@ -45,7 +54,7 @@ class Trial:
         models: list[str],
         start: Callable[[Positions], Fitting] | None = None,
         positive: str | None = None,
-    ) -> "Trial":
+    ) -> Self:
         """Several `models` are also tried as their blend. A fold that cannot be fitted is left out.
 
         `start` gives the chain to carry on from for a fold's rows; by default nothing is fitted yet.

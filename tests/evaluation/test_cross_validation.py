@@ -9,7 +9,7 @@ from data_quality_project.evaluation.metrics import METRICS
 from data_quality_project.evaluation.predictions import Predictions
 from data_quality_project.evaluation.sampling import sample_rows
 from data_quality_project.evaluation.threshold import best_threshold
-from data_quality_project.evaluation.trial import rarer_class
+from data_quality_project.evaluation.trial import FoldScores, rarer_class
 from data_quality_project.fitting.chain import Choice, fit_chain
 from tests.evaluation.scoring import noise
 from tests.tables import customers, split_of
@@ -27,6 +27,12 @@ def test_the_model_that_suits_the_table_is_chosen(metric):
     assert (straight.choice.model, bent.choice.model) == ("linear", "boosting")
     assert bent.score == bent.candidates["boosting"] == pytest.approx(np.mean(bent.fold_scores))
     assert CrossValidation.model_validate_json(bent.model_dump_json()) == bent
+
+
+@pytest.mark.parametrize(("linear", "chosen"), [([0.9, 0.62, 0.73], "blend"), ([0.81, 0.72, 0.72], "linear")])
+def test_only_a_steady_lead_displaces_the_blend(linear, chosen):
+    scores = {"linear": linear, "blend": [0.8, 0.7, 0.7]}
+    assert cross_validation._best({n: FoldScores(np.mean(s), s) for n, s in scores.items()}, 1) == chosen
 
 
 def test_selection_is_refitted_in_each_fold_so_noise_scores_at_chance():
