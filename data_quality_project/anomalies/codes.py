@@ -126,5 +126,11 @@ def filled_mean(values: Values, means: list[float], heap_ratio: float) -> list[f
         for value in values.ordered[max(0, at - 1) : at + 1].tolist():
             heaped = value != 0 and values.is_heap(value, heap_ratio)
             if heaped and abs(value - mean) <= MEAN_TOLERANCE * values.ordered.std():
-                return [value]
+                # Where many round numbers are heaped, one of them may lie at the mean by chance.
+                distinct, counts = np.unique(values.ordered, return_counts=True)
+                if (
+                    values.count(value)
+                    >= heap_ratio / 2 * counts[(distinct != value) & (distinct != 0)].max()
+                ):
+                    return [value]
     return []

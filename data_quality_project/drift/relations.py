@@ -77,7 +77,8 @@ def _beyond_chance(profile: Profile, i: int, j: int, alpha: float) -> bool:
         *(_influence(sample, i, j) for sample in (views.train, views.test)), strict=True
     )
     variance = max(influence[rows].var() for influence, rows in zip(influences, used, strict=True))
-    variance = max(variance, (1 - min(r * r for r in found)) ** 2)  # never less than for normal data
+    weakest = np.clip(0, min(found), max(found))
+    variance = max(variance, (1 - weakest**2) ** 2)  # never less than normal data would give
     z = abs(found[1] - found[0]) / np.sqrt(max(variance, 1e-12) * sum(1 / rows.sum() for rows in used))
     if 2 * ndtr(-z) > alpha:
         return False

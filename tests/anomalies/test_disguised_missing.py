@@ -64,6 +64,11 @@ def test_real_values_that_resemble_codes_pass():
     garage = rng.random(ROWS) < 0.9
     frame = frame.assign(
         price=rng.choice([199, 299, 399, 499, 599, 649, 999], ROWS),
+        rounded=np.where(
+            frame.index % 2,
+            np.resize([10, 0, 20, 0, 30, 0, 40, 0, 50, 0], ROWS)[::-1],
+            np.linspace(1, 59, ROWS),
+        ),
         percent=rng.integers(100, size=ROWS),
         vote=rng.integers(-1, 2, ROWS),
         change=rng.normal(4, 1.6, ROWS).round(),
