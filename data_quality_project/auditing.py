@@ -5,11 +5,11 @@ from typing import Any
 from .checks.catalog import checks_at, require_known_checks
 from .checks.runner import run_checks
 from .result import Result
-from .splitting.ledger import Ledger
+from .splitting.sides import Split
 from .splitting.split import make_split
 from .study import Study
 from .tables.profile import Profile
-from .tables.raw import Raw, read_raw
+from .tables.raw import read_raw
 from .tables.reading import Source
 
 
@@ -28,10 +28,9 @@ def audit(
     Raises `InputError` if the table or the settings cannot be used.
     """
     study = Study.of(source="", target=target, task=task, time=time, group=group, id=id, **settings)
-    return audit_raw(read_raw(study, frame_or_path, test))
+    return audit_split(make_split(read_raw(study, frame_or_path, test))[0])
 
 
-def audit_raw(raw: Raw, ledger: Ledger | None = None) -> Result:
-    require_known_checks(raw.study)
-    split, _ = make_split(raw, ledger)
+def audit_split(split: Split) -> Result:
+    require_known_checks(split.study)
     return Result(split, run_checks(checks_at("table", "split"), Profile(split), split))

@@ -28,9 +28,10 @@ def changes(
                 found.append(Change("recovered", alarms.pop(finding.name)))
         elif before is None or _worse(finding, before):
             found.append(Change("worse" if before else "new", finding))
-            alarms[finding.name] = finding
+            told = dict.fromkeys([*finding.columns, *(before.columns if before else ())])
+            alarms[finding.name] = finding.model_copy(update={"columns": list(told)})
         elif finding.status != before.status:
-            alarms[finding.name] = finding
+            alarms[finding.name] = finding.model_copy(update={"columns": before.columns})
     return found, alarms
 
 

@@ -1,5 +1,6 @@
 """The log of alerts, and their delivery. An alert stays owed to a destination until that one takes it."""
 
+import json
 import logging
 import os
 import sqlite3
@@ -25,13 +26,22 @@ def destinations() -> list[str]:
 
 def settle(store: Store, run: str, *, crashed: bool, complete: bool) -> None:
     """Log the one alert that a finished run calls for, if any. A second call for the run does nothing."""
-    findings = store.findings_of(run)
+    artifacts = store.artifacts_of(run)
+    findings = [finding for artifact in artifacts for finding in artifact.findings]
+    version = [artifact.settings.split()[0] for artifact in artifacts]
     if complete or (crashed and not any(finding.blocks for finding in findings)):
         findings.append(_run_finding(crashed))
     with store.transaction() as journal:
         journal.execute("INSERT OR IGNORE INTO runs (run) VALUES (?)", [run])
         batch, settled = journal.execute("SELECT batch, settled FROM runs WHERE run = ?", [run]).fetchone()
-        if settled:
+        outcome = digest(batch, version, [(f.name, f.status, f.columns) for f in findings])
+        replayed = (
+            batch
+            and version
+            and journal.execute("SELECT 1 FROM runs WHERE outcome = ?", [outcome]).fetchone()
+        )
+        journal.execute("UPDATE runs SET settled = 1, outcome = ? WHERE run = ?", [outcome, run])
+        if settled or replayed:  # A backfill that finds what the file showed before is no news.
             return
         subject = "batch" if batch else "run"
         rows = journal.execute("SELECT name, alarm FROM alarms WHERE subject = ?", [subject])
@@ -44,7 +54,6 @@ def settle(store: Store, run: str, *, crashed: bool, complete: bool) -> None:
             "INSERT INTO alarms VALUES (?, ?, ?)",
             [(subject, n, f.model_dump_json()) for n, f in alarms.items()],
         )
-        journal.execute("UPDATE runs SET settled = 1 WHERE run = ?", [run])
         if found:
             still_open = sorted(alarms.keys() - {change.finding.name for change in found})
             text = wording.title(store.name, found), wording.body(store.name, batch, run, found, still_open)
@@ -65,8 +74,12 @@ def deliver(store: Store) -> int:
             "AND (julianday('now') - julianday(at)) * 24 < ?",
             [UNADDRESSED_HOURS],
         ).fetchall()
+        # What was owed to a URL that has since been corrected or removed goes to those that lack it.
+        stranded = "FROM deliveries WHERE NOT done AND destination NOT IN (SELECT value FROM json_each(?))"
+        unaddressed += journal.execute(f"SELECT alert {stranded}", [json.dumps(list(urls))]).fetchall()
+        journal.execute(f"DELETE {stranded}", [json.dumps(list(urls))])
         owed = [(alert, name) for (alert,) in unaddressed for name in urls]
-        journal.executemany("INSERT INTO deliveries (alert, destination) VALUES (?, ?)", owed)
+        journal.executemany("INSERT OR IGNORE INTO deliveries (alert, destination) VALUES (?, ?)", owed)
     try:
         with FileLock(store.root / "delivery.lock", timeout=0):
             return sum(_deliver_to(store, name, url) for name, url in urls.items())
@@ -100,9 +113,10 @@ def send(url: str, title: str, body: str, level: str = "info") -> bool:
     sender = apprise.Apprise(
         asset=apprise.AppriseAsset(app_id="data_quality_project", image_url_mask="", image_url_logo="")
     )
-    return bool(
-        sender.add(url) and sender.notify(body, title, apprise.NotifyType(level), apprise.NotifyFormat.TEXT)
-    )
+    if not sender.add(url):
+        return False
+    sender[0].overflow_mode = apprise.OverflowMode.TRUNCATE  # Or a service might refuse it for ever.
+    return bool(sender.notify(body, title, apprise.NotifyType(level), apprise.NotifyFormat.TEXT))
 
 
 def _deliver_to(store: Store, name: str, url: str) -> int:

@@ -34,7 +34,7 @@ def body(study: str, batch: str | None, run: str, changes: list[Change], still_o
     where = f"Study {inert(study)}" + (f", batch {inert(batch)}" if batch else "")
     link = f"{os.environ.get('DQ_UI_URL', 'http://127.0.0.1:3000').rstrip('/')}/runs/{run}"
     unchanged = [f"Still open: {', '.join(still_open)}."] if still_open else []
-    return "\n\n".join([where, *map(_paragraph, changes), *unchanged, link])
+    return "\n\n".join([f"{where}\n{link}", *map(_paragraph, changes), *unchanged])
 
 
 def _paragraph(change: Change) -> str:

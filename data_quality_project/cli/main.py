@@ -81,7 +81,9 @@ def parser() -> argparse.ArgumentParser:
     command("init", "operating", "add the example studies and Dagster's files to this folder")
 
     batch = command("batch", "operating", "check and score files of the batch folder now", of_study=True)
-    batch.add_argument("names", nargs="*", metavar="NAME", help="file names; all of them by default")
+    batch.add_argument(
+        "names", nargs="*", metavar="NAME", help="file names; by default, the new and corrected ones"
+    )
 
     releases = command(
         "releases", "operating", "list a study's released models, or restore one", of_study=True

@@ -9,7 +9,7 @@ from ..storage import pruning
 from ..storage import releases as released
 from ..storage.store import Store
 from ..workspace import Workspace
-from .main import DONE, FOUND_FAULTS
+from .main import DONE, FOUND_FAULTS, complain
 
 SHOWN_ALERTS = 20
 
@@ -34,6 +34,7 @@ def ui(arguments: Namespace) -> int:
 def batch(arguments: Namespace) -> int:
     from ..orchestration.launch import run_batch
     from ..pipeline.arrivals import at_rest, batch_files, batch_folder
+    from ..pipeline.batches import Batch
 
     workspace, status = Workspace.at(), DONE
     study = workspace.study(arguments.study)
@@ -41,12 +42,16 @@ def batch(arguments: Namespace) -> int:
     if not files:
         raise InputError(f"{batch_folder(study)} holds no batches.")
     for file in files:
-        if not arguments.names and not at_rest(file):
-            print(
-                plain(f"{file.name}: left for later, as it may still be being written. Name it to go ahead.")
-            )
+        try:
+            if not arguments.names and Batch(study, Store(workspace, study.name), "", file.name).done:
+                continue
+            if not arguments.names and not at_rest(file):
+                print(plain(f"{file.name}: left for later, as it may still be being written."))
+                continue
+            findings, predictions = run_batch(study, workspace, file)
+        except Exception as error:
+            status = max(status, complain(error, file.name))
             continue
-        findings, predictions = run_batch(study, workspace, file)
         print(
             plain(
                 f"{file.name}: {predictions.relative_to(workspace.root) if predictions else 'no predictions'}"
@@ -55,13 +60,12 @@ def batch(arguments: Namespace) -> int:
         for finding in findings:
             if finding.alarms:
                 print(plain(f"  {finding.status} {finding.name}: {finding.message}"))
-        status = status if predictions else FOUND_FAULTS
+        status = max(status, DONE if predictions else FOUND_FAULTS)
     return status
 
 
 def releases(arguments: Namespace) -> int:
-    workspace = Workspace.at()
-    store = Store(workspace, workspace.study(arguments.study).name)
+    store = Store.named(Workspace.at(), arguments.study)
     if arguments.restore is not None:
         released.restore(store, arguments.restore)
     current = released.require_current(store)

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from rich.console import Console
 
-from ..auditing import audit_raw
+from ..auditing import audit_split
 from ..errors import InputError
+from ..pipeline.dealing import preview
 from ..reporting.junit import junit_xml
 from ..reporting.terminal import show
 from ..result import Result
+from ..splitting.split import make_split
 from ..storage.atomic import replace_text
-from ..storage.ledgers import stored_ledger
 from ..storage.store import Store
 from ..study import Study
 from ..tables.raw import Raw, read_raw
@@ -70,8 +71,8 @@ def check(arguments: Namespace) -> int:
     def audit(study: Study) -> Result:
         _say(f"Checking {study.name}")
         raw = read_raw(study)
-        return audit_raw(
-            raw, stored_ledger(Store(workspace, study.name), raw.study) if arguments.target is None else None
+        return audit_split(
+            make_split(raw)[0] if arguments.target else preview(Store(workspace, study.name), raw)
         )
 
     if is_table(arguments, workspace):

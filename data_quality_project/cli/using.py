@@ -9,7 +9,9 @@ from ..errors import InputError
 from ..pipeline.released import Released
 from ..reporting.text import plain
 from ..storage.atomic import replace_text
+from ..storage.formats import read_study
 from ..storage.store import Store
+from ..study import Study
 from ..tables.reading import read_cells
 from ..tables.writing import write_table
 from ..workspace import Workspace
@@ -17,12 +19,13 @@ from .main import DONE
 
 
 def predict(arguments: Namespace) -> int:
-    workspace, out = Workspace.at(), Path(arguments.out)
-    study = workspace.study(arguments.study)
-    inputs = [Path(arguments.file), *(study.folder / name for name in (study.source, study.test) if name)]
-    if out.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"--out would overwrite {out}, which is an input. Choose another name.")
-    released = Released.of(Store(workspace, study.name))
+    store, out = Store.named(Workspace.at(), arguments.study), Path(arguments.out)
+    if out.resolve() == Path(arguments.file).resolve():
+        raise InputError(f"--out would overwrite {out}, which is the input. Choose another name.")
+    released = Released.of(store)
+    study = _study_of(released)
+    if out.resolve() in [(study.folder / name).resolve() for name in (study.source, study.test) if name]:
+        raise InputError(f"--out would overwrite {out}, which is the study's table. Choose another name.")
     cells = read_cells(arguments.file, study.read)
     table = released.typed(cells)
     write_table(released.predictions(cells, table), out)
@@ -46,9 +49,7 @@ def report(arguments: Namespace) -> int:
     from ..reporting.page import render_report
     from ..storage.history import timeline
 
-    workspace = Workspace.at()
-    study = workspace.study(arguments.study)
-    store = Store(workspace, study.name)
+    store = Store.named(Workspace.at(), arguments.study)
     return _write(
         arguments.out, render_report(last_result(store), timeline(store), values=not arguments.no_values)
     )
@@ -56,15 +57,23 @@ def report(arguments: Namespace) -> int:
 
 def expectations(arguments: Namespace) -> int:
     from ..expectations.suite import suite_json
-    from ..splitting.split import make_split
-    from ..storage.ledgers import stored_ledger
+    from ..pipeline.dealing import preview
     from ..tables.profile import Profile
     from ..tables.raw import read_raw
 
     workspace = Workspace.at()
     raw = read_raw(workspace.study(arguments.study))
-    split, _ = make_split(raw, stored_ledger(Store(workspace, raw.study.name), raw.study))
+    split = preview(Store(workspace, raw.study.name), raw)
     return _write(arguments.out, json.dumps(suite_json(Profile(split)), indent=2))
+
+
+def _study_of(released: Released) -> Study:
+    """Today's settings. If the study file is broken or lives elsewhere, those of the release."""
+    store = released.store
+    try:
+        return store.workspace.study(store.name)
+    except InputError:
+        return read_study(released.folder("raw")).with_(folder=store.workspace.root / "data" / store.name)
 
 
 def _write(path: str, text: str) -> int:

@@ -39,7 +39,7 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
         with session.step("batch", name):
             artifact = session.batch(name).check()
             judged = {finding.name: finding for finding in artifact.findings}
-            split = session.batch(name).split() if len(judged) == len(BATCH_CHECKS) else None
+            split = session.batch(name).split if len(judged) == len(BATCH_CHECKS) else None
             findings = [judged.get(check.name) or _unread(check.name) for check in BATCH_CHECKS]
             results = [
                 check_result(key, finding, metadata.of_finding(finding, split)) for finding in findings

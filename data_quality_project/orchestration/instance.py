@@ -16,7 +16,14 @@ _OVERRIDES = {
         "class": "NoOpComputeLogManager",
     },
 }
-_TWO_RUNS_AT_ONCE = "concurrency:\n  runs:\n    max_concurrent_runs: 2\n"
+_NEW_SETTINGS = f"""\
+{DAGSTER_YAML}concurrency:
+  runs:
+    max_concurrent_runs: 2
+run_monitoring:
+  enabled: true
+  start_timeout_seconds: 600
+"""
 
 
 def dagster_home(workspace: Workspace) -> Path:
@@ -24,11 +31,11 @@ def dagster_home(workspace: Workspace) -> Path:
     home = Path(os.environ.get("DAGSTER_HOME") or workspace.state / "dagster").absolute()
     if not home.exists():
         with new_folder(home) as scratch:
-            (scratch / "dagster.yaml").write_text(DAGSTER_YAML + _TWO_RUNS_AT_ONCE)
+            (scratch / "dagster.yaml").write_text(_NEW_SETTINGS)
             with dg.DagsterInstance.local_temp(str(scratch)) as instance:
                 _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
     elif not (home / "dagster.yaml").exists():
-        (home / "dagster.yaml").write_text(DAGSTER_YAML + _TWO_RUNS_AT_ONCE)
+        (home / "dagster.yaml").write_text(_NEW_SETTINGS)
     return home
 
 

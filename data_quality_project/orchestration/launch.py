@@ -73,6 +73,6 @@ def _execute(job: dg.JobDefinition, instance: dg.DagsterInstance, session: Sessi
         logging.getLogger(__name__).warning("%d alerts could not be delivered and will be retried.", owed)
     if session.problem:
         raise session.problem
-    if not outcome.success and not any(f.blocks for f in session.store.findings_of(session.run_id)):
+    if not outcome.success and not any(made.blockers for made in session.store.artifacts_of(session.run_id)):
         errors = [event.step_failure_data.error for event in outcome.get_step_failure_events()]
         raise RuntimeError(f"The Dagster run failed: {' '.join(str(error) for error in errors)}")

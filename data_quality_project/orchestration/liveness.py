@@ -1,5 +1,6 @@
 """Noticing runs whose process was killed. Dagster would count them as running, and queue behind them."""
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from filelock import FileLock, Timeout
 def alive(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
     """Hold a lock that the operating system releases if this process dies."""
     _folder(instance).mkdir(parents=True, exist_ok=True)
-    path = _folder(instance) / run_id
+    path = _folder(instance) / f"{run_id}_{uuid.uuid4().hex}"  # Each study in a run holds its own.
     with FileLock(path.with_suffix(".lock")):
         path.touch()
         try:
@@ -30,7 +31,11 @@ def fail_dead_runs(instance: dg.DagsterInstance) -> None:
             with FileLock(path.with_suffix(".lock"), timeout=0):
                 killed = path.exists()
                 path.unlink(missing_ok=True)
-                if killed and (run := instance.get_run_by_id(path.name)) and not run.is_finished:
+                if (
+                    killed
+                    and (run := instance.get_run_by_id(path.name.rpartition("_")[0]))
+                    and not run.is_finished
+                ):
                     instance.report_run_failed(run, "The run's process was killed.")
         except Timeout:
             continue

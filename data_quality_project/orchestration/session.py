@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 import dagster as dg
 
@@ -71,6 +72,9 @@ class Session(dg.IOManager):
             raise LeakageError(
                 f"{context.op_def.name} may fit, so it cannot read {context.asset_key.to_user_string()}."
             )
+        if name in ("batch", "predictions"):
+            batch = Batch(self.study, self.store, self.run_id, unquote(context.asset_partition_key))
+            return batch.path if name == "batch" else batch.published
         self.run.verified_lineage((name,))
         return self.run.value(name)
 
@@ -83,8 +87,14 @@ def session_resource(study: Study, store: Store) -> dg.IOManagerDefinition:
     @dg.io_manager(description="The study's artifacts under .dq/.")
     def session(context: dg.InitResourceContext) -> Iterator[Session]:
         with ExitStack() as held:
-            if context.run and context.instance and STUDY_TAG in context.run.tags:
+            if context.run and context.instance and _in_one_process(context.instance, context.run):
                 held.enter_context(alive(context.instance, context.run.run_id))
             yield Session(study, store, context.run.run_id if context.run else None)
 
     return session
+
+
+def _in_one_process(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    """Under another executor the run outlives its steps, and Dagster notices their deaths itself."""
+    plan = run.execution_plan_snapshot_id
+    return plan is not None and instance.get_execution_plan_snapshot(plan).executor_name == "in_process"

@@ -1,6 +1,7 @@
 """New files: checked against the training rows, then scored by the released model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -11,12 +12,13 @@ from ..checks.runner import run_checks
 from ..errors import InputError, Stopped
 from ..evaluation.evaluate import score_rows
 from ..settings import digest
-from ..splitting.sides import Holdout, Split, Train, sides
+from ..splitting.sides import Holdout, Split, sides
 from ..storage import history
 from ..storage.store import Artifact, Store
 from ..study import Study
 from ..tables.profile import Profile
-from ..tables.reading import read_cells
+from ..tables.reading import Cells, read_cells
+from ..tables.schema import Table
 from ..tables.writing import write_table
 from .arrivals import batch_folder, file_version
 from .released import Released
@@ -40,7 +42,6 @@ class Batch:
             raise InputError(f"{self.path.parent} has no file {self.name!r}.")
         self.version = file_version(self.path)
         self.asset = f"batch-{digest(self.name)}"
-        self._split: Split | None = None
 
     @property
     def published(self) -> Path:
@@ -48,26 +49,24 @@ class Batch:
         keeps_format = self.path.suffix in (".csv", ".parquet")
         return self.store.root / "predictions" / (self.name if keeps_format else f"{self.name}.out.csv")
 
+    @property
+    def done(self) -> bool:
+        """Whether this version of the file has been predicted or refused, under any release."""
+        last = self._last()
+        return bool(
+            last and last.settings.split()[0] == self.version and (last.blockers or self.published.exists())
+        )
+
     def check(self) -> Artifact:
-        """A batch that fails also withdraws the predictions of its earlier version."""
-        try:
-            split = self.split()
-            earlier = history.gaps_before(self.store, "batch", self.name, split.study)
-            findings = run_checks(BATCH_CHECKS, Profile(split, earlier), split)
-            history.record(self.store, "batch", self.name, history.Point.of(split, findings))
-        except InputError as error:
-            remedy = "Correct the file and save it under the same name."
-            named = [name for name in self.released.chain.inputs if repr(name) in str(error)]
-            findings = [
-                Finding(
-                    name="schema",
-                    stage="table",
-                    status="fail",
-                    message=str(error),
-                    remedy=remedy,
-                    columns=named,
-                )
-            ]
+        """A batch that fails, or that corrects an earlier version, withdraws that version's predictions."""
+        if not self.done:
+            self.published.unlink(missing_ok=True)
+        if isinstance(self._read, InputError):
+            findings = [self._unreadable(self._read)]
+        else:
+            earlier = history.gaps_before(self.store, "batch", self.name, self.split.study)
+            findings = run_checks(BATCH_CHECKS, Profile(self.split, earlier), self.split)
+            history.record(self.store, "batch", self.name, history.Point.of(self.split, findings))
         key = digest(self.run, self._identity())
         artifact = Artifact(
             asset=self.asset, key=key, settings=self._identity(), lineage={}, findings=findings
@@ -79,8 +78,7 @@ class Batch:
         return artifact
 
     def checked(self) -> Artifact:
-        key = (self.store.latest_keys() | self.store.keys_of(self.run)).get(self.asset)
-        artifact = self.store.artifact(self.asset, key) if key else None
+        artifact = self._last()
         if artifact is None or artifact.settings != self._identity():
             raise Stopped(
                 "This version of the file has not been checked for this release. Materialize batch first."
@@ -91,8 +89,8 @@ class Batch:
         """Publish the predictions. Returns them, and the score on labelled rows that were not fitted on."""
         if blockers := self.checked().blockers:
             raise Stopped(f"The batch failed {', '.join(blockers)}, so it gets no predictions.")
-        split = self.split()
-        predictions = self.released.predictions(self._cells, self._table)
+        split = self.split
+        predictions = self.released.predictions(*self._readable())
         write_table(predictions, self.published)
         labelled = split.test.y.notna().to_numpy()
         rows = split.test.frame[labelled & split.fresh] if labelled.any() else ()
@@ -102,23 +100,48 @@ class Batch:
         history.record_score(self.store, "batch", self.name, score)
         return predictions, score
 
+    @cached_property
     def split(self) -> Split:
-        """The released model's training rows, with the batch as their test side."""
-        if self._split is None:
-            self._cells = read_cells(self.path, self.study.read)
+        """The released model's training rows, with the batch as their test side.
+
+        The columns have the roles that they were trained with, and the checks have today's settings.
+        """
+        now = {key: getattr(self.study, key) for key in ("expectations", "thresholds", "waivers")}
+        release, (_, table) = self.released.release, self._readable()
+        train = stored_split(self.store, release.lineage, **now, metric=release.metric).train
+        return Split(
+            *sides(train.frame, table.frame, train.schema, train.study), "batch", {"test": table.notes}
+        )
+
+    @cached_property
+    def _read(self) -> tuple[Cells, Table] | InputError:
+        """The file's rows, or what is wrong with the file: that is a finding, unlike a fault in the study."""
+        try:
+            cells = read_cells(self.path, self.study.read)
             if file_version(self.path) != self.version:
                 raise InputError("The file changed while it was being read.")
-            self._table = self.released.typed(self._cells)
-            train = self._train()
-            both = sides(train.frame, self._table.frame, train.schema, train.study)
-            self._split = Split(*both, "batch", {"test": self._table.notes})
-        return self._split
+            return cells, self.released.typed(cells)
+        except InputError as error:
+            return error
 
-    def _train(self) -> Train:
-        """The columns have the roles they were trained with; the checks have today's settings."""
-        now = {key: getattr(self.study, key) for key in ("expectations", "thresholds", "waivers")}
-        release = self.released.release
-        return stored_split(self.store, release.lineage, **now, metric=release.metric).train
+    def _readable(self) -> tuple[Cells, Table]:
+        if isinstance(self._read, InputError):
+            raise self._read
+        return self._read
+
+    def _unreadable(self, error: InputError) -> Finding:
+        return Finding(
+            name="schema",
+            stage="table",
+            status="fail",
+            message=str(error),
+            remedy="Correct the file and save it under the same name.",
+            columns=[name for name in self.released.chain.inputs if repr(name) in str(error)],
+        )
+
+    def _last(self) -> Artifact | None:
+        key = (self.store.latest_keys() | self.store.keys_of(self.run)).get(self.asset)
+        return self.store.artifact(self.asset, key) if key else None
 
     def _identity(self) -> str:
-        return digest(self.version, self.released.release.number)
+        return f"{self.version} {self.released.release.number}"

@@ -12,12 +12,12 @@ from ..checks.runner import run_checks
 from ..evaluation.metrics import metric_for
 from ..settings import digest
 from ..splitting.sides import Side, Split
-from ..splitting.split import make_split, tables_of
+from ..splitting.split import tables_of
 from ..storage import formats, history
-from ..storage.ledgers import read_ledger, write_ledger
 from ..tables.fingerprints import row_hashes
 from ..tables.profile import Profile
 from ..tables.raw import Raw, read_raw
+from .dealing import deal, keep_boundary
 from .node import Node
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class RawNode(DataNode):
         tables = [(_in_order(row_hashes(t.frame)), t.notes.model_dump()) for t in tables_of(value).values()]
         return digest(tables, value.schema.model_dump())
 
-    def save(self, value: Raw, folder: Path) -> None:
+    def save(self, run: "Run", value: Raw, folder: Path) -> None:
         formats.write_raw(value, folder)
 
     def load(self, run: "Run", folder: Path) -> Raw:
@@ -53,13 +53,7 @@ class SplitNode(DataNode):
     reusable = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Split:
-        raw = inputs["raw"]
-        with (
-            run.store.transaction() as journal
-        ):  # Held throughout, so two runs cannot deal one row differently.
-            split, ledger = make_split(raw, read_ledger(journal, raw.study))
-            write_ledger(journal, raw.study, ledger)
-        return split
+        return deal(run.store, inputs["raw"])
 
     def identity(self, value: Split) -> str:
         return digest([_in_order(np.asarray(side.frame.index)) for side in (value.train, value.test)])
@@ -68,7 +62,7 @@ class SplitNode(DataNode):
         earlier = history.gaps_before(run.store, "run", history_name(value), value.study)
         return run_checks(self.checks, Profile(value, earlier), value)
 
-    def save(self, value: Split, folder: Path) -> None:
+    def save(self, run: "Run", value: Split, folder: Path) -> None:
         formats.write_split(value, folder)
 
     def load(self, run: "Run", folder: Path) -> Split:
@@ -76,6 +70,8 @@ class SplitNode(DataNode):
 
     def publish(self, run: "Run") -> None:
         split = run.value("split")
+        if not run.artifact("split").blockers:
+            keep_boundary(run.store, split)
         if not history.point_of(run.store, "run", history_name(split)):
             history.record(
                 run.store, "run", history_name(split), history.Point.of(split, run.artifact("split").findings)

@@ -32,7 +32,7 @@ class PartNode(Node):
             self.checks, Fitted(split, value, run.value("cross_validation").fold_selections), split
         )
 
-    def save(self, value: Fitting, folder: Path) -> None:
+    def save(self, run: "Run", value: Fitting, folder: Path) -> None:
         formats.write_part(value.parts[-1], folder)
 
     def load(self, run: "Run", folder: Path) -> Fitting:
@@ -48,7 +48,7 @@ class PartNode(Node):
 class JsonNode(Node):
     """An asset whose value is plain JSON."""
 
-    def save(self, value: Any, folder: Path) -> None:
+    def save(self, run: "Run", value: Any, folder: Path) -> None:
         formats.write_json(value, folder / "value.json")
 
     def load(self, run: "Run", folder: Path) -> Any:
@@ -59,8 +59,8 @@ class CrossValidationNode(JsonNode):
     def make(self, run: "Run", inputs: dict[str, Any]) -> CrossValidation:
         return cross_validate(inputs["train"])
 
-    def save(self, value: CrossValidation, folder: Path) -> None:
-        super().save(value.model_dump(mode="json"), folder)
+    def save(self, run: "Run", value: CrossValidation, folder: Path) -> None:
+        super().save(run, value.model_dump(mode="json"), folder)
 
     def load(self, run: "Run", folder: Path) -> CrossValidation:
         return CrossValidation.model_validate(super().load(run, folder))

@@ -35,7 +35,7 @@ class Node:
     def judge(self, run: "Run", value: Any) -> list[Finding]:
         return []
 
-    def save(self, value: Any, folder: Path) -> None:
+    def save(self, run: "Run", value: Any, folder: Path) -> None:
         """Write what `load` needs."""
 
     def load(self, run: "Run", folder: Path) -> Any:

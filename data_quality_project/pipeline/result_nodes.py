@@ -10,7 +10,7 @@ from ..evaluation.results import Evaluation, Use
 from ..evaluation.scored import Scored, use_of
 from ..fitting.chain import Chain
 from ..reporting.page import render_report
-from ..storage import history, releases
+from ..storage import formats, history, releases
 from ..storage.atomic import replace_text
 from .data_nodes import history_name
 from .fitted_nodes import JsonNode
@@ -38,8 +38,10 @@ class EvaluationNode(JsonNode):
             self.checks, Scored(split, chain, run.value("cross_validation"), value, earlier), split
         )
 
-    def save(self, value: Evaluation, folder: Path) -> None:
-        super().save(value.model_dump(mode="json"), folder)
+    def save(self, run: "Run", value: Evaluation, folder: Path) -> None:
+        super().save(run, value.model_dump(mode="json"), folder)
+        use = use_of(Chain(run.value("model").parts), run.value("split"), value)
+        formats.write_json(use.model_dump(), folder / "use.json")
 
     def load(self, run: "Run", folder: Path) -> Evaluation:
         return Evaluation.model_validate(super().load(run, folder))
@@ -59,8 +61,9 @@ class PointerNode(Node):
 
 class ReleaseNode(PointerNode):
     def make(self, run: "Run", inputs: dict[str, Any]) -> releases.Release:
-        scored = inputs["evaluation"]
-        releases.promote(run.store, run.id, run.artifact("evaluation").lineage, scored.metric, scored.score)
+        scored = run.artifact("evaluation")
+        use = Use.model_validate(formats.read_json(run.store.folder("evaluation", scored.key) / "use.json"))
+        releases.promote(run.store, run.id, scored.lineage, use)
         return releases.require_current(run.store)
 
     def load(self, run: "Run", folder: Path) -> releases.Release:

@@ -29,7 +29,7 @@ def last_result(store: Store) -> Result:
     )
     if not last:
         raise InputError(f"{store.name} has not been run yet: `dq run {store.name}`.")
-    made = filter(None, (store.artifact(*pair) for pair in store.keys_of(last[0]["run"]).items()))
+    made = store.artifacts_of(last[0]["run"])
     keys = {asset: key for artifact in made for asset, key in artifact.lineage.items()}
     artifacts = list(filter(None, (store.artifact(*pair) for pair in keys.items())))
     return result_of(store, artifacts, stored_split(store, keys))

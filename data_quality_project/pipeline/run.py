@@ -44,16 +44,15 @@ class Run:
         value = None if node.reusable else self._make(node)
         settings = self._settings(node)
         key = digest(name, _code_version(), settings, lineage, node.identity(value))
-        artifact = self.store.artifact(name, key)
-        if artifact and any(finding.status == "error" for finding in artifact.findings):
-            key, artifact = digest(key, self.id), None  # A crash may not recur, so it is never reused.
+        while (artifact := self.store.artifact(name, key)) and artifact.crashed:
+            key = digest(key)  # A check's crash may not recur, so it is never reused.
         if artifact is None:
             value = self._make(node) if node.reusable else value
             findings = node.judge(self, value)
             artifact = Artifact(
                 asset=name, key=key, settings=settings, lineage=lineage | {name: key}, findings=findings
             )
-            self.store.put(artifact, lambda folder: node.save(value, folder))
+            self.store.put(artifact, lambda folder: node.save(self, value, folder))
         elif node.reusable:
             self.reused.add(name)
         self.store.write("INSERT INTO steps (run, asset, key) VALUES (?, ?, ?)", self.id, name, key)

@@ -1,5 +1,7 @@
 """The random and group splits: stratified, blind to row order, and stable as the table grows."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from ..tables.copies import find_copies
 from ..tables.fingerprints import Hashes, mix, row_hashes
 from ..tables.schema import Schema
 from .ledger import Ledger
+from .sides import Split
 
 UNITS_PER_STRATUM = 25
 """A numeric target is cut into at most ten strata, each with at least this many units."""
@@ -20,7 +23,10 @@ def split_by_chance(
     """Which rows are test rows. A unit, which is a group or a record with its copies, is dealt whole."""
     columns = _key_columns(frame, study, ledger)
     keys = _keys(frame, columns, study)
-    known = ledger.in_test.astype("float64").reindex(keys).to_numpy()
+    known = np.full(len(frame), np.nan)
+    if ledger.columns and set(ledger.columns) <= set(frame):
+        old_keys = keys if ledger.columns == columns else _keys(frame, ledger.columns, study)
+        known = ledger.in_test.astype("float64").reindex(old_keys).to_numpy()
     by_key = study.group or study.repeats_are_real
     rows = pd.DataFrame(
         {
@@ -45,27 +51,36 @@ def split_by_chance(
         units["stratum"] = np.ceil(units["stratum"].rank(pct=True) * count)
     strata = units.sort_values("draw").groupby("stratum")
     dealt = pd.concat([_deal(stratum, study.split.test_size) for _, stratum in strata])
-    in_test = np.where(np.isnan(known), dealt.reindex(rows["unit"]).to_numpy(), known == 1)
-    seen = pd.concat([ledger.in_test, pd.Series(in_test, keys)])
-    return in_test, Ledger(columns, seen[~seen.index.duplicated()])
+    in_test = pd.Series(np.where(np.isnan(known), dealt.reindex(rows["unit"]).to_numpy(), known == 1), keys)
+    seen = pd.concat([ledger.in_test, in_test]) if ledger.columns == columns else in_test
+    seen = seen[~seen.index.duplicated()]
+    return seen.reindex(keys).to_numpy(), Ledger(columns, seen)
+
+
+def carried_over(ledger: Ledger, last: Split, present: Collection[str]) -> Ledger:
+    """The ledger for a table that has lost a key column: the rows of the `last` split, known by the rest."""
+    shared = [name for name in last.train.frame if name in present]
+    if not (columns := [name for name in ledger.columns if name in shared] or shared):
+        return Ledger()
+    keys = _keys(pd.concat([last.train.frame[shared], last.test.frame[shared]]), columns, last.study)
+    in_test = pd.Series(np.arange(len(keys)) >= len(last.train), keys)
+    return Ledger(columns, in_test[~in_test.index.duplicated()])
 
 
 def _key_columns(frame: pd.DataFrame, study: Study, ledger: Ledger) -> list[str]:
     if study.group:
         return [study.group]
-    if ledger.columns and set(ledger.columns) <= set(frame):
-        return ledger.columns
-    if study.id and frame[study.id].is_unique:
+    if study.id and (ledger.columns == [study.id] or frame[study.id].dropna().is_unique):
         return [study.id]
-    return list(frame)
+    return ledger.columns if ledger.columns and set(ledger.columns) <= set(frame) else list(frame)
 
 
 def _keys(frame: pd.DataFrame, columns: list[str], study: Study) -> Hashes:
-    """One key a group, or else one a row: rows with equal values are numbered in an order of their own."""
+    """One key a group or id, or else one a row: equal rows are numbered in an order of their own."""
     keys = row_hashes(frame[columns], across_kinds=True)
-    if study.group:
-        alone = frame[study.group].isna().to_numpy()
-        keys[alone] = _keys(frame[alone], list(frame), study.with_(group=None))
+    if columns == [study.group or study.id]:
+        nameless = frame[columns[0]].isna().to_numpy()
+        keys[nameless] = _keys(frame[nameless], list(frame), study.with_(group=None, id=None))
         return keys
     tied = np.flatnonzero(pd.Series(keys).duplicated(keep=False))
     tied = tied[np.argsort(row_hashes(frame.iloc[tied]), kind="stable")]

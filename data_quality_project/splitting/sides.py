@@ -91,6 +91,8 @@ class Split:
     """What reading found, under `source` and, for a given split or a batch, `test`."""
     left_out: dict[str, int] = field(default_factory=dict)
     """How many rows are on neither side, by reason."""
+    boundary: float | None = None
+    """Under a time split just made, where the test rows begin."""
 
     @property
     def study(self) -> Study:

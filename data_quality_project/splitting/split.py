@@ -1,5 +1,7 @@
 """From a study's typed tables to its two sides."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -59,7 +61,7 @@ def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
         raw, schema if raw.given_test else schema.narrowed_to(train, study), train, test, method, left_out
     )
     require_usable(split)
-    return split, ledger
+    return replace(split, boundary=ledger.boundary), ledger
 
 
 def assemble(

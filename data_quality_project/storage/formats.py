@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from ..errors import InputError
-from ..fitting.chain import Part
+from ..fitting.part import Part
 from ..splitting.sides import Split
 from ..splitting.split import assemble, tables_of
 from ..study import DATA_SETTINGS, Study

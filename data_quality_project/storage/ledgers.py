@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..splitting.ledger import Ledger, ledger_name
 from ..study import Study
-from .store import Store
 
 
 def read_ledger(journal: sqlite3.Connection, study: Study) -> Ledger:
@@ -23,11 +22,3 @@ def write_ledger(journal: sqlite3.Connection, study: Study, ledger: Ledger) -> N
     keys, in_test = ledger.in_test.index.to_numpy("<u8").tobytes(), ledger.in_test.to_numpy(bool).tobytes()
     values = [ledger_name(study), json.dumps(ledger.columns), ledger.boundary, keys, in_test]
     journal.execute("REPLACE INTO ledgers VALUES (?, ?, ?, ?, ?)", values)
-
-
-def stored_ledger(store: Store, study: Study) -> Ledger:
-    """For a command that stores nothing, but must deal the rows as the study's runs do."""
-    if not store.exists:
-        return Ledger()
-    with store.transaction() as journal:
-        return read_ledger(journal, study)

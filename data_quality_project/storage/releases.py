@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..evaluation.results import Use
 from .store import Store
 
 
@@ -17,7 +18,7 @@ class Release:
     at: str
 
 
-def promote(store: Store, run: str, lineage: dict[str, str], metric: str, score: float) -> None:
+def promote(store: Store, run: str, lineage: dict[str, str], use: Use) -> None:
     """Release a model that passed its checks.
 
     A restored release stays current while runs only repeat their last model, and a run that was
@@ -26,15 +27,23 @@ def promote(store: Store, run: str, lineage: dict[str, str], metric: str, score:
     with store.transaction() as journal:
         text = json.dumps(lineage)
         journal.execute(
-            "INSERT OR IGNORE INTO releases (lineage, metric, score) VALUES (?, ?, ?)", [text, metric, score]
+            "INSERT OR IGNORE INTO releases (lineage, metric, score) VALUES (?, ?, ?)",
+            [text, use.metric, use.score],
         )
         [number] = journal.execute("SELECT number FROM releases WHERE lineage = ?", [text]).fetchone()
         [began] = journal.execute(
             "SELECT coalesce(min(id), (SELECT max(id) FROM steps)) FROM steps WHERE run = ?", [run]
         ).fetchone()
         last = journal.execute("SELECT * FROM promotions WHERE step NOT NULL ORDER BY id DESC").fetchone()
-        if last is None or (last["release"] != number and last["step"] <= began):
-            journal.execute("INSERT INTO promotions (release, step) VALUES (?, ?)", [number, began])
+        if last and last["step"] > began:
+            return
+        restored = last and journal.execute("SELECT 1 FROM promotions WHERE id > ?", [last["id"]]).fetchone()
+        if last and (last["release"] == number or (restored and last["model"] == use.model)):
+            journal.execute("UPDATE promotions SET step = ? WHERE id = ?", [began, last["id"]])
+        else:
+            journal.execute(
+                "INSERT INTO promotions (release, model, step) VALUES (?, ?, ?)", [number, use.model, began]
+            )
 
 
 def restore(store: Store, number: int) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..checks.finding import Finding
-from ..errors import InputError
+from ..errors import InputError, suggestion
+from ..study import study_name
 from ..workspace import Workspace
 from .atomic import new_folder
 
@@ -19,12 +20,12 @@ FORMAT = 1
 
 _NOW = "TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))"
 _TABLES = [
-    "runs (run TEXT PRIMARY KEY, batch TEXT, settled INTEGER NOT NULL DEFAULT 0)",
+    "runs (run TEXT PRIMARY KEY, batch TEXT, settled INTEGER NOT NULL DEFAULT 0, outcome TEXT)",
     f"steps (id INTEGER PRIMARY KEY, run TEXT, asset TEXT, key TEXT, at {_NOW})",
     "ledgers (name TEXT PRIMARY KEY, columns TEXT, boundary REAL, keys BLOB, in_test BLOB)",
     "uses (id INTEGER PRIMARY KEY, use TEXT UNIQUE)",
     f"releases (number INTEGER PRIMARY KEY, lineage TEXT UNIQUE, metric TEXT, score REAL, at {_NOW})",
-    f"promotions (id INTEGER PRIMARY KEY, release INTEGER, step INTEGER, at {_NOW})",
+    f"promotions (id INTEGER PRIMARY KEY, release INTEGER, model TEXT, step INTEGER, at {_NOW})",
     f"history (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, point TEXT, at {_NOW}, UNIQUE (kind, name))",
     "alarms (subject TEXT, name TEXT, alarm TEXT, PRIMARY KEY (subject, name))",
     f"alerts (id INTEGER PRIMARY KEY, run TEXT, level TEXT, title TEXT, body TEXT, at {_NOW})",
@@ -44,6 +45,10 @@ class Artifact(BaseModel):
     findings: list[Finding] = []
 
     @property
+    def crashed(self) -> bool:
+        return any(finding.status == "error" for finding in self.findings)
+
+    @property
     def blockers(self) -> list[str]:
         return [finding.name for finding in self.findings if finding.blocks]
 
@@ -52,6 +57,14 @@ class Artifact(BaseModel):
 class Store:
     workspace: Workspace
     name: str
+
+    @classmethod
+    def named(cls, workspace: Workspace, name: str) -> "Store":
+        """The store of a study that has run or has a file. The file is not read, so it may be broken."""
+        known = {*workspace.study_files(), *(folder.name for folder in workspace.state.glob("studies/*"))}
+        if study_name(name) not in known:
+            raise InputError(f"There is no study {name!r} here.{suggestion(name, known)}")
+        return cls(workspace, study_name(name))
 
     @property
     def root(self) -> Path:
@@ -111,9 +124,8 @@ class Store:
         """The artifact that `run` produced for each asset."""
         return dict(map(tuple, self.read("SELECT asset, key FROM steps WHERE run = ? ORDER BY id", run)))
 
-    def findings_of(self, run: str) -> list[Finding]:
-        artifacts = (self.artifact(asset, key) for asset, key in self.keys_of(run).items())
-        return [finding for artifact in artifacts if artifact for finding in artifact.findings]
+    def artifacts_of(self, run: str) -> list[Artifact]:
+        return list(filter(None, (self.artifact(asset, key) for asset, key in self.keys_of(run).items())))
 
     def latest_keys(self) -> dict[str, str]:
         """The artifact that each asset produced last, in any run."""

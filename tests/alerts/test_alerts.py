@@ -63,11 +63,12 @@ def test_an_alert_waits_for_a_receiver_and_holds_no_value_or_secret(shop, monkey
     frame = customers(400)
     shop.set_table(frame.assign(**{"<!here>": frame.y.map({"left": "TOPSECRET", "stayed": "no"})}))
     with Webhook() as webhook, Mailbox() as mailbox:
-        monkeypatch.setenv("DQ_ALERT_URLS", f"{webhook.url} {mailbox.url}")
+        monkeypatch.setenv("DQ_ALERT_URLS", f"{webhook.url}-mistyped {mailbox.url}")
         mailbox.start()
         answer = shop.dq("run")
         assert "not yet delivered" in shop.dq("alerts").out
         webhook.start()
+        monkeypatch.setenv("DQ_ALERT_URLS", f"{webhook.url} {mailbox.url}")
         assert outbox.deliver(shop.store) == outbox.deliver(shop.store) == 0
     [message], [_] = webhook.received, mailbox.received
     assert message["type"] == "failure"

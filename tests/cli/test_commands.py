@@ -128,6 +128,14 @@ def test_a_check_that_raises_is_an_error_and_the_others_still_report(shop, monke
     assert (answer.status, answer.json["evaluation"]) == (1, None)
     assert (answer.check("expectations")["status"], answer.check("outliers")["status"]) == ("error", "pass")
     assert shop.dq("run").status == 0
+    assert "model" in shop.make().reused
+
+
+def test_a_broken_study_file_does_not_stop_predictions(shop):
+    shop.make()
+    before = shop.answers()
+    shop.set_study(typo=1)
+    assert shop.answers() == before
 
 
 def test_one_broken_study_does_not_stop_the_next(shop):

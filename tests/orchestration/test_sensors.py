@@ -21,7 +21,8 @@ def tick(shop):
                 context = dg.build_sensor_context(
                     instance_ref=instance.get_ref(), cursor=cursors.get(name), definitions=definitions
                 )
-                result = definitions.resolve_sensor_def(name).evaluate_tick(context)
+                with context:
+                    result = definitions.resolve_sensor_def(name).evaluate_tick(context)
             cursors[name] = result.cursor
             requests += result.run_requests
         return requests
@@ -54,6 +55,15 @@ def test_each_file_starts_one_run_and_a_corrected_file_another(shop, tick):
     assert first.partition_key == second.partition_key and first.run_key != second.run_key
     assert shop.dq("batch", "shop").status == 0
     assert (shop.store.root / "predictions" / "a,b...c.csv").exists()
+
+
+def test_a_batch_that_is_processed_again_alerts_once(shop):
+    shop.make()
+    shop.set_table(customers(200, 1).assign(age=lambda rows: rows.age.mask(rows.index < 90)), "batches/1.csv")
+    shop.set_table(customers(200, 2), "batches/2.csv")
+    assert shop.dq("batch", "shop", "1.csv", "2.csv", "1.csv").status == 0
+    assert shop.dq("batch", "shop").out == ""
+    assert "2 alerts in all" in shop.dq("alerts").out
 
 
 def test_one_bad_batch_does_not_stop_the_next(shop):

@@ -64,6 +64,22 @@ def test_tuning_keeps_the_split_and_is_noticed(shop):
     assert len(list(shop.store.root.glob("artifacts/split/*"))) == 1
 
 
+def test_dropping_or_renaming_a_column_moves_no_row(shop):
+    before = shop.make(*DATA).value("test").frame.income
+    shop.set_table(customers(400).drop(columns="visits").rename(columns={"age": "years"}))
+    for _ in range(2):
+        assert set(shop.make(*DATA).value("test").frame.income) == set(before)
+
+
+def test_a_refused_delivery_does_not_move_the_time_boundary(shop):
+    frame = customers(400).assign(day=pd.date_range("2020", periods=400))
+    shop.set_study(time="day")
+    shop.set_table(with_leak(frame).assign(day=frame.day + pd.Timedelta(days=9000)))
+    assert shop.make("raw", "split").artifact("split").blockers
+    shop.set_table(frame)
+    assert len(shop.make(*DATA).value("test")) == 80
+
+
 def test_interleaved_runs_keep_to_their_own_split(shop):
     runs = []
     for size in (400, 450, 500):
@@ -86,11 +102,12 @@ def test_a_restored_release_stays_until_a_new_model_passes(shop):
     shop.make()
     assert shop.answers() != first
     assert "current" in shop.dq("releases", "shop", "--restore", 1).out.splitlines()[0]
+    shop.set_table(customers(500, seed=1).iloc[::-1])  # The same model, from another file.
     shop.make()
     assert shop.answers() == first
     shop.set_table(customers(500, seed=2))
     shop.make()
-    assert releases.current(shop.store).number == 3
+    assert releases.current(shop.store).number == 4
     assert shop.dq("releases", "shop", "--restore", 9).status == 2
 
 

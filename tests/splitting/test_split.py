@@ -71,6 +71,14 @@ def test_a_row_with_an_id_keeps_its_side_when_corrected():
     assert sides_of(frame.assign(age=frame.age + 1), ledger, id="ref")[:2] == (train, test)
 
 
+def test_an_id_declared_later_takes_over_and_a_repeated_one_follows_its_row():
+    frame = tracked(400)
+    train, test, ledger = sides_of(frame)
+    ledger = sides_of(frame, ledger, id="ref")[2]
+    edited = pd.concat([frame.assign(age=frame.age + 1), frame.head(100).assign(income=1.0)])
+    assert sides_of(edited, ledger, id="ref")[:2] == (train, test)
+
+
 def test_the_time_boundary_only_moves_forward():
     frame = tracked(600)
     train, _, ledger = sides_of(frame.tail(300), time="day")
