@@ -4,7 +4,8 @@ Usage: python benchmarks/default_model.py TABLES.json [--seeds 3]      Needs skr
 
 TABLES.json is a list such as
 [{"package": "AER", "item": "HMDA", "target": "deny", "task": "binary", "drop": ["rownames"]}].
-It exits with 1 unless the default wins on average and loses no split by more than 0.02.
+It exits with 1 unless the default wins on average and, over a table's splits, nowhere loses by more than
+0.02. The worst single split is shown too; on a hundred test rows, chance alone moves it by more than that.
 """
 
 import argparse
@@ -74,7 +75,7 @@ def main() -> int:
     )
     lead, worst = runs["lead"].mean(), runs["lead"].min()
     print(f"Mean {runs['ours'].mean():.3f} against {runs['skrub'].mean():.3f}; worst split {worst:+.3f}.")
-    return int(lead <= 0 or worst < -WORST_LOSS)
+    return int(lead <= 0 or summary["lead"].min() < -WORST_LOSS)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -53,17 +54,16 @@ class Fitting:
     @classmethod
     def resume(cls, train: Train, parts: Sequence[Part]) -> Self:
         """Carry on from stored parts, exactly as if they had just been fitted."""
-        fitting = cls.start(train)
-        for part in parts:
-            if reason := part.mismatch(train):
-                raise LeakageError(f"{reason} Run the study again from the {part.step}.")
-            if part.step not in fitting.remaining[:1]:
-                raise LeakageError(
-                    f"The stored {part.step} is not this study's next step. Run the study again."
-                )
-            with quietly(fitting.X.size):
-                fitting = cls(part.estimator.treat(fitting.rows), (*fitting.parts, part))
-        return fitting
+        return reduce(cls.after, parts, cls.start(train))
+
+    def after(self, part: Part) -> Self:
+        """Carry on through one stored part. Refuses one of other rows or settings, or out of turn."""
+        if reason := part.mismatch(self.train):
+            raise LeakageError(f"{reason} Run the study again from the {part.step}.")
+        if part.step not in self.remaining[:1]:
+            raise LeakageError(f"The stored {part.step} is not this study's next step. Run the study again.")
+        with quietly(self.X.size):
+            return type(self)(part.estimator.treat(self.rows), (*self.parts, part))
 
     @property
     def train(self) -> Train:

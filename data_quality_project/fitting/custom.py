@@ -1,42 +1,83 @@
 """Scikit-learn estimators given from Python, and a stable text that names each one."""
 
-import hashlib
+import inspect
+import sys
 from functools import partial
+from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from pydantic import GetPydanticSchema
 from pydantic_core.core_schema import no_info_plain_validator_function, plain_serializer_function_ser_schema
+
+from ..settings import digest
 
 
 def is_estimator(value: Any) -> bool:
     return hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type)
 
 
-def spelled(value: Any) -> str:
-    """Text that changes with an estimator's class or parameters, and holds no memory address."""
+def spelled(value: Any, within: tuple[int, ...] = ()) -> str:
+    """Text that changes with an estimator's class, parameters or code, and holds no memory address.
+
+    `within` holds the objects being spelled further up, since code can refer to itself.
+    """
+    if id(value) in within:
+        return "..."
+    inner = partial(spelled, within=(*within, id(value)))
     if isinstance(value, dict):
-        return "{" + ", ".join(sorted(f"{spelled(k)}: {spelled(v)}" for k, v in value.items())) + "}"
+        return "{" + ", ".join(sorted(f"{inner(k)}: {inner(v)}" for k, v in value.items())) + "}"
     if isinstance(value, set | frozenset):
-        return spelled(sorted(map(spelled, value)))
+        return inner(sorted(map(inner, value)))
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(spelled, value)) + "]"
+        return "[" + ", ".join(map(inner, value)) + "]"
     if isinstance(value, partial):
-        return spelled([value.func, value.args, value.keywords])
-    if hasattr(value, "co_code"):
-        body = value.co_code + spelled([value.co_consts, value.co_names]).encode()
-        return hashlib.sha256(body).hexdigest()[:8]
+        return inner([value.func, value.args, value.keywords])
+    if isinstance(value, CodeType):
+        return inner([value.co_code, value.co_consts, value.co_names])
     if hasattr(value, "__qualname__"):
-        enclosed = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
-        plain = [item for item in enclosed if isinstance(item, int | float | str)]
-        body = spelled([value.__code__, *plain]) if hasattr(value, "__code__") else ""
-        return f"{getattr(value, '__module__', '')}.{value.__qualname__}{body}"
+        module = getattr(value, "__module__", None) or "builtins"
+        edition = _installed_version(module) or digest(inner(_definition(value)))
+        return f"{module}.{value.__qualname__}@{edition}"
     if hasattr(value, "get_params"):
-        return spelled(type(value)) + spelled(value.get_params(deep=False))
+        return inner(type(value)) + inner(value.get_params(deep=False))
     if hasattr(value, "tolist"):
-        return spelled(value.tolist())
+        return inner(value.tolist())
     if " at 0x" in repr(value):
-        return spelled(type(value)) + spelled(value.__getstate__())
+        return inner(type(value)) + inner(value.__getstate__())
     return repr(value)
+
+
+def _installed_version(module: str) -> str | None:
+    """None for the user's own code, which can change with no change of version."""
+    name = module.partition(".")[0]
+    if name in sys.stdlib_module_names:
+        return "python"
+    package = sys.modules.get(name)
+    installed = {"site-packages", "dist-packages"} & set(Path(getattr(package, "__file__", None) or "").parts)
+    return getattr(package, "__version__", None) if installed else None
+
+
+def _definition(value: Any) -> list[Any]:
+    """A class's bases, methods and constants; a function's code, defaults and the names that it uses."""
+    if isinstance(value, type):
+        members = {name: getattr(member, "fget", member) for name, member in vars(value).items()}
+        return [value.__bases__, _code_and_constants(members)]
+    value = inspect.unwrap(getattr(value, "__func__", value))
+    if not inspect.isfunction(value):
+        return []
+    used = inspect.getclosurevars(value)
+    names = _code_and_constants({**used.globals, **used.nonlocals})
+    return [value.__code__, value.__defaults__, value.__kwdefaults__, names]
+
+
+def _code_and_constants(named: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in named.items()
+        if hasattr(value, "__qualname__")
+        or (isinstance(value, int | float | str | tuple) and name[:2] != "__")
+    }
 
 
 def label(choice: Any) -> str:

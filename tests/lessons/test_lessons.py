@@ -15,7 +15,8 @@ def test_the_lesson_reproduces_its_figures(lesson):
 
 def test_a_broken_component_gives_a_wrong_figure(monkeypatch):
     monkeypatch.setattr(imputer, "BY_REGRESSION", ())
-    assert not any(row.ok for row in gaps.mechanisms(quick=True))
+    wrong = {row.topic for row in gaps.mechanisms(quick=True) if not row.ok}
+    assert wrong == {"Missing at random (MCAR)", "MAR", "MNAR"}
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ class Boosting(Learner):
             random_state=rows.seed,
         )
         super().fit(rows)
-        if LARGE_TREE_ROWS <= len(rows) and leaves < MOST_LEAVES and self._is_clear(rows):
+        if len(rows) >= LARGE_TREE_ROWS and leaves < MOST_LEAVES and self._is_clear(rows):
             self.estimator.set_params(warm_start=True, max_iter=rounds * 3 // 2, max_leaf_nodes=MOST_LEAVES)
             super().fit(rows)
         return self
