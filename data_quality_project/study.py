@@ -176,4 +176,4 @@ def _integer(loader: _StudyLoader, node: Any) -> int | str:
 
 _StudyLoader.add_constructor("tag:yaml.org,2002:bool", _boolean)
 _StudyLoader.add_constructor("tag:yaml.org,2002:int", _integer)
-_StudyLoader.add_constructor("tag:yaml.org,2002:timestamp", _StudyLoader.construct_yaml_str)
+_StudyLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)

@@ -1,6 +1,7 @@
 """The arguments of `dq`. Commands are imported only when run, so that `--help` answers at once."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -12,6 +13,14 @@ from ..errors import explain
 from ..reporting.text import plain
 
 DONE, FOUND_FAULTS, UNUSABLE = 0, 1, 2
+
+
+def start() -> None:
+    """`dq` as a process. Imports make millions of lasting objects, which the collector need not rescan."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote
 
 import dagster as dg
@@ -27,7 +28,7 @@ def partition_key(file: Path) -> str:
 def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
     partitions = dg.DynamicPartitionsDefinition(name=partitions_name(study))
     key, release = dg.AssetKey([study.name, "batch"]), dg.AssetKey([study.name, "release"])
-    options = shared_options(study) | {"partitions_def": partitions, "tags": FITS_NOTHING}
+    options: dict[str, Any] = shared_options(study) | {"partitions_def": partitions, "tags": FITS_NOTHING}
     with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
         specs = check_specs(key, BATCH_CHECKS, partitions_def=partitions)
 
@@ -56,8 +57,11 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
             checked = session.batch(name)
             written, score = checked.predict()
         release = checked.released.release
-        shown = {"path": dg.MetadataValue.path(checked.published), "release": str(release.number)}
-        scored = {} if score is None else {"score": score, "metric": release.metric}
+        shown: dict[str, Any] = {
+            "path": dg.MetadataValue.path(checked.published),
+            "release": str(release.number),
+        }
+        scored: dict[str, Any] = {} if score is None else {"score": score, "metric": release.metric}
         rows = {"dagster/row_count": len(written)} | metadata.of_predictions(written)
         yield dg.MaterializeResult(metadata=shown | scored | rows)
 

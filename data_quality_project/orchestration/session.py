@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 from urllib.parse import unquote
 
 import dagster as dg
@@ -84,14 +84,13 @@ def session_key(name: str) -> str:
 
 
 def session_resource(study: Study, store: Store) -> dg.IOManagerDefinition:
-    @dg.io_manager(description="The study's artifacts under .dq/.")
     def session(context: dg.InitResourceContext) -> Iterator[Session]:
         with ExitStack() as held:
             if context.run and context.instance and _in_one_process(context.instance, context.run):
                 held.enter_context(alive(context.instance, context.run.run_id))
             yield Session(study, store, context.run.run_id if context.run else None)
 
-    return session
+    return dg.IOManagerDefinition(cast(Any, session), description="The study's artifacts under .dq/.")
 
 
 def _in_one_process(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:

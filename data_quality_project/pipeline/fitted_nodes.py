@@ -9,6 +9,7 @@ from ..evaluation.cross_validation import CrossValidation, cross_validate
 from ..evaluation.extras import EXTRAS
 from ..fitting.chain import Fitting
 from ..fitting.fitted import Fitted
+from ..splitting.sides import Train
 from ..storage import formats
 from .node import Node
 
@@ -20,9 +21,9 @@ class PartNode(Node):
     """One step of the chain. Its value is the chain so far, and it stores its own part."""
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Fitting:
-        earlier = [value for value in inputs.values() if isinstance(value, Fitting)]
-        so_far = earlier[0] if earlier else Fitting.start(inputs["train"])
-        return so_far.then(self.name, inputs["cross_validation"].choice if self.name == "model" else None)
+        return _so_far(inputs[self.inputs[0]]).then(
+            self.name, inputs["cross_validation"].choice if self.name == "model" else None
+        )
 
     def judge(self, run: "Run", value: Fitting) -> list[Finding]:
         if not self.checks:
@@ -36,13 +37,11 @@ class PartNode(Node):
         formats.write_part(value.parts[-1], folder)
 
     def load(self, run: "Run", folder: Path) -> Fitting:
-        earlier = [
-            part
-            for name in self.inputs
-            if isinstance(run.nodes[name], PartNode)
-            for part in run.value(name).parts
-        ]
-        return Fitting.resume(run.value("train"), [*earlier, formats.read_part(folder)])
+        return _so_far(run.value(self.inputs[0])).after(formats.read_part(folder))
+
+
+def _so_far(previous: Fitting | Train) -> Fitting:
+    return previous if isinstance(previous, Fitting) else Fitting.start(previous)
 
 
 class JsonNode(Node):

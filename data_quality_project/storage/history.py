@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, Self
 
+import pandas as pd
 from pydantic import BaseModel
 
 from ..checks.finding import Finding
@@ -29,7 +30,7 @@ class Point(BaseModel):
         """A batch counts its own rows, and a run both sides."""
         sides = {"test": split.test} | ({} if split.method == "batch" else {"train": split.train})
         rows = sum(map(len, sides.values()))
-        missing = sum(side.X.isna().sum() for side in sides.values())
+        missing = pd.concat([side.X.isna().sum() for side in sides.values()], axis=1).sum(axis=1)
         fenced = [row for finding in findings for row in finding.details.get("tukey", [])]
         numeric = sum(split.schema.kind(name) == "number" for name in split.train.features)
         outside = sum(row[side] for row in fenced for side in sides)

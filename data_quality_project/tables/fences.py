@@ -10,7 +10,8 @@ def tukey_fences(values: ArrayLike, reach: float = TUKEY_REACH) -> tuple[float, 
     """The bounds `reach` interquartile ranges beyond the quartiles. Gaps are ignored; no values give NaN."""
     numbers = np.asarray(values, np.float64)
     numbers = numbers[~np.isnan(numbers)]
-    return fences_around(*(np.quantile(numbers, [0.25, 0.75]) if len(numbers) else (np.nan, np.nan)), reach)
+    lower, upper = np.quantile(numbers, [0.25, 0.75]) if len(numbers) else (np.nan, np.nan)
+    return fences_around(lower, upper, reach)
 
 
 def fences_around(lower: float, upper: float, reach: float = TUKEY_REACH) -> tuple[float, float]:
