@@ -51,7 +51,7 @@ class Columns:
         kind, sides = self.split.schema.kind(name), self.sides(name)
         if kind == "identifier" or not any(column.present for column in sides.values()):
             return None
-        notes = ["length of text" if kind == "text" else kind]
+        notes: list[str] = ["length of text" if kind == "text" else kind]
         if any(column.missing for column in sides.values()):
             notes.append("missing " + " / ".join(percent(c.missing / c.rows) for c in sides.values()))
         if kind not in NUMERIC:

@@ -19,7 +19,7 @@ _EVALUATION = _SCORES | {
 
 
 def without_values(result: Result) -> Result:
-    extras = {}
+    extras = _only({"leak_price", "imputation_comparison"}, result.extras)
     if validation := result.extras.get("cross_validation"):
         extras["cross_validation"] = _only(_SCORES | {"candidates", "fold_scores"}, validation)
     if fitted := result.extras.get("fitted"):
@@ -54,7 +54,7 @@ def _finding(finding: Finding) -> Finding:
 def _evidence(issue: Issue, finding: Finding) -> str:
     observed = "" if issue.observed is None else f"{finding.measure} is {figure(issue.observed)}"
     limit = "" if issue.limit is None else f"limit {figure(issue.limit)}"
-    facts = ", ".join(filter(None, (observed, limit, issue.rows and counted(issue.rows, "row"))))
+    facts = ", ".join(filter(None, (observed, limit, counted(issue.rows, "row") if issue.rows else "")))
     return f"{listed(issue.columns) or 'The table'}: {facts or 'at fault'}."
 
 

@@ -75,7 +75,7 @@ class Plot:
         """Text whose vertical middle is at `top`. If it is cut short, its tooltip has the whole."""
         shown, whole = one_line(text, letters), one_line(text, 300)
         tip = f"<title>{escape(whole)}</title>" if shown != whole else ""
-        place = f'x="{left:.0f}" y="{np.add(top, 4):.0f}"'
+        place = f'x="{np.asarray(left):.0f}" y="{np.asarray(top, float) + 4:.0f}"'
         self._marks.append(f'<text class="{style}" {place}>{escape(shown)}{tip}</text>')
 
     def x_axis(self, ticks: Ticks) -> None:

@@ -43,9 +43,9 @@ class Target:
         classes = y.levels.sort_values(ascending=False, kind="stable").index
         named = dict(zip(classes, self.columns.labels(classes, "class"), strict=True))
         shown = classes[1:] if len(classes) == 2 else classes[:SHOWN_CLASSES]
-        outcomes = {named[level]: y.holds([level]) * 1.0 for level in shown}
+        outcomes = {named[level]: y.holds([level]).astype(np.float64) for level in shown}
         if len(classes) > SHOWN_CLASSES:
-            outcomes[f"{len(classes) - SHOWN_CLASSES} other classes"] = 1.0 - y.holds(shown)
+            outcomes[f"{len(classes) - SHOWN_CLASSES} other classes"] = (~y.holds(shown)).astype(np.float64)
         return outcomes
 
     @property
@@ -83,7 +83,7 @@ class Target:
         means = [_means(groups, y) for y in self.outcomes.values()]
         if len(means) > 1:
             marked = np.unique(np.linspace(0, len(x) - 1, 3).round().astype(int))
-            ticks = [(at, column.spell(x[at])) for at in marked] if self.columns.values else []
+            ticks = [(at, column.spell(float(x[at]))) for at in marked] if self.columns.values else []
             return charts.towers(dict(zip(self.styles, means, strict=True)), ticks)
         if self._is_number:
             plot = self._scatter(name, column, x, means[0])
@@ -115,6 +115,7 @@ class Target:
         return f"where missing: {figure(mean) if self._is_number else percent(mean)}"
 
     def _by_level(self, column: ColumnProfile) -> charts.Plot:
+        codes: np.ndarray
         if column.kind in NUMERIC:
             counts, codes = pd.Series({"present": column.present}), np.zeros(column.rows)
         else:

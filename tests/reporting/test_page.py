@@ -1,6 +1,5 @@
 import re
 import warnings
-from dataclasses import replace
 from functools import cache
 from xml.etree.ElementTree import fromstring
 
@@ -9,9 +8,13 @@ import pandas as pd
 import pytest
 
 from data_quality_project import audit
+from data_quality_project.checks.catalog import checks_at
+from data_quality_project.checks.runner import run_checks
 from data_quality_project.evaluation.cross_validation import cross_validate
 from data_quality_project.evaluation.evaluate import evaluate
-from data_quality_project.fitting.chain import fit_chain
+from data_quality_project.evaluation.scored import Scored
+from data_quality_project.fitting.chain import Chain, Fitting
+from data_quality_project.fitting.fitted import Fitted
 from data_quality_project.reporting.columns import Columns
 from data_quality_project.reporting.image import image
 from data_quality_project.reporting.leakage_sheet import leakage_sheet
@@ -22,12 +25,19 @@ from tests.tables import customers, split_of
 
 
 def scored(result):
-    validation = cross_validate(result.split.train)
-    chain = fit_chain(result.split.train, validation.choice)
+    """What a whole run would add to an audit, even to one that a check stopped."""
+    split, validation = result.split, cross_validate(result.split.train)
+    fitting = Fitting.start(split.train).prepared().then("model", validation.choice)
+    chain = Chain(fitting.parts)
+    evaluation = evaluate(chain, split, validation)
+    findings = [
+        *result.findings,
+        *run_checks(checks_at("fitted"), Fitted(split, fitting, validation.fold_selections), split),
+        *run_checks(checks_at("score"), Scored(split, chain, validation, evaluation, []), split),
+    ]
     fitted = {part.step: {"rows": part.provenance.count, "summary": part.summary} for part in chain.parts}
-    evaluation = evaluate(chain, result.split, validation).model_dump(mode="json")
     extras = {"cross_validation": validation.model_dump(mode="json"), "fitted": fitted}
-    return replace(result, evaluation=evaluation, extras=extras)
+    return Result(split, findings, evaluation.model_dump(mode="json"), extras)
 
 
 @cache

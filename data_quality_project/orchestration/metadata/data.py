@@ -1,7 +1,7 @@
 """What the UI shows of the assets that hold rows."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 import pandas as pd
@@ -102,14 +102,15 @@ def _passed_on(schema: Schema, study: Study, parent: str) -> Metadata:
 
 
 def _roles(schema: Schema, study: Study) -> Iterator[tuple[str, str, str]]:
-    roles = {
-        study.time: "Orders the split",
-        **dict.fromkeys(study.ignore, "Ignored"),
-        **dict.fromkeys(study.unavailable, "Not known at prediction time: never a feature"),
-        study.id: "Identifier: never a feature",
-        study.group: "Group: stays on one side of the split",
-        study.target: "Target",
+    declared: dict[str, Sequence[str | None]] = {
+        "Orders the split": [study.time],
+        "Ignored": study.ignore,
+        "Not known at prediction time: never a feature": study.unavailable,
+        "Identifier: never a feature": [study.id],
+        "Group: stays on one side of the split": [study.group],
+        "Target": [study.target],
     }
+    roles = {name: role for role, names in declared.items() for name in names}
     for name, column in schema.columns.items():
         usual = "Identifier: never a feature" if column.kind == "identifier" else "Feature"
         yield name, column.kind, roles.get(name, usual)
