@@ -48,9 +48,10 @@ def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> int:
     ]
     environment = {"DQ_UI_URL": url, "PYTHONWARNINGS": "ignore"} | dict(os.environ) | settings
     loaded, up = _study_files(workspace), False
+    # Set first, or the child could inherit a shell's order to ignore SIGINT, by which it stops itself.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: dagster.terminate())
     with subprocess.Popen(command, env=environment, cwd=workspace.root, stdin=subprocess.DEVNULL) as dagster:
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: dagster.terminate())
         while dagster.poll() is None:
             if not up and (up := _ask(port, "{ version }")):
                 ready(url)

@@ -93,8 +93,10 @@ def study_definitions(
         assets=[*assets, *batches],
         resources={session_key(study.name): session or session_resource(study, store)},
         jobs=[
-            _job(study.name, run_job(study.name), assets),
-            _job(study.name, batch_job(study.name), batches),
+            _job(study.name, run_job(study.name), assets, "Check, train, score and release the study."),
+            _job(
+                study.name, batch_job(study.name), batches, "Check and predict one file of the batch folder."
+            ),
         ],
         schedules=[schedule_of(study, study.schedule, run_job(study.name))] if study.schedule else [],
         sensors=[
@@ -113,8 +115,10 @@ def batch_job(study: str) -> str:
     return f"{study}_batch"
 
 
-def _job(study: str, name: str, assets: list[dg.AssetsDefinition]) -> Any:
-    return dg.define_asset_job(name, assets, tags={STUDY_TAG: study}, executor_def=dg.in_process_executor)
+def _job(study: str, name: str, assets: list[dg.AssetsDefinition], description: str) -> Any:
+    return dg.define_asset_job(
+        name, assets, description=description, tags={STUDY_TAG: study}, executor_def=dg.in_process_executor
+    )
 
 
 def _broken(store: Store, message: str) -> dg.Definitions:
@@ -127,6 +131,6 @@ def _broken(store: Store, message: str) -> dg.Definitions:
     job = run_job(store.name)
     return dg.Definitions(
         assets=[study_file],
-        jobs=[_job(store.name, job, [study_file])],
+        jobs=[_job(store.name, job, [study_file], "Fails, to say what is wrong with the study file.")],
         sensors=[change_sensor(store.name, job, lambda _: digest(message), on=True), alert_sensor(store)],
     )
