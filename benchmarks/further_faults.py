@@ -25,6 +25,7 @@ from data_quality_project.tables.profile import Profile
 from data_quality_project.tables.raw import read_raw
 
 # Package, table, target, then the columns to drop: identifiers, and what is known only after the outcome.
+# No check was tuned on the last set.
 TABLES = [
     [
         "AER CPS1988 wage",
@@ -55,6 +56,14 @@ TABLES = [
         "ISLR Wage wage logwage",
         "modeldata lending_club Class",
         "survival flchain death futime chapter",
+    ],
+    [
+        "DAAG nassCDS dead caseid injSeverity weight",
+        "Ecdat BudgetUK wfood wfuel wcloth walc wtrans wother",
+        "ISLR Smarket Direction Today",
+        "openintro babies smoke case",
+        "wooldridge card wage lwage id",
+        "wooldridge htv wage lwage",
     ],
 ]
 KINDS = {

@@ -31,11 +31,11 @@ def copies(case: Case) -> Forms:
 
 
 def subjects(case: Case) -> Forms:
-    rng, people = case.rng, case.frame[:SUBJECTS]
+    rng, people, count = case.rng, case.frame[:SUBJECTS], min(SUBJECTS, case.rows)
     for form, visits, names in (
-        ("two visits", 2, np.arange(SUBJECTS)),
-        ("2 to 10 visits", rng.integers(2, 11, SUBJECTS), rng.choice(10**6, SUBJECTS, replace=False)),
-        ("a few return", rng.choice([1, 1, 1, 3], SUBJECTS), [f"u{n}@x" for n in range(SUBJECTS)]),
+        ("two visits", 2, np.arange(count)),
+        ("2 to 10 visits", rng.integers(2, 11, count), rng.choice(10**6, count, replace=False)),
+        ("a few return", rng.choice([1, 1, 1, 3], count), [f"u{n}@x" for n in range(count)]),
     ):
         table = people.assign(ref=names).loc[people.index.repeat(visits)]
         table = table.sample(frac=1, random_state=rng, ignore_index=True)

@@ -6,7 +6,7 @@ the suspects show. So a long tail earns a long reach, and a short one does not.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri, pdtrc
+from scipy.special import bdtr, ndtr, ndtri, pdtrc
 
 LARGEST_CLUSTER = 0.05
 FEWEST_VALUES = 8
@@ -21,12 +21,14 @@ MOST_EXPECTED = 0.01
 SLIP_FACTOR = 4
 """A slip of unit leaves a stretch with no value at all, whose ends are at least this factor apart."""
 LARGEST_SLIP = 0.35
+FAR_FACTOR, FAR_GAP = 300, 1.2
+"""Values that are typically this factor from the median need a stretch of only this factor."""
 ZERO_SHARE = 0.005
 """More zeros than this are a heap, which may well be real; fewer are strays."""
 APART = 0.25
 """Zero stands apart from a column whose other values start at this part of its median."""
 APART_STEPS = 10
-STRAY_SHARE = 0.01
+STRAY_SHARE = 0.02
 WALL_RATIO = 30
 WALL_SLOPE = 4
 
@@ -70,15 +72,30 @@ def slipped(positive: Floats, alpha: float) -> tuple[int, int]:
     Even a tail that falls off as 1/x leaves a gap of factor f before k values only with chance 1/f^k.
     """
     low = high = 0
-    for cut in np.flatnonzero(positive[1:] >= SLIP_FACTOR * positive[:-1]) + 1:
+    for cut in np.flatnonzero(positive[1:] >= FAR_GAP * positive[:-1]) + 1:
         is_low = cut < len(positive) / 2
         cluster = positive[:cut] if is_low else positive[cut:]
+        off = abs(np.log(cluster[len(cluster) // 2] / positive[len(positive) // 2]))
+        if off < np.log(FAR_FACTOR) and positive[cut] < SLIP_FACTOR * positive[cut - 1]:
+            continue
         inside = positive[cut:][:PACE_VALUES] if is_low else positive[:cut][::-1][:PACE_VALUES]
         slowness = max(1.0, np.abs(np.log(inside / inside[-1])).mean())
         evidence = len(np.unique(cluster)) * np.log(positive[cut] / positive[cut - 1]) / slowness
         if len(cluster) <= LARGEST_SLIP * len(positive) and evidence >= -np.log(alpha / PACE_VALUES):
             low, high = (len(cluster), high) if is_low else (low, max(high, len(cluster)))
-    return low, high
+    return low, high or _second_hump(positive, alpha)
+
+
+def _second_hump(positive: Floats, alpha: float) -> int:
+    """How many values are `FAR_FACTOR` times the median, if they outnumber those in the decade below.
+
+    In a column that spans decades a slip leaves no empty stretch, but a real tail would still thin out.
+    """
+    if not len(positive) or positive[-1] < (far := FAR_FACTOR * positive[len(positive) // 2]):
+        return 0
+    start, end = positive.searchsorted([far / 10, far])
+    before, beyond = len(np.unique(positive[start:end])), len(np.unique(positive[end:]))
+    return int(len(positive) - end) if bdtr(before, before + beyond, 0.5) <= alpha else 0
 
 
 def believable_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[float, float]:
@@ -103,7 +120,8 @@ def believable_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[f
 def _stray_zeros(ordered: Floats) -> int:
     """How many values are zero or less, if they are few and the others, finely measured, start well above."""
     count = int(ordered.searchsorted(0, "right"))
-    if not 0 < count <= max(1, ZERO_SHARE * len(ordered)) or len(ordered) < count + FEWEST_VALUES:
+    share = ZERO_SHARE if count > ordered.searchsorted(0) else LARGEST_CLUSTER
+    if not 0 < count <= max(1, share * len(ordered)) or len(ordered) < count + FEWEST_VALUES:
         return 0
     least, steps = ordered[count], np.diff(ordered[count : len(ordered) // 2])
     fine = steps.any() and least >= APART_STEPS * steps[steps > 0].min()

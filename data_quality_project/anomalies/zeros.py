@@ -9,7 +9,7 @@ import numpy as np
 from ..drift.gaps import contrast
 from ..drift.views import views_of
 from ..tables.profile import Profile
-from .tails import APART
+from .tails import APART, APART_STEPS, Floats
 
 FEWEST_ZEROS = 3
 FAR_SPREADS = 2.5
@@ -20,6 +20,8 @@ TELLING = 0.6
 """In standard deviations: how much the rows with low values must differ in another column."""
 CLEARLY = 4.0
 """In standard errors."""
+ABRUPT = 0.05
+"""A column starts abruptly if this share of its values are no more than twice the least."""
 
 
 def zeros_look_missing(profile: Profile, name: str) -> bool:
@@ -36,10 +38,16 @@ def zeros_look_missing(profile: Profile, name: str) -> bool:
         return not ((np.abs(of_zeros) >= EXPLAINED) & (zero_strength >= CLEARLY)).any()
     if (zero_strength >= CLEARLY).any() or not low_strength.size:
         return False
-    if apart:
+    if apart or _starts_abruptly(positive):
         return True
     # Real zeros would look at least as unusual as the low values do, on the column that shows those best.
     best = low_strength.argmax()
     shortfall = abs(of_low[best]) - of_zeros[best] * np.sign(of_low[best])
     clear = low_strength[best] >= CLEARLY and shortfall * np.sqrt(found.rows[0, 0, others][best]) >= CLEARLY
     return bool(clear and abs(of_low[best]) >= TELLING and abs(of_zeros[best]) < abs(of_low[best]) / 2)
+
+
+def _starts_abruptly(positive: Floats) -> bool:
+    """Whether finely measured values leave a stretch above zero empty, where real amounts would dwindle."""
+    steps = np.diff(positive[: int(ABRUPT * len(positive)) + 1])
+    return bool(steps.any() and APART_STEPS * steps[steps > 0].min() <= positive[0] >= steps.sum())

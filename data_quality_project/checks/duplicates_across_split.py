@@ -17,9 +17,10 @@ def duplicates_across_split(profile: Profile, *, near_copy_share: float = 0.0075
     """A test row that copies a training row rewards memory, so the score overstates what new rows will get.
 
     Every row is compared, through blocks of similar rows. Two rows match when at most one field differs,
-    forgiving case, spacing, rounding and identifiers. A match is a copy only if it is unlikely by chance,
-    given how common its values are, which columns say the same thing, and how many pairs of rows there
-    are. One exact copy warns. Near copies also arise honestly, as twin houses do, so they warn above
+    forgiving case, spacing, rounding, slight noise and identifiers. A match is a copy only if it is unlikely
+    by chance, given how common its values are, which columns say the same thing, and how many pairs of rows
+    there are.
+    One exact copy warns. Near copies also arise honestly, as twin houses do, so they warn above
     `near_copy_share` of the test rows. Copies of both kinds are left out of the headline score.
     """
     split = profile.split

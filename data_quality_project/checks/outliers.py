@@ -28,7 +28,8 @@ def outliers(
 
     Every number is counted against Tukey's fences from the training rows, but a long real tail is no alarm.
     It warns of values `min_ratio` times as far from the median as their neighbours and further than the
-    column's own tail would reach; of a few negatives in a column that stops at zero; of rows that break a
+    column's own tail would reach; of a cluster that is off by a large factor;
+    of a few negatives in a column that stops at zero; of rows that break a
     tight relation or a fixed order between two columns; and of a share beyond the fences that differs between
     the sides by `min_change`. `alpha` is the chance of a false alarm over all columns.
     """

@@ -31,8 +31,9 @@ def target_leakage(
     It fails at `near_exact`. It warns at `strong` (`strong_for_classes` for classes) unless other columns
     do nearly as well; at `gap_or_word` for a gap or a word; at `identifier` for the order of an identifier;
     when a column is the target cut into bins, which fails if the bins are fine enough to be `strong`;
-    and when levels or a sharp-edged range hold one outcome only and `given_away` of its rows
-    (three times that for a majority class or one end of a numeric target).
+    when it follows a numeric target exactly in part of the rows; and when levels or a sharp-edged range hold
+    one outcome only and `given_away` of its rows (twice that for one end of a numeric target, three times
+    for a majority class), unless another measurement tells those rows about as well as the target does.
     All evidence must be beyond chance, given the number of columns, words and formulas tried.
     """
     sample = Sample(profile.split.train)

@@ -14,6 +14,8 @@ SCREENING_ROWS, SEARCH_ROWS, FEWEST_ROWS = 150, 4000, 20
 SEED_PAIRS = 600
 """Triples are grown from this many of the best pairs, and as many of the most correlated."""
 SHORTLIST = 3
+DIVIDED_ROWS, DIVIDED_COLUMNS = 400, 30
+"""A sum or difference over a third column is searched for in this many rows and columns."""
 WORTH_TRYING = 0.2
 """A formula is tried if it explains this share of what its columns, less any one, leave unexplained."""
 TINY = 1e-12
@@ -24,12 +26,19 @@ class Formula(NamedTuple):
     weights: Floats
     logs: bool
     """Whether the weights apply to logarithms, which makes it a product or ratio."""
+    divided: bool = False
+    """Whether the last column has no weight, and divides the others."""
 
     def of(self, table: Floats) -> Floats:
         values = table[:, self.columns]
+        if self.divided:
+            return _over(values[:, :-1], values[:, -1]) @ self.weights
         return (_logs(values) if self.logs else values) @ self.weights
 
     def written(self, names: list[str]) -> str:
+        if self.divided:
+            above = Formula(self.columns[:-1], self.weights, logs=False).written(names)
+            return f"{above}, divided by {names[self.columns[-1]]},"
         terms = sorted(zip(self.weights, (names[c] for c in self.columns), strict=True), reverse=True)
         if (np.abs(self.weights) != 1).any():
             kind = "that multiplies powers" if self.logs else "that adds multiples"
@@ -56,6 +65,26 @@ def promising_formulas(table: Floats, target: Target) -> Iterator[Formula]:
             tried.add((columns, logs))
             yield Formula(columns, np.where(weights * weights.max() > 0, 1.0, -1.0), logs)
         yield Formula(columns, weights, logs)
+    for y in events[: 1 if len(events) == 2 else None] if target.classes else [target.values]:
+        yield from _divided(table[:DIVIDED_ROWS], y[:DIVIDED_ROWS])
+
+
+def _divided(table: Floats, y: Floats) -> Iterator[Formula]:
+    """The best formula of the form (a + b) / c or (a - b) / c, unless the table is very wide."""
+    if table.shape[1] > MOST_COLUMNS:
+        return
+    kept, found = _screened(_standard(table), _standard(y), DIVIDED_COLUMNS), []
+    a, b = np.triu_indices(len(kept), 1)
+    for divisor in kept:
+        x = _standard(_over(table[:, kept], table[:, divisor]))
+        r = x.T @ _standard(y)
+        pair_r2 = _pairs(x.T @ x, r, a, b)[0]
+        best = _best(pair_r2, np.maximum(r[a] ** 2, r[b] ** 2), 1)
+        found += [(pair_r2[n], int(kept[a[n]]), int(kept[b[n]]), int(divisor)) for n in best]
+    if found and len(set(columns := max(found)[1:])) == len(columns):
+        weights = _fitted(_over(table[:, columns[:-1]], table[:, columns[-1]]), y)
+        for tried in (np.where(weights > 0, 1.0, -1.0), weights):
+            yield Formula(columns, tried, logs=False, divided=True)
 
 
 def _searches(values: Floats, y: Floats) -> set[tuple[int, ...]]:
@@ -81,9 +110,7 @@ def _search(x: Floats, y: Floats) -> list[Rows]:
     x = x[:, kept]
     ties, r = x.T @ x, x.T @ y
     a, b = np.triu_indices(len(kept), 1)
-    spare = np.maximum(1 - ties[a, b] ** 2, TINY)
-    rest = r[b] - ties[a, b] * r[a]
-    pair_r2 = r[a] ** 2 + rest**2 / spare
+    pair_r2, spare, rest = _pairs(ties, r, a, b)
     best = _best(pair_r2, np.maximum(r[a] ** 2, r[b] ** 2))
     found = [kept[[a[n], b[n]]] for n in best]
 
@@ -100,14 +127,21 @@ def _search(x: Floats, y: Floats) -> list[Rows]:
     return found + [kept[[a[n], b[n], c]] for n, c in zip(seed, third, strict=True)]
 
 
+def _pairs(ties: Floats, r: Floats, a: Rows, b: Rows) -> tuple[Floats, Floats, Floats]:
+    """What each pair explains; the variance of `b` that `a` leaves; and its tie to the target."""
+    spare = np.maximum(1 - ties[a, b] ** 2, TINY)
+    rest = r[b] - ties[a, b] * r[a]
+    return r[a] ** 2 + rest**2 / spare, spare, rest
+
+
 def _best(r2: Floats, before: Floats, count: int = SHORTLIST) -> Rows:
     worthy = np.flatnonzero(r2 - before > WORTH_TRYING * np.maximum(1 - before, 1e-6))
     return worthy[np.argsort(-r2[worthy])[:count]]
 
 
-def _screened(x: Floats, y: Floats) -> Rows:
+def _screened(x: Floats, y: Floats, most: int = MOST_COLUMNS) -> Rows:
     """Columns that cancel are correlated with each other, and columns that add up are with the target."""
-    if x.shape[1] <= MOST_COLUMNS:
+    if x.shape[1] <= most:
         return np.arange(x.shape[1])
     few = _standard(x[:SCREENING_ROWS]).astype(np.float32)
     closest = np.zeros(x.shape[1], np.float32)
@@ -116,7 +150,7 @@ def _screened(x: Floats, y: Floats) -> Rows:
         closest[start:] = np.maximum(closest[start:], ties.max(axis=0))
         own = slice(start, start + MOST_COLUMNS)
         closest[own] = np.maximum(closest[own], ties.max(axis=1))
-    return np.union1d(*(np.argsort(-ties)[: MOST_COLUMNS // 2] for ties in (closest, np.abs(y @ x))))
+    return np.union1d(*(np.argsort(-ties)[: most // 2] for ties in (closest, np.abs(y @ x))))
 
 
 def _fitted(values: Floats, y: Floats) -> Floats:
@@ -134,6 +168,10 @@ def _standard(values: Floats) -> Floats:
     values = (values - values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)) * present
     lengths = np.linalg.norm(values, axis=0)
     return values / np.where(lengths > 0, lengths, 1)
+
+
+def _over(values: Floats, divisor: Floats) -> Floats:
+    return values / np.where(np.abs(divisor) > TINY, divisor, np.nan)[:, None]
 
 
 def _logs(values: Floats) -> Floats:

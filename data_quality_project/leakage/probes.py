@@ -15,7 +15,7 @@ from ..tables.matching import Floats, Rows, run_lengths
 from .target import Target
 
 FEW_VALUES = 25
-FEWEST_OUTCOMES = 10
+FEWEST_OUTCOMES, FEWEST_CONFINED = 10, 20
 HEAP_SHARE, HEAP_ROWS = 0.02, 30
 """Among many values, one is a heap if it holds this share of the rows, or this many."""
 IMPURITY = 0.04
@@ -24,8 +24,10 @@ SHARPNESS = 0.6
 """The rows beside a pure region must miss at least at this fraction of the rate elsewhere."""
 MISSES_BESIDE = 20
 """So many rows beside a region are examined that this many misses are expected among them."""
-STRAYS, EDGE, WIDEST_REACH = 0.005, 0.1, 0.55
+STRAYS, EDGE, WIDEST_REACH = 0.025, 0.1, 0.55
 """A confined level keeps, but for strays, to one end of the target, and is about as dense at its edge."""
+EDGE_ERRORS = 2
+"""The edge of a small level may be thinner by this many standard errors."""
 
 
 class Strength(NamedTuple):
@@ -106,45 +108,67 @@ class Probe:
         levels = self.values[self.target.order]
         return _agreement(levels[1:] != levels[:-1], levels, len(levels) - 1, len(self.sizes) - 1)
 
+    def in_step(self) -> Strength:
+        """The share of the target's values that the next row follows with the very next value.
+
+        Noise makes a step down as likely as a step up. Only an exact function of the target, if merely in
+        some of the rows, keeps to one direction.
+        """
+        moves = np.diff(self.target.steps[self.order])
+        up, down = np.count_nonzero(moves == 1), np.count_nonzero(moves == -1)
+        return Strength(abs(up - down) / self.target.distinct, (up - down) ** 2 / (2 * max(up + down, 1)))
+
     def pure_regions(self) -> list[Region]:
         """Levels or ranges whose rows nearly all have one outcome, while the rows beside them do not.
 
         An honest predictor also has a pure tail, but fades into it.
         """
-        if not self.target.classes:
-            return self._confined_levels()
+        found = [] if self.target.classes else self._confined_levels()
+        if self.target.classes or (self.ordered and len(self.sizes) > FEW_VALUES):
+            found += self._regions_of_events()
+        return sorted(found, key=lambda region: -region.nats)
+
+    def _regions_of_events(self) -> list[Region]:
         starts, found = self.sizes.cumsum() - self.sizes, []
-        for name, event in self.target.events.items():
+        for name, event in self.target.broad_events.items():
             misses, rate = np.add.reduceat(~event[self.order], starts, dtype=np.intp), 1 - event.mean()
             chosen = (self._pure_range if self.ordered else self._pure_levels)(misses, rate)
             if chosen is None:
                 continue
             rows = self.order[np.repeat(chosen, self.sizes)]
+            if self._is_one_subject(rows):
+                continue
             hits = event[rows].sum()
             independent = min(len(np.unique(self.target.units[rows])), self.witnesses[chosen].sum())
             purity = hits / len(rows)
             searched = np.log(len(self.sizes)) * (2 if self.ordered else chosen.sum())
             nats = independent * (purity * -np.log1p(-rate) + (1 - purity) * -np.log(rate) - _entropy(purity))
             found.append(Region(name, rows, purity, hits / event.sum(), nats - searched))
-        return sorted(found, key=lambda region: -region.nats)
+        return found
+
+    def _is_one_subject(self, rows: Rows) -> bool:
+        """Whether rows share so few values of a numeric target that they may all be one subject's."""
+        fewest = min(FEWEST_OUTCOMES, self.target.distinct / 4)
+        return not self.target.classes and len(np.unique(self.target.values[rows])) < fewest
 
     def _confined_levels(self) -> list[Region]:
         """For a numeric target: a level that begins abruptly at one of its values and never occurs beyond."""
         y, ends, found = self.target.values, self.sizes.cumsum(), []
-        for level in np.flatnonzero(self.sizes >= max(HEAP_ROWS, HEAP_SHARE * len(y))):
+        for level in np.flatnonzero(self.sizes >= max(FEWEST_CONFINED, HEAP_SHARE * len(y))):
             rows = self.order[ends[level] - self.sizes[level] : ends[level]]
-            if len(np.unique(y[rows])) < min(FEWEST_OUTCOMES, self.target.distinct / 4):
-                continue  # one subject's rows, which all have its outcome
+            if self._is_one_subject(rows):
+                continue
             for words, depths in zip(("at least", "at most"), self.target.depths, strict=True):
                 ordered = rows[depths[rows].argsort()][: len(rows) - int(STRAYS * len(rows))]
                 reach, inner = depths[ordered[[-1, int(len(ordered) * (1 - EDGE))]]]
-                if reach <= WIDEST_REACH and reach - inner <= EDGE * reach / SHARPNESS:
+                slack = max(1 / SHARPNESS, 1 + EDGE_ERRORS / np.sqrt(EDGE * len(rows)))
+                if reach <= WIDEST_REACH and reach - inner <= EDGE * reach * slack:
                     nats = len(np.unique(self.target.units[rows])) * -np.log(reach) - np.log(
                         len(ends) * len(y)
                     )
                     event, purity = f"is {words} {y[ordered[-1]]:g}", (depths[rows] <= reach).mean()
                     found.append(Region(event, rows, purity, purity * len(rows) / (reach * len(y)), nats))
-        return sorted(found, key=lambda region: -region.nats)
+        return found
 
     def _pure_range(self, misses: Rows, rate: float) -> NDArray[np.bool_] | None:
         gains = np.append(0, self.sizes - misses / (2 * IMPURITY * rate)).cumsum()

@@ -10,16 +10,20 @@ from ..tables.matching import Rows
 from .probes import FEW_VALUES, HEAP_SHARE, Probe
 from .sample import Leak, Limits, Sample, is_peer
 from .subjects import sounds_like_subject
+from .target import Target
 from .words import telling_words
 
 EXACT_BINS = 0.95
+ROUGH_BINS, SEVERAL_BINS = 0.8, 4
+"""Two or three honest kinds may lie apart in the target. So many are bins, even with some mistakes."""
 BEYOND_PEERS = 0.96
 """A column that explains this much is reported even if others do nearly as well."""
 GOOD_MEASURE, COMPANY = 0.4, 3
 """A target is honestly easy if so many smooth measurements each explain this share of it."""
 STILL_PREDICTS = 0.15
-MAJORITY, WEAK_FORM = 0.6, 3
-"""Giving away a majority class, or one end of a number, counts at this many times the usual share."""
+MOST_WITNESSES, AS_WELL, SAME_ROWS = 10, 0.9, 0.5
+MAJORITY, WEAK_FORM, WEAK_END = 0.6, 3, 2
+"""Giving away a majority class, and one end of a number, count at so many times the usual share."""
 
 
 def single_leaks(sample: Sample, limits: Limits) -> list[Leak]:
@@ -68,9 +72,10 @@ def _leaks_of(sample: Sample, name: str, limits: Limits, rival: float, *, honest
         if kind == "date" and not sample.target.classes:
             yield Leak([name], f"{how}, as it would in a series that needs `time`", score, limits.near_exact)
         yield Leak([name], how, score, limits.near_exact, near_exact=True)
-    if score and (binning := sample.sure(probe.is_binning())) >= EXACT_BINS:
+    limit = ROUGH_BINS if len(probe.sizes) >= SEVERAL_BINS else EXACT_BINS
+    if score and (binning := sample.sure(probe.is_binning())) >= limit:
         how = f"{name} is {target} cut into {len(probe.sizes)} bins, and explains {score:.0%} of it"
-        yield Leak([name], how, binning, EXACT_BINS, near_exact=score >= limits.strong)
+        yield Leak([name], how, binning, limit, near_exact=binning >= EXACT_BINS and score >= limits.strong)
     if score >= limits.strong and (score >= BEYOND_PEERS or not (honest or is_peer(rival, score))):
         yield Leak(
             [name],
@@ -121,12 +126,14 @@ def _of_region(
 ) -> Iterator[Leak]:
     for region in probe.pure_regions():
         base_rate = region.purity * len(region.rows) / region.coverage / len(sample.rows)
-        weak = base_rate > MAJORITY or not sample.target.classes
-        limit = limits.given_away * (WEAK_FORM if weak else 1)
+        weak = WEAK_FORM if base_rate > MAJORITY else 1 if sample.target.classes else WEAK_END
+        limit = limits.given_away * weak
         if region.coverage < limit or not sample.beyond_chance(region.nats, tries):
             continue
         tail = probe.ordered and region.coverage < MAJORITY and _is_smooth(sample, name)
         if tail and _explains_rest(probe, region.rows):
+            continue
+        if _has_other_cause(sample, name, region.rows, limits):
             continue
         cells = sample.columns[name].iloc[region.rows]
         where = (
@@ -139,6 +146,26 @@ def _of_region(
             f"which gives away {region.coverage:.0%} of such rows"
         )
         yield Leak([name], how, region.coverage, limit, rows=region.rows)
+
+
+def _has_other_cause(sample: Sample, name: str, region: Rows, limits: Limits) -> bool:
+    """What is written down from the outcome follows the outcome best. A real kind shows in other numbers too.
+
+    A number that gives rows away itself is no witness, or two leaks would clear each other.
+    """
+    target = sample.target
+    inside = Target(np.isin(np.arange(len(sample.rows)), region) * 1.0, ["no", "yes"], target.units)
+    by_target = Probe(target.values, inside, ordered=not target.classes).explains().score
+    witnesses = sorted(sample.scores.keys() - {name}, key=lambda other: (-sample.scores[other], other))
+    return any(
+        sample.kind(other) == "number"
+        and sample.scores[other] < limits.near_exact
+        and sample.where_present(sample.values[other], inside) > max(AS_WELL * by_target, 0)
+        and not any(
+            np.isin(own.rows, region).mean() > SAME_ROWS for own in sample.probes[other].pure_regions()
+        )
+        for other in witnesses[:MOST_WITNESSES]
+    )
 
 
 def _explains_rest(probe: Probe, region: Rows) -> bool:
@@ -165,6 +192,9 @@ def _of_some_rows(sample: Sample, name: str, limits: Limits) -> Iterator[Leak]:
     if share >= limits.given_away and len(np.unique(y[equal])) > FEW_VALUES:
         how = f"{name} equals {sample.name} in {equal.mean():.0%} of the rows"
         yield Leak([name], how, equal.mean(), limits.given_away, rows=np.flatnonzero(equal))
+    if sample.target.distinct > FEW_VALUES and (share := sample.sure(probe.in_step())) >= limits.given_away:
+        how = f"In part of the rows, {name} follows {sample.name} exactly, over {share:.0%} of its values"
+        yield Leak([name], how, share, limits.given_away)
     if not present.all() and (score := sample.where_present(values, sample.target)) >= limits.near_exact:
         how = f"Where {name} is present, it explains {score:.1%} of {sample.name}"
         yield Leak([name], how, score, limits.near_exact, rows=np.flatnonzero(present))

@@ -55,10 +55,14 @@ class Target:
         return self.values.argsort(kind="stable")
 
     @cached_property
+    def steps(self) -> Rows:
+        """For each row, how many distinct values of the target lie below its own."""
+        return np.unique(self.values, return_inverse=True)[1]
+
+    @cached_property
     def next_value(self) -> Floats:
         """For each row, the next higher value that the target takes."""
-        values, positions = np.unique(self.values, return_inverse=True)
-        return np.append(values[1:], np.nan)[positions]
+        return np.append(np.unique(self.values)[1:], np.nan)[self.steps]
 
     @cached_property
     def distinct(self) -> int:
@@ -69,11 +73,21 @@ class Target:
         """Yes-or-no readings of the target, by description: its classes, or its outer quarters."""
         if self.classes:
             common = np.argsort(-np.bincount(self.values.astype(np.intp)), kind="stable")[:MOST_EVENTS]
-            events = {f"is {self.classes[code]!r}": self.values == code for code in common}
-        else:
-            low, high = np.quantile(self.values, [0.25, 0.75])
-            events = {f"is above {high:g}": self.values > high, f"is at most {low:g}": self.values <= low}
-        return {name: event for name, event in events.items() if 0 < event.sum() < len(event)}
+            return _varying({f"is {self.classes[code]!r}": self.values == code for code in common})
+        return self._ends(1 / 4)
+
+    @cached_property
+    def broad_events(self) -> dict[str, NDArray[np.bool_]]:
+        """Its classes, or its outer thirds, which hold the whole of a quarter however that was cut."""
+        return self.events if self.classes else self._ends(1 / 3)
+
+    def _ends(self, share: float) -> dict[str, NDArray[np.bool_]]:
+        low, high = np.quantile(self.values, [share, 1 - share])
+        return _varying({f"is above {high:g}": self.values > high, f"is at most {low:g}": self.values <= low})
+
+
+def _varying(events: dict[str, NDArray[np.bool_]]) -> dict[str, NDArray[np.bool_]]:
+    return {name: event for name, event in events.items() if 0 < event.sum() < len(event)}
 
 
 def sample_rows(train: Train) -> Rows:

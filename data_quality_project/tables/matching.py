@@ -14,7 +14,10 @@ Rows = NDArray[np.intp]
 
 RELATIVE_TOLERANCE = 5e-4
 """Numbers this close agree, as they would after printing with four digits."""
+JITTER = 0.05
+"""Fractions agree within this part of a cell, which is under a hundredth of their middle half."""
 MOST_DECIMALS = 6
+"""Rounding is looked for at this many places on either side of the point."""
 CELLS_PER_SPREAD = 6
 """A number's middle half is cut into this many cells. Rounding coarser than a cell is an edit."""
 GAP = -1e300
@@ -105,14 +108,14 @@ class Field:
         return np.minimum(others / max(len(self.values) - 1, 1), 1)
 
     def _tolerance(self, a: Floats, b: Floats) -> Floats:
-        """Half a unit in the last place of the rounder number, or the relative tolerance if that is more."""
+        """Half a unit in the last place of the rounder number, or slight noise if that is more."""
         rounding = np.zeros(len(a))
-        for decimals in range(MOST_DECIMALS, -1, -1):
+        for decimals in range(MOST_DECIMALS, -MOST_DECIMALS - 1, -1):
             if (half := 0.5000001 * 10.0**-decimals) <= self.cell_width:
                 rounding[(a.round(decimals) == a) | (b.round(decimals) == b)] = half
         whole = (a.round() == a) & (b.round() == b)  # 2005 and 2006 are different years
-        relative = np.where(whole, 0, RELATIVE_TOLERANCE * np.maximum(np.abs(a), np.abs(b)))
-        return np.minimum(np.maximum(rounding, relative), self.cell_width)
+        noise = np.maximum(RELATIVE_TOLERANCE * np.maximum(np.abs(a), np.abs(b)), JITTER * self.cell_width)
+        return np.minimum(np.maximum(rounding, np.where(whole, 0, noise)), self.cell_width)
 
 
 def extended(keys: Hashes, values: Floats) -> Hashes:

@@ -79,3 +79,13 @@ def test_real_values_that_resemble_codes_pass():
         strand=rng.choice(["+", "-"], ROWS),
     )
     assert verdict(finding_of(disguised_missing, frame)) == ("pass", [])
+
+
+def test_zeros_below_a_column_that_starts_abruptly_but_not_below_amounts_that_dwindle():
+    rng = np.random.default_rng(0)
+    known = rng.random(2000) > 0.08
+    frame = customers(2000).assign(
+        rate=rng.uniform(2000, 27_000, 2000).round() * known,
+        spent=rng.lognormal(4, 1.2, 2000).round(2) * (rng.random(2000) > 0.08),
+    )
+    assert finding_of(disguised_missing, frame).columns == ["rate"]

@@ -15,6 +15,7 @@ from tests.tables import customers, finding_of
         ("income", 300, lambda x: x * 1000),
         ("income", 10, lambda x: x / 1000),
         ("income", 8, lambda x: -x),
+        ("height", 60, lambda x: -x),
         ("height", 1, lambda x: x / 100),
         ("height", 3, lambda x: x * 0),
         ("age", 1, lambda x: x * 0 + 250),
@@ -26,6 +27,14 @@ def test_errors_are_named_with_their_rows(column, rows, spoil):
     finding = finding_of(outliers, frame)
     assert verdict(finding) == ("warn", [column])
     assert sorted(finding.offending["train"] + finding.offending["test"]) == list(range(rows))
+
+
+@pytest.mark.parametrize(("decades", "factor"), [(2.7, 0.001), (3, 1000)])
+def test_a_slip_of_unit_in_a_column_that_spans_decades(decades, factor):
+    frame = customers(3000).assign(amount=10 ** np.random.default_rng(1).uniform(0, decades, 3000))
+    assert finding_of(outliers, frame).status == "pass"
+    frame.loc[:239, "amount"] *= factor
+    assert verdict(finding_of(outliers, frame)) == ("warn", ["amount"])
 
 
 @pytest.mark.parametrize("rows", [300, 20_000])

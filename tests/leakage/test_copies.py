@@ -35,6 +35,8 @@ DISGUISES = {
         region=rows.region.str.upper() + " ", income=rows.income * 1.0001
     ),
     "rounded": lambda rows: rows.round({"weight": 1, "balance": 0, "height": 1}),
+    "rounded to tens": lambda rows: rows.round({"income": -2, "balance": -1}),
+    "jittered": lambda rows: rows.assign(weight=rows.weight + 0.08, balance=rows.balance - 2),
     "edited": lambda rows: rows.assign(income=rows.income + 5000),
     "blanked": lambda rows: rows.assign(balance=np.nan),
 }

@@ -28,6 +28,16 @@ LEAKS = {
     "difference": (lambda y, yes: {"a": BASE, "b": BASE + y / y.std()}, "fail", "fail"),
     "ratio": (lambda y, yes: {"a": OTHER, "b": OTHER * (y + 9)}, "fail", "fail"),
     "sum of three": (lambda y, yes: {"a": BASE, "b": OTHER, "c": y / y.std() - BASE - OTHER}, "fail", "fail"),
+    "difference over a third": (
+        lambda y, yes: {"a": OTHER, "b": 9 * BASE, "c": 9 * BASE + OTHER * (y / y.std() + 3)},
+        "fail",
+        "fail",
+    ),
+    "inner range": (
+        lambda y, yes: {"a": np.where(yes & HALF, BASE / 400, np.sign(NOISE) * OTHER)},
+        "warn",
+        "warn",
+    ),
     "with gaps": (lambda y, yes: {"a": BASE, "b": (BASE + y / y.std()).where(HALF)}, "fail", "fail"),
     "dates": (lambda y, yes: {"a": DAYS, "b": DAYS + pd.to_timedelta(y.to_numpy(), "D")}, "fail", "fail"),
     "word": (lambda y, yes: {"a": NOTES + np.where(yes, " Refunded.", "")}, "fail", "warn"),
@@ -60,6 +70,35 @@ def test_an_honestly_good_predictor_passes(cut):
     y = x + rng.normal(0, 0.45, 5000)
     table = customers(5000).assign(x=x, grade=x.round(), y=y if cut is None else y > cut)
     assert finding_of(target_leakage, table).status == "pass"
+
+
+PARTIAL = {
+    "exact in some rows": lambda y: np.log(y.where(HALF, y.to_numpy()[::-1])),
+    "bins with mistakes": lambda y: pd.qcut(y, 4, labels=False).where(NOISE < 1.5, 1) * 7 % 5,
+    "level on few rows": lambda y: np.where((y > y.quantile(0.75)) & (NOISE > 0.6), "s", "p"),
+    "flag with mistakes": lambda y: ((y > y.quantile(0.75)) & HALF) | (np.arange(ROWS) < 3),
+}
+
+
+@pytest.mark.parametrize("form", PARTIAL)
+def test_a_numeric_target_given_away_in_part(form):
+    rows = customers(ROWS, task="regression")
+    finding = finding_of(target_leakage, rows.assign(a=PARTIAL[form](rows.y)))
+    assert (finding.status, finding.columns) == ("warn", ["a"])
+
+
+def test_a_kind_that_shows_in_another_measurement_is_no_leak():
+    rows = customers(ROWS, task="regression")
+    senior = (rows.y > rows.y.quantile(0.75)) & HALF
+    assert finding_of(target_leakage, rows.assign(senior=senior)).columns == ["senior"]
+    assert finding_of(target_leakage, rows.assign(senior=senior, years=NOISE + 2 * senior)).status == "pass"
+
+
+def test_two_leaks_on_the_same_rows_do_not_clear_each_other():
+    rows = customers(ROWS)
+    told = (rows.y == "left") & HALF
+    finding = finding_of(target_leakage, rows.assign(a=told * OTHER, b=told * BASE))
+    assert sorted(finding.columns) == ["a", "b"]
 
 
 def test_test_rows_are_not_read():
