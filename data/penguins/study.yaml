@@ -5,3 +5,5 @@ target: Sex
 group: Individual ID
 # Field bookkeeping, and columns that hold one value.
 ignore: [studyName, Sample Number, Comments, Region, Stage]
+waivers:
+  - {check: schema, column: Sex, reason: Eleven birds have no recorded sex}
