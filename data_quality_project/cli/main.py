@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import logging
 import os
 import sys
@@ -18,6 +19,8 @@ DONE, FOUND_FAULTS, UNUSABLE = 0, 1, 2
 def start() -> None:
     """`dq` as a process. Imports make millions of lasting objects, which the collector need not rescan."""
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name that the terminal cannot show is no crash.
     status = main()
     gc.freeze()
     sys.exit(status)
