@@ -115,7 +115,7 @@ class Probe:
         some of the rows, keeps to one direction.
         """
         moves = np.diff(self.target.steps[self.order])
-        up, down = np.count_nonzero(moves == 1), np.count_nonzero(moves == -1)
+        up, down = int((moves == 1).sum()), int((moves == -1).sum())
         return Strength(abs(up - down) / self.target.distinct, (up - down) ** 2 / (2 * max(up + down, 1)))
 
     def pure_regions(self) -> list[Region]:

@@ -154,7 +154,9 @@ def _has_other_cause(sample: Sample, name: str, region: Rows, limits: Limits) ->
     A number that gives rows away itself is no witness, or two leaks would clear each other.
     """
     target = sample.target
-    inside = Target(np.isin(np.arange(len(sample.rows)), region) * 1.0, ["no", "yes"], target.units)
+    inside = Target(
+        np.bincount(region, minlength=len(sample.rows)).astype(float), ["no", "yes"], target.units
+    )
     by_target = Probe(target.values, inside, ordered=not target.classes).explains().score
     witnesses = sorted(sample.scores.keys() - {name}, key=lambda other: (-sample.scores[other], other))
     return any(

@@ -45,7 +45,8 @@ def find_copies(frame: pd.DataFrame, schema: Schema, study: Study) -> Copies:
     crowded = np.bincount(alike[:, edits > 1].ravel(), minlength=len(frame)) >= CROWD
     in_crowd = (edits == 1) & crowded[alike].all(axis=0)
     near = alike[:, (edits <= 1) & ~in_crowd]
-    if 2 * repeats[repeated[crowded[repeated]]].sum() < in_crowd.sum():  # no more than crowding would give
+    one_apart = _unequal_fields(fields, alike[:, in_crowd]) == 1
+    if 2 * repeats[repeated[crowded[repeated]]].sum() < one_apart.sum():  # no more than crowding would give
         repeated = repeated[~crowded[repeated]]
     if len(repeated) or near.size:
         keys = np.zeros(len(frame), np.uint64)
@@ -74,6 +75,11 @@ def _lookalikes(fields: Sequence[Field], rows: Rows) -> tuple[Rows, Rows]:
         edits += ~field.agree(*field.values[pairs])
         pairs, edits = pairs[:, edits <= 2], edits[edits <= 2]
     return pairs, edits
+
+
+def _unequal_fields(fields: Sequence[Field], pairs: Rows) -> Rows:
+    """In how many fields each pair differs at all. Rows that are merely close do not explain equal ones."""
+    return np.sum([np.not_equal(*field.values[pairs]) for field in fields if pairs.size], axis=0)
 
 
 def _hubs(pairs: Rows, keys: Hashes) -> Rows:

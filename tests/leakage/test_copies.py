@@ -149,3 +149,9 @@ def test_copies_with_two_labels_conflict():
     assert finding_of(conflicting_labels, pd.concat([rows, rows[5:15]])).status == "pass"
     finding = finding_of(conflicting_labels, pd.concat([rows, rows[5:15], flipped]))
     assert (finding.status, finding.rows) == ("warn", 10)
+
+
+def test_exact_copies_are_found_in_a_narrow_table_where_many_rows_are_close():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"a": rng.normal(size=3000), "b": rng.normal(size=3000), "y": np.arange(3000) % 2})
+    assert finding_of(duplicates_across_split, rows[:2000], pd.concat([rows[2000:], rows[:100]])).rows >= 100
