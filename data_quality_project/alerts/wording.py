@@ -9,7 +9,9 @@ NAMED_COLUMNS = 8
 NAME_LENGTH = 60
 _VERBS = {"warn": "warns", "fail": "failed", "error": "ended in an error"}
 # What chat and mail read as markup, a mention or a link. An underscore or a dot only counts at some places.
-_ACTIVE = re.compile(r"[!\"#$&*:<>@\[\\\]^`{|}~]|(?<![^\W_])_|_(?![^\W_])|\.(?=[^\W\d]{2})|/(?=/)")
+_ACTIVE = re.compile(
+    r"[!\"#$&*:<>@\[\\\]^`{|}~]|(?<![^\W_])_|_(?![^\W_])|\.(?!csv$|parquet$)(?=[^\W\d]{2})|/(?=/)"
+)
 
 
 def inert(name: str) -> str:

@@ -17,9 +17,7 @@ from .instance import open_instance
 from .liveness import alive
 from .sensors import send_alerts, study_version
 from .session import VERSION_TAG, Session
-from .studies import batch_job, run_job, study_definitions
-
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+from .studies import batch_job, logging_from, run_job, study_definitions
 
 
 def run(study: Study | str, workspace: Path | str | None = None, *, cv_only: bool = False) -> Result:
@@ -63,7 +61,7 @@ def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Find
 def _execute(job: dg.JobDefinition, instance: dg.DagsterInstance, session: Session, **options: Any) -> None:
     with alive(instance, session.run_id):
         outcome = job.execute_in_process(
-            _QUIET,
+            logging_from("CRITICAL"),
             instance,
             run_id=session.run_id,
             raise_on_error=False,

@@ -10,6 +10,7 @@ import dagster as dg
 from ..alerts import outbox
 from ..errors import InputError
 from ..pipeline.arrivals import at_rest, batch_files, file_version
+from ..pipeline.batches import Batch
 from ..settings import digest
 from ..storage import releases
 from ..storage.store import Store
@@ -67,7 +68,7 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
         for file in batch_files(study):
             key, version = partition_key(file), _version_if_at_rest(file)
             started = f"started {version}"
-            if version and before.get(key) == version:
+            if version and before.get(key) == version and not Batch(study, store, "", file.name).done:
                 requests.append(dg.RunRequest(f"{key} {version}", partition_key=key))
             now[key] = started if version and before.get(key) in (version, started) else version
         keys = [str(request.partition_key) for request in requests]

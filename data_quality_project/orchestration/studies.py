@@ -107,6 +107,11 @@ def study_definitions(
     )
 
 
+def logging_from(level: str) -> dict[str, Any]:
+    """Run config for what reaches the terminal. The UI's log has every event regardless."""
+    return {"loggers": {"console": {"config": {"log_level": level}}}}
+
+
 def run_job(study: str) -> str:
     return f"{study}_run"
 
@@ -117,7 +122,12 @@ def batch_job(study: str) -> str:
 
 def _job(study: str, name: str, assets: list[dg.AssetsDefinition], description: str) -> Any:
     return dg.define_asset_job(
-        name, assets, description=description, tags={STUDY_TAG: study}, executor_def=dg.in_process_executor
+        name,
+        assets,
+        description=description,
+        config=logging_from("WARNING"),
+        tags={STUDY_TAG: study},
+        executor_def=dg.in_process_executor,
     )
 
 

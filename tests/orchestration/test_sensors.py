@@ -55,6 +55,9 @@ def test_each_file_starts_one_run_and_a_corrected_file_another(shop, tick):
     assert first.partition_key == second.partition_key and first.run_key != second.run_key
     assert shop.dq("batch", "shop").status == 0
     assert (shop.store.root / "predictions" / "a,b...c.csv").exists()
+    arrive("by hand.csv", 3)
+    assert shop.dq("batch", "shop").status == 0
+    assert not tick("shop_arrivals")
 
 
 def test_a_batch_that_is_processed_again_alerts_once(shop):
