@@ -19,6 +19,7 @@ DONE, FOUND_FAULTS, UNUSABLE = 0, 1, 2
 def start() -> None:
     """`dq` as a process. Imports make millions of lasting objects, which the collector need not rescan."""
     gc.set_threshold(200_000)
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Threads that spin are ruinous on a busy machine.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name that the terminal cannot show is no crash.
     status = main()
