@@ -27,8 +27,9 @@ def expectations(profile: Profile) -> Outcome:
     Great Expectations applies your entries to the whole table, and to a given test table or a batch; there,
     those that depend on a table's size are left out. An entry with `severity: warning` only warns. From the
     training rows it learns which features have no gaps, their ranges with a margin, and their levels, each
-    with room for the rows that a random split lets through. Learned expectations that no test row offends
-    hold outright; the 25 most strained of the others go to Great Expectations.
+    with room for the rows that a random split lets through. Offending test rows are first counted from the
+    shared profile. A learned expectation that stays within its room holds; of the others, the 25 most
+    strained go to Great Expectations for the verdict and the rows.
     """
     declared, learned = declared_rules(profile.study, profile.schema), learned_rules(profile)
     faults = [_declared_fault(profile, *case) for case in judge(profile, declared) if not case[2].held]
@@ -59,7 +60,7 @@ def _declared_fault(profile: Profile, rule: Rule, subject: Subject, verdict: Ver
 
 
 def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]:
-    strained = sorted((one for one in learned if one.strain), key=lambda one: -one.strain)
+    strained = sorted((one for one in learned if one.strain >= 1), key=lambda one: -one.strain)
     rules = [one.rule for one in strained[:MOST_LEARNED_JUDGED]]
     if not rules:
         return

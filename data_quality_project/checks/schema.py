@@ -15,8 +15,8 @@ EXPECTED_REASONS = {"in the gap"}
 @check(
     "table",
     measure="share of rows",
-    remedy="Mend the cells at their source. If a column was read as the wrong kind, set it under `kinds`; "
-    "how numbers, dates and gaps are written is set under `read`.",
+    remedy="Mend the cells at their source, or waive the check if such rows are expected. A column's kind is "
+    "set under `kinds`, and how numbers, dates and gaps are written under `read`.",
     on_batches=True,
 )
 def schema(profile: Profile, *, max_unreadable: float = 0.5) -> Outcome:
