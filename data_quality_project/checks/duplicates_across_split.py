@@ -21,7 +21,8 @@ def duplicates_across_split(profile: Profile, *, near_copy_share: float = 0.0075
     by chance, given how common its values are, which columns say the same thing, and how many pairs of rows
     there are.
     One exact copy warns. Near copies also arise honestly, as twin houses do, so they warn above
-    `near_copy_share` of the test rows. Copies of both kinds are left out of the headline score.
+    `near_copy_share` of the test rows. Copies of both kinds are left out of the headline score, and the
+    check fails if that leaves no row to score.
     """
     split = profile.split
     if profile.study.repeats_are_real:
@@ -49,7 +50,8 @@ def duplicates_across_split(profile: Profile, *, near_copy_share: float = 0.0075
     if not exact.any() and share <= near_copy_share:
         return Outcome([], f"{message} That is too few to sway a score.", share, near_copy_share, details)
     limit = 0 if exact.any() else near_copy_share
-    return Outcome([Fault(message, (), share, limit, test_rows=test_rows)], "", details=details)
+    fault = Fault(message, (), share, limit, "warn" if split.fresh.any() else "fail", test_rows=test_rows)
+    return Outcome([fault], "", details=details)
 
 
 def _first_in_train(numbers: np.ndarray, train_rows: int) -> np.ndarray:

@@ -103,6 +103,13 @@ def test_a_stopped_run_reports_all_its_findings_and_has_a_report(shop):
     assert "refund" in (shop.root / "r.html").read_text()
 
 
+def test_a_test_table_of_nothing_but_copies_stops_the_run_with_its_findings(shop):
+    shop.set_table(customers(400).head(60), "test.csv")
+    shop.set_study(test="test.csv")
+    answer = shop.dq("run", "--json")
+    assert (answer.status, answer.check("duplicates_across_split")["status"]) == (1, "fail")
+
+
 def test_a_waiver_covers_only_its_column(shop):
     shop.set_table(customers(400).assign(blank=None, empty=None))
     waiver = {"check": "useless_columns", "column": "blank", "reason": "Filled from May"}
