@@ -28,7 +28,7 @@ def settle(store: Store, run: str, *, crashed: bool, complete: bool) -> None:
     """Log the one alert that a finished run calls for, if any. A second call for the run does nothing."""
     artifacts = store.artifacts_of(run)
     findings = [finding for artifact in artifacts for finding in artifact.findings]
-    version = [artifact.settings.split()[0] for artifact in artifacts]
+    version = [artifact.settings for artifact in artifacts]
     if complete or (crashed and not any(finding.blocks for finding in findings)):
         findings.append(_run_finding(crashed))
     with store.transaction() as journal:

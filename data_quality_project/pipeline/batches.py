@@ -42,6 +42,7 @@ class Batch:
             raise InputError(f"{self.path.parent} has no file {self.name!r}.")
         self.version = file_version(self.path)
         self.asset = f"batch-{digest(self.name)}"
+        self._model = self.released.release.lineage["model"]
 
     @property
     def published(self) -> Path:
@@ -53,9 +54,7 @@ class Batch:
     def done(self) -> bool:
         """Whether this version of the file has been predicted or refused, under any release."""
         last = self._last()
-        return bool(
-            last and last.settings.split()[0] == self.version and (last.blockers or self.published.exists())
-        )
+        return bool(last and last.settings == self.version and (last.blockers or self.published.exists()))
 
     def check(self) -> Artifact:
         """A batch that fails, or that corrects an earlier version, withdraws that version's predictions."""
@@ -67,19 +66,20 @@ class Batch:
             earlier = history.gaps_before(self.store, "batch", self.name, self.split.study)
             findings = run_checks(BATCH_CHECKS, Profile(self.split, earlier), self.split)
             history.record(self.store, "batch", self.name, history.Point.of(self.split, findings))
-        key = digest(self.run, self._identity())
+        key = digest(self.run, self.version, self._model)
+        lineage = {"model": self._model, self.asset: key}
         artifact = Artifact(
-            asset=self.asset, key=key, settings=self._identity(), lineage={}, findings=findings
+            asset=self.asset, key=key, settings=self.version, lineage=lineage, findings=findings
         )
         if artifact.blockers:
             self.published.unlink(missing_ok=True)
         self.store.put(artifact, lambda folder: None)
-        self.store.write("INSERT INTO steps (run, asset, key) VALUES (?, ?, ?)", self.run, self.asset, key)
+        self.store.record_step(self.run, artifact)
         return artifact
 
     def checked(self) -> Artifact:
         artifact = self._last()
-        if artifact is None or artifact.settings != self._identity():
+        if artifact is None or (artifact.settings, artifact.lineage["model"]) != (self.version, self._model):
             raise Stopped(
                 "This version of the file has not been checked for this release. Materialize batch first."
             )
@@ -140,8 +140,5 @@ class Batch:
         )
 
     def _last(self) -> Artifact | None:
-        key = (self.store.latest_keys() | self.store.keys_of(self.run)).get(self.asset)
+        key = self.store.keys_seen_by(self.run).get(self.asset)
         return self.store.artifact(self.asset, key) if key else None
-
-    def _identity(self) -> str:
-        return f"{self.version} {self.released.release.number}"

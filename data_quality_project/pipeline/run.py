@@ -33,7 +33,7 @@ class Run:
         """The study's tables, if the caller has read them already or has them from elsewhere."""
         self.made: set[str] = set()
         self.reused: set[str] = set()
-        self._keys = store.latest_keys() | store.keys_of(id)
+        self._keys = store.keys_seen_by(id)
         self._artifacts: dict[str, Artifact] = {}
         self._values: dict[str, Any] = {}
 
@@ -55,7 +55,7 @@ class Run:
             self.store.put(artifact, lambda folder: node.save(self, value, folder))
         elif node.reusable:
             self.reused.add(name)
-        self.store.write("INSERT INTO steps (run, asset, key) VALUES (?, ?, ?)", self.id, name, key)
+        self.store.record_step(self.id, artifact)
         self._artifacts[name] = artifact
         self._values.pop(name, None)
         if value is not None:

@@ -39,7 +39,7 @@ class Artifact(BaseModel):
     asset: str
     key: str
     settings: str
-    """A digest of the study settings that it depends on."""
+    """A digest of the study settings that it depends on; for a batch, the version of its file."""
     lineage: dict[str, str]
     """The key of each artifact that it was made from, directly or not, and its own."""
     findings: list[Finding] = []
@@ -119,6 +119,13 @@ class Store:
             return []
         with self.transaction() as journal:
             return journal.execute(sql, values).fetchall()
+
+    def record_step(self, run: str, artifact: Artifact) -> None:
+        self.write("INSERT INTO steps (run, asset, key) VALUES (?, ?, ?)", run, artifact.asset, artifact.key)
+
+    def keys_seen_by(self, run: str) -> dict[str, str]:
+        """For each asset, the artifact that `run` produced, or else the latest."""
+        return self.latest_keys() | self.keys_of(run)
 
     def keys_of(self, run: str) -> dict[str, str]:
         """The artifact that `run` produced for each asset."""

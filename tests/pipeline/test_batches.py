@@ -8,7 +8,7 @@ import pytest
 from data_quality_project.errors import Stopped
 from data_quality_project.pipeline.arrivals import at_rest, batch_files
 from data_quality_project.pipeline.batches import Batch
-from data_quality_project.storage import history
+from data_quality_project.storage import history, pruning
 from tests.tables import customers
 from tests.workspaces import Shop
 
@@ -40,6 +40,14 @@ def test_a_clean_batch_is_predicted_in_order_and_scored_if_labelled(released):
     assert not alarms(batch)
     assert 0.7 < batch.predict()[1] < 0.9
     assert [point["kind"] for point in history.timeline(released.store)] == ["run", "batch"]
+
+
+def test_pruning_does_not_forget_that_a_batch_is_done(released):
+    batch = arrive(released, customers(100, seed=5))
+    batch.check()
+    batch.predict()
+    pruning.prune(released.store, days=0)
+    assert batch.done
 
 
 def test_rows_that_the_model_was_fitted_on_are_not_scored(released):
