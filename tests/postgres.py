@@ -3,12 +3,13 @@
 import glob
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
+
+from tests.receivers import free_port
 
 USER, PASSWORD = "dq_tester", "open-sesame"
 
@@ -23,12 +24,6 @@ def _binaries():
     return next(
         (folder for folder in folders if (folder / "initdb").exists() and (folder / "pg_ctl").exists()), None
     )
-
-
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +46,7 @@ def postgres_url():
             command = [binaries / program, "-D", "data", *arguments]
             subprocess.run(command, cwd=home, user=owner, check=True, stdout=subprocess.DEVNULL)
 
-        port = _free_port()
+        port = free_port()
         run(
             "initdb",
             "-U",

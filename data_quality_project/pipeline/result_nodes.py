@@ -8,7 +8,6 @@ from ..checks.runner import run_checks
 from ..evaluation.evaluate import evaluate
 from ..evaluation.results import Evaluation, Use
 from ..evaluation.scored import Scored, use_of
-from ..fitting.chain import Chain
 from ..reporting.page import render_report
 from ..storage import formats, history, releases
 from ..storage.atomic import replace_text
@@ -24,10 +23,10 @@ class EvaluationNode(JsonNode):
     fits = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Evaluation:
-        return evaluate(Chain(inputs["model"].parts), run.value("split"), inputs["cross_validation"])
+        return evaluate(inputs["model"].chain, run.value("split"), inputs["cross_validation"])
 
     def judge(self, run: "Run", value: Evaluation) -> list[Finding]:
-        chain, split = Chain(run.value("model").parts), run.value("split")
+        chain, split = run.value("model").chain, run.value("split")
         earlier = [
             Use.model_validate_json(row["use"]) for row in run.store.read("SELECT use FROM uses ORDER BY id")
         ]
@@ -40,7 +39,7 @@ class EvaluationNode(JsonNode):
 
     def save(self, run: "Run", value: Evaluation, folder: Path) -> None:
         super().save(run, value.model_dump(mode="json"), folder)
-        use = use_of(Chain(run.value("model").parts), run.value("split"), value)
+        use = use_of(run.value("model").chain, run.value("split"), value)
         formats.write_json(use.model_dump(), folder / "use.json")
 
     def load(self, run: "Run", folder: Path) -> Evaluation:

@@ -33,7 +33,7 @@ def split_by_chance(
             "unit": pd.factorize(keys)[0] if by_key else find_copies(frame, schema, study).record,
             "draw": mix(keys ^ mix(np.array([study.split.seed], np.uint64))),
             "known": known,
-            "outcome": _outcomes(frame[schema.target]),
+            "outcome": outcomes(frame[schema.target]),
         }
     )
     # A new row that links both sides joins training, since `min` prefers 0.
@@ -43,9 +43,8 @@ def split_by_chance(
         known=("known", "min"),
         stratum=("outcome", "median" if schema.task == "regression" else "min"),
     )
-    units["draw"] = mix(
-        units["draw"].to_numpy()
-    )  # Or big units, whose least draw is small, would come first.
+    # Mixed again, or big units, whose least draw is small, would come first.
+    units["draw"] = mix(units["draw"].to_numpy())
     if schema.task == "regression":
         count = min(10, max(1, len(units) // UNITS_PER_STRATUM))
         units["stratum"] = np.ceil(units["stratum"].rank(pct=True) * count)
@@ -88,7 +87,7 @@ def _keys(frame: pd.DataFrame, columns: list[str], study: Study) -> Hashes:
     return keys
 
 
-def _outcomes(y: pd.Series) -> NDArray[np.float64]:
+def outcomes(y: pd.Series) -> NDArray[np.float64]:
     """The target as numbers. Classes count up from the rarest, so that a unit goes by its rarest class."""
     if y.dtype != "category":
         return y.to_numpy()

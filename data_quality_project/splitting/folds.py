@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from .by_chance import outcomes
 from .by_time import gap_width, instants
 from .sides import Positions, Train, require_train
 
@@ -21,8 +22,7 @@ def _dealt(train: Train, count: int) -> list[Fold]:
     y, units = train.y, train.units
     rng = np.random.default_rng(train.study.split.seed)
     if y.dtype == "category":
-        rarity = y.value_counts(sort=False).rank(method="first").to_numpy()[y.cat.codes]
-        strata = pd.Series(rarity).groupby(units).min()
+        strata = pd.Series(outcomes(y)).groupby(units).min()
     else:
         strata = np.ceil(y.groupby(units).median().rank(pct=True) * 10)
     order = np.lexsort((rng.random(len(strata)), strata))

@@ -2,13 +2,13 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+from tests.receivers import free_port
 from tests.reporting.results import HTML, MARKDOWN
 from tests.tables import customers
 
@@ -28,8 +28,7 @@ def url(browser, tmp_path_factory):
     frame = customers(400)
     frame[NAME] = np.random.default_rng(0).choice([HTML, HTML.upper(), "plain"], 400, p=[0.5, 0.1, 0.4])
     frame.to_csv(study / "table.csv", index=False)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "data_quality_project", "ui", "--port", str(port)]
     options = {"cwd": folder, "env": os.environ | {"PYTHONUNBUFFERED": "1"}, "text": True}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options) as ui:
