@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .auditing import audit as audit
+    from .errors import ClusterError as ClusterError
     from .errors import InputError as InputError
     from .errors import LeakageError as LeakageError
     from .model import load_model as load_model
@@ -27,6 +28,7 @@ _HOMES = {
     "FITS_NOTHING": "orchestration.lineage",
     "InputError": "errors",
     "LeakageError": "errors",
+    "ClusterError": "errors",
 }
 __all__ = list(_HOMES)
 

@@ -16,6 +16,10 @@ class LeakageError(Exception):
     """Going on would let test rows reach something fitted, or mix parts of different splits."""
 
 
+class ClusterError(Exception):
+    """The Dask cluster cannot do the work. The message names the cause."""
+
+
 class Stopped(Exception):
     """A blocking check failed upstream, so this asset may not be made."""
 
@@ -42,6 +46,6 @@ def explain(error: BaseException) -> str | None:
     cause = explain(error.__cause__) if error.__cause__ else None
     return (
         str(error)
-        if isinstance(error, InputError | LeakageError | Stopped) and cause != _DISK_FULL
+        if isinstance(error, InputError | LeakageError | ClusterError | Stopped) and cause != _DISK_FULL
         else cause
     )

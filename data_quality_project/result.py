@@ -8,6 +8,7 @@ import pandas as pd
 from rich.console import Console
 
 from .checks.finding import Finding, worst_first
+from .cluster.frames import gathered
 from .errors import InputError, suggestion
 from .splitting.sides import Split
 
@@ -52,7 +53,7 @@ class Result:
         offending = self[check].offending
         frames = {"train": self.split.train.frame, "test": self.split.test.frame}
         return pd.concat(
-            {side: frame.loc[offending.get(side, [])] for side, frame in frames.items()},
+            {s: gathered(f[f.index.isin(offending.get(s, []))]).sort_index() for s, f in frames.items()},
             names=["side", "row"],
         )
 

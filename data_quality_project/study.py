@@ -70,6 +70,8 @@ class Study(Recipe):
     schedule: Schedule | None = None
     batches: str = "batches"
     run_by_default: bool = True
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then do the work on rows, columns and folds."""
 
     @field_validator("name")
     @classmethod
@@ -77,6 +79,15 @@ class Study(Recipe):
         if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", name):
             raise ValueError(f"{name!r} cannot name a study: use up to 64 letters, digits and underscores.")
         return name
+
+    @field_validator("scheduler")
+    @classmethod
+    def _scheduler_is_an_address(cls, address: str | None) -> str | None:
+        if address is not None and not re.fullmatch(
+            r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", address
+        ):
+            raise ValueError(f"{address!r} is not a Dask scheduler's address, such as tcp://127.0.0.1:8786.")
+        return address
 
     @model_validator(mode="after")
     def _gap_needs_time(self) -> Self:
@@ -136,7 +147,9 @@ class Study(Recipe):
 
 RECIPE_SETTINGS = set(Recipe.model_fields)
 DATA_SETTINGS = (
-    set(Study.model_fields) - RECIPE_SETTINGS - {"folder", "schedule", "batches", "run_by_default"}
+    set(Study.model_fields)
+    - RECIPE_SETTINGS
+    - {"folder", "schedule", "batches", "run_by_default", "scheduler"}
 )
 """What the split and its checks depend on. Fitted assets depend on these and on the recipe."""
 

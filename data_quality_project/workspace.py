@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import yaml
 
+from .cluster.workers import Cluster
 from .errors import InputError, suggestion
 from .settings import digest
 from .study import Study, study_name
@@ -39,6 +40,9 @@ class Workspace:
     @property
     def state(self) -> Path:
         return self.root / ".dq"
+
+    def cluster(self, study: Study) -> Cluster:
+        return Cluster(study.scheduler, self.state)
 
     def study_files(self) -> dict[str, Path]:
         files: dict[str, Path] = {}

@@ -1,7 +1,7 @@
 """Rows whose values are each ordinary but cannot go together."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from ..drift.views import views_of
-from ..tables.profile import BINS, Profile
-from .tails import detached, stray_negatives
+from ..tables.column_profile import BINS, ColumnProfile
+from ..tables.profile import Columns, Profile
+from .tails import Floats, detached, stray_negatives
 
 TIGHT = 0.85
 """The rank correlation from which one column vouches for another."""
@@ -24,6 +25,7 @@ ENDS = re.compile("min|max|low|high|start|end|begin|first|last")
 """Two numbers are taken to have an order only if their names differ in such words alone."""
 
 Mask = NDArray[np.bool_]
+Ranges = Mapping[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -34,24 +36,33 @@ class Clash:
     """Over the training rows followed by the test rows."""
 
 
-def clashes(profile: Profile, wrong: Mapping[str, Mask], min_ratio: float, alpha: float) -> Iterator[Clash]:
-    """Rows already known to be `wrong` in a column say nothing about its partners."""
+def clashes(profile: Profile, believable: Ranges, min_ratio: float, alpha: float) -> Iterator[Clash]:
+    """Values beyond their `believable` range are already known to be wrong, and say nothing of a partner."""
     pairs = _related_pairs(profile)
-    values = {name: profile.stacked(name) for pair in pairs for name in pair}
-    values |= {name: np.where(wrong[name], np.nan, values[name]) for name in wrong.keys() & values.keys()}
     tight = {pair: r for pair, r in pairs.items() if abs(r) >= TIGHT}
-    scores = {name: _normal_scores(profile, name, values[name]) for pair in tight for name in pair}
-    odd = {
-        (a, b): _disagreeing(scores[a] - np.sign(r) * scores[b], min_ratio, alpha / len(tight))
-        for (a, b), r in tight.items()
-    }
-    yield from _blamed(odd)
+    scales = {name: _Scale.of(profile.train[name]) for pair in tight for name in pair}
+
+    def disagreeing(a: str, b: str, sign: float) -> Mask:
+        first, second = scales[a], scales[b]
+        apart = _of_pair(profile, believable, (a, b), lambda x, y: np.abs(first(x) - sign * second(y)))
+        return _disagreeing(apart, min_ratio, alpha / len(tight))
+
+    yield from _blamed({pair: disagreeing(*pair, np.sign(r)) for pair, r in tight.items()})
     for a, b in pairs:
         if profile.schema.kind(a) == "date" or ENDS.sub("", a.lower()) == ENDS.sub("", b.lower()):
-            early, late = (a, b) if np.sum(values[a] < values[b]) > np.sum(values[a] > values[b]) else (b, a)
-            lead = values[late] - values[early]
+            lead = _of_pair(profile, believable, (b, a), np.subtract)
+            early, late, lead = (a, b, lead) if np.sum(lead > 0) > np.sum(lead < 0) else (b, a, -lead)
             if (lead < 0).any() and stray_negatives(np.sort(lead[~np.isnan(lead)])):
                 yield Clash([early, late], f"{early} is beyond {late}, against their usual order,", lead < 0)
+
+
+def _of_pair(
+    profile: Profile, believable: Ranges, pair: tuple[str, str], combine: Callable[[Floats, Floats], Floats]
+) -> Floats:
+    def values(columns: Columns, name: str) -> Floats:
+        return np.where(columns[name].outside(*believable[name]), np.nan, columns[name].values)
+
+    return profile.by_rows(list(pair), lambda columns: combine(*(values(columns, name) for name in pair)))
 
 
 def _related_pairs(profile: Profile) -> dict[tuple[str, str], float]:
@@ -68,18 +79,28 @@ def _related_pairs(profile: Profile) -> dict[tuple[str, str], float]:
     return dict([(pair, r) for pair, r in pairs if len({*map(profile.schema.kind, pair)}) == 1][:MOST_PAIRS])
 
 
-def _normal_scores(profile: Profile, name: str, values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """NaN for a value so frequent that it has no one rank."""
-    ordered = profile.train[name].ordered
-    knots, knot = np.unique(ordered[(ndtr(NORMAL_SCORES) * len(ordered)).astype(int)], return_inverse=True)
-    ties = np.bincount(knot)
-    scores = np.interp(values, knots, np.bincount(knot, NORMAL_SCORES) / ties)
-    heaps = [k for k in knots[ties > 2] if profile.train[name].count_between(k, k) > len(ordered) / BINS]
-    return np.where(np.isin(values, heaps), np.nan, scores) if heaps else scores
+@dataclass(frozen=True)
+class _Scale:
+    """Turns values into normal scores; NaN for a value so frequent that it has no one rank."""
+
+    knots: Floats
+    scores: Floats
+    heaps: list[float]
+
+    @classmethod
+    def of(cls, train: ColumnProfile) -> "_Scale":
+        at = (ndtr(NORMAL_SCORES) * train.present).astype(int)
+        knots, knot = np.unique(train.ordered[at], return_inverse=True)
+        ties = np.bincount(knot)
+        heaps = [k for k in knots[ties > 2] if train.count_between(k, k) > train.present / BINS]
+        return cls(knots, np.bincount(knot, NORMAL_SCORES) / ties, heaps)
+
+    def __call__(self, values: Floats) -> Floats:
+        scores = np.interp(values, self.knots, self.scores)
+        return np.where(np.isin(values, self.heaps), np.nan, scores) if self.heaps else scores
 
 
-def _disagreeing(differences: NDArray[np.float64], min_ratio: float, alpha: float) -> Mask:
-    distances = np.abs(differences)
+def _disagreeing(distances: Floats, min_ratio: float, alpha: float) -> Mask:
     far = distances >= LEAST_DISAGREEMENT
     if not far.any():
         return far
@@ -92,7 +113,7 @@ def _blamed(odd: Mapping[tuple[str, str], Mask]) -> Iterator[Clash]:
     """In a row, the column that disagrees with the most partners is at fault; of a lone pair, both are."""
     odd = {pair: rows for pair, rows in odd.items() if rows.any()}
     names = list(dict.fromkeys(name for pair in odd for name in pair))
-    quarrels = {name: np.sum([rows for pair, rows in odd.items() if name in pair], axis=0) for name in names}
+    quarrels = {n: np.sum([rows for pair, rows in odd.items() if n in pair], 0, np.int8) for n in names}
     for name in names:
         partners = [other for pair in odd if name in pair for other in pair if other != name]
         rows = quarrels[name] > np.max([quarrels[other] for other in partners], axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..drift.gaps import contrast
 from ..drift.views import views_of
-from ..tables.profile import Profile
+from ..tables.profile import Profile, sampled_columns
 from .tails import APART, APART_STEPS, Floats
 
 FEWEST_ZEROS = 3
@@ -27,10 +27,11 @@ ABRUPT = 0.05
 def zeros_look_missing(profile: Profile, name: str) -> bool:
     """For a column whose training values start with a heap of zeros."""
     train, views = profile.train[name], views_of(profile)
-    zeros, others = train.values == 0, views.columns != name
+    values = sampled_columns(profile.split.train, views.train.rows, [name])[name].values
+    others = views.columns != name
     positive = train.ordered[train.count_between(0, 0) :]
     lowest, lower, median, upper = positive[(np.array([0.01, 0.25, 0.5, 0.75]) * len(positive)).astype(int)]
-    found = contrast(views.train, [zeros, (train.values > 0) & (train.values <= lower)], FEWEST_ZEROS)
+    found = contrast(views.train, [values == 0, (values > 0) & (values <= lower)], FEWEST_ZEROS)
     of_zeros, of_low = np.nan_to_num(found.difference[:, others])
     zero_strength, low_strength = found.strength()[:, others]
     apart = lowest >= APART * median

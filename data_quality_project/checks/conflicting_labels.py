@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from ..tables.matching import Field
+from ..tables.matching import Field, comparable
 from ..tables.profile import Profile
 from .check import Fault, Outcome, check
 
@@ -23,8 +23,9 @@ def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
     copied = np.flatnonzero(np.bincount(record)[record] > 1)
     if not len(copied):
         return Outcome([], "No record appears twice, so none has two labels.", 0, max_share)
-    labels = Field(pd.concat([split.train.y, split.test.y]))
-    ends = pd.Series(labels.values[copied]).groupby(record[copied]).agg(["min", "max"])
+    values = np.concatenate([comparable(split.train.y), comparable(split.test.y)])
+    labels = Field(target, profile.schema.task == "regression", lambda: np.sort(values))
+    ends = pd.Series(values[copied]).groupby(record[copied]).agg(["min", "max"])
     torn = ends.index[~labels.agree(ends["min"].to_numpy(), ends["max"].to_numpy())]
     rows = np.isin(record, torn)
     share = rows.mean()

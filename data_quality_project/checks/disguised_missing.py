@@ -7,7 +7,8 @@ from ..anomalies.codes import DATE_CODES, NUMBER_CODES, Values, filled_mean, fin
 from ..anomalies.zeros import zeros_look_missing
 from ..drift.clock import clock_columns
 from ..drift.rates import Rate, rate_changed
-from ..tables.profile import BINS, ColumnProfile, Profile
+from ..tables.column_profile import BINS, ColumnProfile
+from ..tables.profile import Profile
 from .check import Fault, Outcome, check
 
 WORDS = {"", "?", "??", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n", "(blank)", "(null)", "undefined"}
@@ -96,7 +97,7 @@ def _sudden_heaps(profile: Profile, name: str, alpha: float) -> Iterator[float]:
         sudden = new.share > SUDDEN_RATIO * old.share and Values(test.ordered).is_heap(value, SUDDEN_RATIO)
 
         def flags(value: float = value) -> Any:
-            return train.values == value, test.values == value
+            return train.holds([value]), test.holds([value])
 
         if (
             sudden
@@ -111,10 +112,7 @@ def _fault(profile: Profile, name: str, found: list[Any], why: str) -> Iterator[
         return
     column = profile.train[name]
     worded = column.kind == "category"
-    marked = [
-        side[name].holds(found) if worded else np.isin(side[name].values, found)
-        for side in (profile.train, profile.test)
-    ]
+    marked = [side[name].holds(found) for side in (profile.train, profile.test)]
     train, test = profile.offending(np.concatenate(marked))
     if count := len(train) + len(test):
         shown = " or ".join(repr(value) if worded else column.spell(value) for value in found)

@@ -1,8 +1,12 @@
 import numpy as np
 import pandas as pd
 
+from ..cluster.frames import gathered
+from ..tables.fingerprints import column_hashes, repeated
 from ..tables.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+
+GLANCED_ROWS = 1000
 
 
 @check(
@@ -58,5 +62,9 @@ def _repeats(numbers: np.ndarray, apart: int) -> np.ndarray:
 
 def _has_key(profile: Profile, repeats: np.ndarray) -> bool:
     """Whether most rows are distinct, and some feature differs between all the distinct training rows."""
-    distinct = profile.split.train.X[~repeats[: len(profile.split.train)]]
-    return repeats.mean() <= 0.5 and any(c.head(1000).is_unique and c.is_unique for _, c in distinct.items())
+    if repeats.mean() > 0.5:
+        return False
+    rows = np.flatnonzero(~repeats[: len(profile.split.train)])
+    distinct, first = (profile.split.train.X.take(some) for some in (rows, rows[:GLANCED_ROWS]))
+    unique = (name for name, column in gathered(first).items() if column.is_unique)
+    return any(not len(repeated(column_hashes(distinct, name))) for name in unique)

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from ..expectations.applying import Subject, judge
+from ..expectations.applying import Subject, judge, validated
+from ..expectations.by_parts import verdict_on
 from ..expectations.declared import declared_rules
-from ..expectations.forms import presented
 from ..expectations.learned import Learned, learned_rules
 from ..expectations.rule import LONGEST_ARGUMENT, Rule, Verdict
 from ..tables.profile import Profile
@@ -61,14 +62,9 @@ def _declared_fault(profile: Profile, rule: Rule, subject: Subject, verdict: Ver
 
 def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]:
     strained = sorted((one for one in learned if one.strain >= 1), key=lambda one: -one.strain)
-    rules = [one.rule for one in strained[:MOST_LEARNED_JUDGED]]
-    if not rules:
-        return
-    from ..expectations import library
-
-    frame = profile.split.test.frame.reset_index(drop=True)
-    verdicts = library.validate([(rule, presented(rule, frame, profile.schema)) for rule in rules])
-    for rule, verdict in zip(rules, verdicts, strict=True):
+    frame = profile.split.test.frame
+    for rule in (one.rule for one in strained[:MOST_LEARNED_JUDGED]):
+        verdict = verdict_on(frame, rule, partial(validated, rule, profile.schema))
         if verdict.error:
             raise RuntimeError(verdict.error)
         if not verdict.held:
@@ -76,5 +72,5 @@ def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]
                 f"{rule.columns[0]} breaks {rule}, learned from the training rows, in "
                 f"{len(verdict.rows):,} of {len(frame):,} {profile.test_name} rows."
             )
-            limit = 1 - rule.arguments["mostly"]
-            yield Fault(message, rule.columns, len(verdict.rows) / len(frame), limit, test_rows=verdict.rows)
+            limit, rows = 1 - rule.arguments["mostly"], np.flatnonzero(frame.index.isin(verdict.rows))
+            yield Fault(message, rule.columns, len(rows) / len(frame), limit, test_rows=rows)

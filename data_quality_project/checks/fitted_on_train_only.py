@@ -28,7 +28,10 @@ def fitted_on_train_only(fitted: Fitted) -> Outcome:
         message = f"{len(seen):,} test rows are among the rows that the model was fitted on."
         faults.insert(0, Fault(message, observed=len(seen), limit=0, severity="fail", test_rows=seen))
     records = [{"step": p.step, "rows": p.provenance.count, "fingerprint": p.provenance.rows} for p in parts]
-    summary = f"All {len(parts)} steps were fitted on the {len(train):,} training rows and on no others."
+    sample = f"a sample of {len(train.fitted):,} of " * (len(train.fitted) < len(train))
+    summary = (
+        f"All {len(parts)} steps were fitted on {sample}the {len(train):,} training rows and on no others."
+    )
     return Outcome(faults, summary, observed=0, limit=0, details={"provenance": records})
 
 
@@ -36,7 +39,7 @@ def _test_rows_fitted(fitted: Fitted) -> Positions:
     split, used = fitted.split, fitted.fitting.train
     if split.method != "given":  # Both sides are numbered by their place in one table.
         return np.flatnonzero(split.test.frame.index.isin(used.frame.index))
-    if used.fingerprint == split.train.fingerprint:
+    if used.fingerprint == split.train.fitted.fingerprint:
         return np.array([], np.intp)
     foreign = np.setdiff1d(row_hashes(used.frame), row_hashes(split.train.frame))
     return np.flatnonzero(np.isin(row_hashes(split.test.frame), foreign))

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 
+from ..cluster.frames import gathered
 from ..leakage.shapes import Shape, shapes
 from ..tables.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
@@ -32,7 +33,7 @@ def misleading_summary(
     frames = [split.train.frame] + [split.test.frame] * (split.method != "given")
     total = sum(map(len, frames))
     step = 1 + total // max(SAMPLE_CELLS // len(names), 2000)
-    table = pd.concat([frame[[*names, target]].iloc[::step] for frame in frames])
+    table = pd.concat([gathered(f[[*names, target]].take(np.arange(0, len(f), step))) for f in frames])
     if len(table) < FEWEST_ROWS:
         raise NotApplicable(f"It needs {FEWEST_ROWS} rows.")
     y = table[target] if profile.schema.task == "regression" else table[target] == table[target].iloc[0]

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..anomalies.combinations import Mask, clashes
+from ..anomalies.combinations import clashes
 from ..anomalies.tails import believable_range
 from ..drift.clock import clock_columns
 from ..drift.rates import Rate, rate_changed
@@ -39,14 +40,13 @@ def outliers(
     if not names:
         raise NotApplicable("There is no column of numbers or dates.")
     faults: list[Fault] = []
-    wrong: dict[str, Mask] = {}
-    for name in names:
-        low, high = believable_range(ordered := profile.ordered(name), min_ratio, alpha / len(names))
-        if ordered[0] < low or ordered[-1] > high:
-            values = profile.stacked(name)
-            wrong[name] = (values < low) | (values > high)
-            faults += _detached(profile, name, wrong[name], low, high)
-    for clash in clashes(profile, wrong, min_ratio, alpha):
+    ranges = profile.of_ordered(
+        partial(believable_range, min_ratio=min_ratio, alpha=alpha / len(names)), names
+    )
+    believable = dict(zip(names, ranges, strict=True))
+    for name, (low, high) in believable.items():
+        faults += _detached(profile, name, low, high)
+    for clash in clashes(profile, believable, min_ratio, alpha):
         train_rows, test_rows = profile.offending(clash.rows)
         if count := len(train_rows) + len(test_rows):
             message = f"{clash.what} in {count:,} row{'s' * (count > 1)}."
@@ -67,13 +67,15 @@ def outliers(
     return Outcome(faults, summary, details=details)
 
 
-def _detached(profile: Profile, name: str, wrong: Mask, low: float, high: float) -> Iterator[Fault]:
+def _detached(profile: Profile, name: str, low: float, high: float) -> Iterator[Fault]:
     train, test = profile.train[name], profile.test[name]
-    train_rows, test_rows = profile.offending(wrong)
-    values = np.concatenate([train.values[train_rows], test.values[test_rows]])
-    if count := len(values):
-        ends = [values.min()] if values.min() < low else []
-        ends += [values.max()] if values.max() > high else []
+    judged = [side for side in ([test] if profile.is_batch else [train, test]) if side.present]
+    if count := sum(side.count_outside(low, high) for side in judged):
+        train_rows, test_rows = profile.offending(
+            np.append(train.outside(low, high), test.outside(low, high))
+        )
+        least, most = min(side.ordered[0] for side in judged), max(side.ordered[-1] for side in judged)
+        ends = [least] * bool(least < low) + [most] * bool(most > high)
         message = (
             f"{name} has {count:,} value{'s' * (count > 1)} far from the rest, out to "
             f"{' and '.join(map(train.spell, ends))}; the others run from "

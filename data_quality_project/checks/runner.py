@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from .. import progress
+from ..errors import ClusterError, InputError
 from ..splitting.sides import Split
 from .check import Check, Fault, NotApplicable, Outcome
 from .finding import WORST_FIRST, Finding, Issue
@@ -23,11 +24,12 @@ def run_checks(checks: Iterable[Check], evidence: Any, split: Split) -> list[Fin
 def run_check(check: Check, evidence: Any, split: Split) -> Finding:
     known: dict[str, Any] = {"name": check.name, "stage": check.stage, "measure": check.measure}
     try:
-        outcome = check.judge(evidence, **split.study.thresholds.get(check.name, {}))
+        with progress.doing(f"checking {check.name}"):
+            outcome = check.judge(evidence, **split.study.thresholds.get(check.name, {}))
         return Finding(**known, **_verdict(check, outcome, split), details=dict(outcome.details))
     except NotApplicable as reason:
         return Finding(**known, status="skipped", message=str(reason))
-    except InputError:
+    except (InputError, ClusterError):
         raise
     except Exception as error:
         logging.getLogger(__name__).debug("%s crashed", check.name, exc_info=True)

@@ -1,13 +1,20 @@
 from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from scipy.special import bdtrc
 
+from ..cluster.frames import by_rows
 from ..fitting.columns import Matrix, matrix, of_kind
 from ..fitting.fitted import Fitted
 from ..fitting.treatment import SUMMARY_ROWS
 from ..splitting.sides import Split
 from .check import Fault, NotApplicable, Outcome, check
+
+if TYPE_CHECKING:
+    from ..fitting.chain import Chain
 
 CHANCE = 1e-3
 NEW_RECORD_ODDS = 10
@@ -39,11 +46,9 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
     numbers = [n for n in of_kind(rows.X, "f") if n not in known or known[n].kind == "number"]
     if not (names := [name for name in numbers if name not in flags and name != split.study.time]):
         raise NotApplicable("No feature is a number.")
-    train, test = (
-        matrix(rows.X, names),
-        matrix(fitted.fitting.chain.transform(split.test.frame, "scaler"), names),
-    )
-    outside = (test < train.min(axis=0)) | (test > train.max(axis=0))
+    train = matrix(rows.X, names)
+    beyond = partial(_beyond, fitted.fitting.chain, names, train.min(axis=0), train.max(axis=0))
+    outside = by_rows(split.test.frame, beyond)
     shares = outside.mean(axis=0)
     faults = [
         Fault(
@@ -58,7 +63,7 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
         if _chance(outside[:, n], split) < CHANCE / len(names)
     ]
     if isinstance(scale := split.study.scale, str) and scale in SPREADS and len(train) >= FEWEST_ROWS:
-        faults += _crushed(train, names, rows.origin, scale, crush)
+        faults += _crushed(train, names, split.train.fitted_rows[rows.origin], scale, crush)
     worst = np.argsort(-shares, kind="stable")[: min(SUMMARY_ROWS, np.count_nonzero(shares))]
     return Outcome(
         faults,
@@ -70,10 +75,15 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
     )
 
 
+def _beyond(chain: "Chain", names: list[str], low: Matrix, high: Matrix, rows: pd.DataFrame) -> np.ndarray:
+    values = matrix(chain.transform(rows, "scaler"), names)
+    return (values < low) | (values > high)
+
+
 def _chance(outside: np.ndarray, split: Split) -> float:
     """Of so many independent test units beyond the range, if both sides come from one source."""
     units = split.test.units
-    usual = min(NEW_RECORD_ODDS / (split.train.units.max() + 1), 1)
+    usual = min(NEW_RECORD_ODDS / (split.train.fitted.units.max() + 1), 1)
     return float(bdtrc(len(np.unique(units[outside])) - 1, units.max() + 1, usual))
 
 

@@ -87,7 +87,9 @@ def _above_folds(scored: Scored, lead: float) -> Fault | None:
     folded = scored.cross_validation
     if folded.score is None or len(folded.fold_scores) < 2:
         return None
-    if 2 * folded.rows_used < len(scored.split.train):  # The final model has learned from far more rows.
+    if 2 * folded.rows_used < len(
+        scored.split.train.fitted
+    ):  # The final model has learned from far more rows.
         lead *= 2
     best_fold = max(map(scored.skill, folded.fold_scores))
     return _far_above(scored, best_fold + lead, f"far better than the {folded.score:.3g} of cross-validation")

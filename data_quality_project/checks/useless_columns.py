@@ -1,10 +1,14 @@
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from ..tables.profile import ColumnProfile, Profile
+from ..tables.column_profile import ColumnProfile
+from ..tables.fingerprints import MISSING, Hashes, cell_hashes
+from ..tables.matching import run_lengths
+from ..tables.profile import Profile, sampled_columns
 from .check import Fault, Outcome, check
 
 GLANCED_ROWS = 256
@@ -56,27 +60,34 @@ def _commonest(column: ColumnProfile) -> int:
     """How many rows hold the most frequent value, provided that it fills over half of them."""
     if not column.present:
         return 0
-    if column.kind in ("category", "text"):
-        return int((column.levels if column.kind == "category" else column.series.value_counts()).max())
+    if column.kind == "category":
+        return int(column.levels.max())
     middle = column.ordered[column.present // 2]
-    return column.count_between(middle, middle)
+    count = column.count_between(middle, middle)
+    if column.kind == "text" and 2 * count > column.present:  # So far, only their lengths are known to agree.
+        hashes = column.by_rows(_hashes)
+        return int(run_lengths(np.sort(hashes[hashes != MISSING])).max())
+    return count
 
 
 def _repeats(profile: Profile, names: list[str]) -> Iterator[tuple[str, str]]:
     """Columns that are alike at a glance are then compared in full."""
-    alike = defaultdict(list)
-    for name in names:
-        column = profile.train[name]
-        glance = _content(column, max(1, column.rows // GLANCED_ROWS))
-        alike[column.kind, glance].append(name)
+    train, alike = profile.split.train, defaultdict(list)
+    glanced = np.arange(0, len(train), max(1, len(train) // GLANCED_ROWS))
+    for name, column in sampled_columns(train, glanced, names).items():
+        alike[column.kind, _content(column)].append(name)
     for group in (group for group in alike.values() if len(group) > 1):
         firsts: dict[bytes, str] = {}
         for name in group:
-            if (first := firsts.setdefault(_content(profile.train[name], 1), name)) != name:
+            if (first := firsts.setdefault(_content(profile.train[name]), name)) != name:
                 yield name, first
 
 
-def _content(column: ColumnProfile, step: int) -> bytes:
-    if column.kind in ("category", "text"):
-        return pd.factorize(column.series.array[::step])[0].tobytes()
-    return np.where(column.gaps[::step], np.inf, column.values[::step] + 0.0).tobytes()
+def _content(column: ColumnProfile) -> bytes:
+    """A category may repeat another under other labels. Texts that all differ would then always be alike."""
+    cells = pd.factorize(column.series)[0] if column.kind == "category" else column.by_rows(_hashes)
+    return hashlib.sha256(cells.data).digest()
+
+
+def _hashes(column: ColumnProfile) -> Hashes:
+    return cell_hashes(column.series)

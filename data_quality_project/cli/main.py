@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
+from .. import progress
 from ..errors import explain
 from ..reporting.text import plain
 
@@ -35,7 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     else:
         warnings.simplefilter("ignore")
     try:
-        return getattr(import_module(f".{arguments.module}", __package__), arguments.command)(arguments)
+        with progress.reported_to(lambda line: print(plain(f"  {line}"), file=sys.stderr, flush=True)):
+            return getattr(import_module(f".{arguments.module}", __package__), arguments.command)(arguments)
     except KeyboardInterrupt:
         return 130
     except Exception as error:
@@ -123,6 +125,7 @@ def _table_arguments(command: argparse.ArgumentParser) -> argparse.ArgumentParse
     add("--group", metavar="COL", help="keep each group, such as a patient, on one side")
     add("--id", metavar="COL", help="the identifier, which is never a feature")
     add("--task", choices=["binary", "multiclass", "regression"], help="inferred when absent")
+    add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster, such as tcp://127.0.0.1:8786")
     add("--name", metavar="N", help="the study's name; the file's stem by default")
     add("--json", action="store_true", help="print only JSON")
     add("--junit", metavar="FILE.xml", help="also write the findings as JUnit XML")

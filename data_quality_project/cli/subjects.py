@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..study import Study, study_name
 from ..workspace import Workspace
 
-_FLAGS = ("target", "test", "time", "group", "id", "task")
+_FLAGS = ("target", "test", "time", "group", "id", "task", "scheduler")
 
 
 def is_table(arguments: Namespace, workspace: Workspace) -> bool:

@@ -6,14 +6,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..errors import InputError
+from ..pipeline.predicting import write_predictions
 from ..pipeline.released import Released
 from ..reporting.text import plain
 from ..storage.atomic import replace_text
 from ..storage.formats import read_study
 from ..storage.store import Store
 from ..study import Study
-from ..tables.reading import read_cells
-from ..tables.writing import write_table
+from ..tables.reading import open_cells
 from ..workspace import Workspace
 from .main import DONE
 
@@ -26,21 +26,18 @@ def predict(arguments: Namespace) -> int:
     study = _study_of(released)
     if out.resolve() in [(study.folder / name).resolve() for name in (study.source, study.test) if name]:
         raise InputError(f"--out would overwrite {out}, which is the study's table. Choose another name.")
-    cells = read_cells(arguments.file, study.read)
-    table = released.typed(cells)
-    write_table(released.predictions(cells, table), out)
-    notes = [f"Not used, as the training table lacks them: {', '.join(table.notes.extra)}."] * bool(
-        table.notes.extra
-    )
+    cells = open_cells(arguments.file, study.read, Path(), store.workspace.cluster(study))
+    read = write_predictions(released, cells, out).notes
+    notes = [f"Not used, as the training table lacks them: {', '.join(read.extra)}."] * bool(read.extra)
     notes += [
         f"{name}: {len(cells):,} cells could not be read as in training, "
         f"such as {next(iter(cells.values()))!r}, and count as missing."
-        for name, cells in table.notes.unreadable.items()
+        for name, cells in read.unreadable.items()
         if cells and name in released.chain.inputs
     ]
     for note in notes:
         print(plain(note), file=sys.stderr)
-    print(plain(f"Wrote {len(table.frame):,} predictions of release {released.release.number} to {out}."))
+    print(plain(f"Wrote {read.rows:,} predictions of release {released.release.number} to {out}."))
     return DONE
 
 

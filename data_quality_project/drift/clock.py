@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..tables.profile import ColumnProfile, Profile, shared
+from ..tables.column_profile import ColumnProfile
+from ..tables.profile import Profile, sampled_columns, shared
 
 PROBED_ROWS = 2000
 IN_STEP = 0.99
@@ -21,13 +22,14 @@ def clock_columns(profile: Profile) -> set[str]:
     found = {*profile.features("date"), *([time] if time else [])}
     if not time:
         return found
-    times = profile.train[time].values
-    rows = np.argsort(times, kind="stable")[: profile.train[time].present]
-    rows = rows[:: max(1, len(rows) // PROBED_ROWS)]
-    periods = _periods(profile.train[time], rows)
-    for name in profile.features("number", "boolean", "category"):
-        column = profile.train[name]
-        values = (column.codes if column.kind == "category" else column.values)[rows].astype(float)
+    rows = np.argsort(profile.train[time].values, kind="stable")[: profile.train[time].present]
+    names = profile.features("number", "boolean", "category")
+    probed = rows[:: max(1, len(rows) // PROBED_ROWS)]
+    sample = sampled_columns(profile.split.train, probed, list(dict.fromkeys([time, *names])))
+    periods = _periods(sample[time])
+    for name in names:
+        column = sample[name]
+        values = (column.codes if column.kind == "category" else column.values).astype(float)
         if values.size and (values == values[0]).all():
             tells = _is_the_year(column, profile.train[time])
         else:
@@ -37,11 +39,11 @@ def clock_columns(profile: Profile) -> set[str]:
     return found
 
 
-def _periods(time: ColumnProfile, rows: NDArray[np.intp]) -> list[NDArray[np.integer]]:
+def _periods(time: ColumnProfile) -> list[NDArray[np.integer]]:
     """Ways to name each row's place in the calendar."""
     if time.kind != "date":
-        return [pd.factorize(time.values[rows])[0]]
-    dates = time.series.iloc[rows].dt
+        return [pd.factorize(time.values)[0]]
+    dates = time.series.dt
     week = dates.isocalendar().week.astype(int)
     return [part.to_numpy() for part in (dates.year * 12 + dates.month, week, dates.day, dates.day_of_week)]
 
@@ -62,4 +64,4 @@ def _counts_up(values: NDArray[np.float64]) -> bool:
 def _is_the_year(column: ColumnProfile, time: ColumnProfile) -> bool:
     """A column with one value in the training rows may be the year, about to turn."""
     first = column.series.iloc[0]
-    return time.kind == "date" and str(first).removesuffix(".0") == str(time.series.max().year)
+    return time.kind == "date" and str(first).removesuffix(".0") == time.spell(time.ordered[-1])[:4]

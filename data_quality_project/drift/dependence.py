@@ -7,7 +7,6 @@ independent, which is cheap. One that rejects is made again on counts shrunk by 
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr
 
@@ -113,7 +112,7 @@ def _clusters(profile: Profile) -> list[Clusters]:
     if study.group:
         found.append(Clusters(split.train.units, split.test.units))
     elif not profile.is_batch:
-        record = pd.factorize(split.copies.record)[0]
+        record = split.copies.record
         found.append(Clusters(record[: len(split.train)], record[len(split.train) :]))
     if study.time:
         rows = max(2, len(split.train) // STRETCHES)

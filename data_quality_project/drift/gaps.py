@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from ..tables.profile import ColumnProfile, Profile, shared
+from ..tables.profile import Profile, shared
 from .clock import clock_columns
 from .dependence import inflation
 from .relations import broken_relations
@@ -36,8 +36,8 @@ class Contrast:
 
 
 def contrast(sample: Sample, marks: list[NDArray[np.bool_]], fewest: int = FEWEST_ROWS) -> Contrast:
-    """`marks` each cover the whole side."""
-    marked = np.array([mark[sample.rows] for mark in marks], np.float32).reshape(-1, len(sample.rows))
+    """`marks` each cover the rows of the sample."""
+    marked = np.array(marks, np.float32).reshape(-1, len(sample.rows))
 
     def totals(matrix: Floats) -> Floats:
         within = marked @ matrix.T
@@ -60,16 +60,16 @@ def _testable(profile: Profile) -> list[str]:
     ]
 
 
-def _gap_contrast(profile: Profile, sample: Sample, side: dict[str, ColumnProfile]) -> Contrast:
+def _gap_contrast(profile: Profile, sample: Sample) -> Contrast:
     names = _testable(profile)
-    found = contrast(sample, [side[name].gaps for name in names])
+    found = contrast(sample, [sample.columns[name].gaps for name in names])
     found.difference[np.array(names, object)[:, None] == views_of(profile).columns] = np.nan
     return found
 
 
 @shared
 def _in_training(profile: Profile) -> Contrast:
-    return _gap_contrast(profile, views_of(profile).train, profile.train)
+    return _gap_contrast(profile, views_of(profile).train)
 
 
 def _critical(alpha: float, differences: Floats) -> float:
@@ -97,7 +97,7 @@ def changed_causes(
     if not _testable(profile):
         return
     views, blamed = views_of(profile), set(blamed)
-    old, new = _in_training(profile), _gap_contrast(profile, views.test, profile.test)
+    old, new = _in_training(profile), _gap_contrast(profile, views.test)
     change = np.where(views.of(clock_columns(profile)), np.nan, new.difference - old.difference)
     variance = (np.maximum(old.variances, new.variances) * (1 / old.rows + 1 / new.rows)).sum(axis=0)
     strength, critical = np.abs(change) / np.sqrt(variance), _critical(alpha, change)
@@ -111,8 +111,7 @@ def changed_causes(
         name, view = _testable(profile)[i], views.names[j]
         if name in blamed or view.column in blamed:
             continue
-        sides = (views.train, profile.train[name]), (views.test, profile.test[name])
-        inflated = inflation(profile, *(_influence(sample, column, j) for sample, column in sides))
+        inflated = inflation(profile, *(_influence(sample, name, j) for sample in (views.train, views.test)))
         if inflated.soften(2 * ndtr(-strength[i, j] / np.sqrt(inflated.factor))) <= 2 * ndtr(-critical):
             blamed.add(name)
             yield name, view, float(old.difference[i, j]), float(new.difference[i, j])
@@ -128,6 +127,6 @@ def differently_observed(profile: Profile, alpha: float) -> set[str]:
     return found | {name for name, *_ in changed_causes(profile, found, CAUSE_CHANGE, alpha)}
 
 
-def _influence(sample: Sample, column: ColumnProfile, view: int) -> NDArray[np.float64]:
-    gaps = column.gaps[sample.rows]
+def _influence(sample: Sample, name: str, view: int) -> NDArray[np.float64]:
+    gaps = sample.columns[name].gaps
     return sample.spread_out((gaps - gaps.mean()) * sample.values[view], sample.known[view] > 0)

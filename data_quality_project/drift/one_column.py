@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..tables.profile import ColumnProfile, Profile
+from ..tables.column_profile import ColumnProfile
+from ..tables.profile import Profile
 from . import two_samples
 from .dependence import inflation
 from .rates import percent

@@ -13,7 +13,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..tables.profile import ColumnProfile, Profile, shared
+from ..tables.column_profile import ColumnProfile
+from ..tables.profile import Columns, Profile, sampled_columns, shared
 from .two_samples import midranks
 
 MOST_COLUMNS = 200
@@ -47,6 +48,8 @@ class Sample:
     """Positions within the side."""
     size: int
     """How many rows the side has."""
+    columns: Columns
+    """The viewed columns and those with gaps, at `rows`."""
     values: Matrix
     """View by row. Centred, scaled alike on both sides, and 0 where unknown."""
     known: Matrix
@@ -103,30 +106,32 @@ def views_of(profile: Profile) -> Views:
     rows = [
         np.sort(rng.choice(size, most, replace=False)) if size > most else np.arange(size) for size in sizes
     ]
-    found = [pair for name in columns for pair in _views(name, profile.train[name], profile.test[name], rows)]
-    found += list(_level_scores(profile, columns, found, rows))
+    names = list(dict.fromkeys([*columns, *(n for n in profile.features() if profile.train[n].missing)]))
+    sides = [
+        sampled_columns(s, r, names)
+        for s, r in zip((profile.split.train, profile.split.test), rows, strict=True)
+    ]
+    found = [pair for name in columns for pair in _views(name, profile.train[name], sides)]
+    found += list(_level_scores(profile, columns, found, sides))
     matrix = np.array([values for _, values in found], np.float32).reshape(len(found), sum(map(len, rows)))
     parts = [f"{most:,} rows a side"] * (max(sizes) > most)
     parts += [f"{len(columns) - 1} of the {len(features):,} columns"] * (len(columns) <= len(features))
     caveat = f" Relations were probed on a sample of {' and '.join(parts)}." if parts else ""
-    train, test = _samples(matrix, rows, sizes)
+    train, test = _samples(matrix, rows, sizes, sides)
     return Views([view for view, _ in found], train, test, caveat)
 
 
-def _views(
-    name: str, train: ColumnProfile, test: ColumnProfile, rows: list[Rows]
-) -> Iterator[tuple[View, Matrix]]:
+def _views(name: str, train: ColumnProfile, sides: list[Columns]) -> Iterator[tuple[View, Matrix]]:
     """Each view of one column, over the sampled training rows followed by the sampled test rows."""
-    sides = list(zip((train, test), rows, strict=True))
-    gaps = np.concatenate([side.gaps[chosen] for side, chosen in sides])
+    gaps = np.concatenate([side[name].gaps for side in sides])
     blank = np.where(gaps, np.float32("nan"), np.float32(0))
     if train.kind == "category":
-        codes, counts = _shared_codes(train, test, rows), train.levels.to_numpy()
+        codes, counts = _shared_codes(name, train, sides), train.levels.to_numpy()
         for code in np.argsort(-counts, kind="stable")[: 1 if len(counts) == 2 else SHOWN_LEVELS]:
             if counts[code] >= RAREST_LEVEL * train.present:
                 yield View(name, "level", train.levels.index[code]), blank + (codes == code)
     else:
-        ranks = blank + _ranks(train, np.concatenate([side.values[chosen] for side, chosen in sides]))
+        ranks = blank + _ranks(train, np.concatenate([side[name].values for side in sides]))
         yield View(name, "rank"), ranks
         if train.kind != "boolean" and len(train.edges) > 2 * SHOWN_LEVELS:
             yield View(name, "extremity"), np.abs(ranks - 0.5)
@@ -134,10 +139,12 @@ def _views(
         yield View(name, "gaps"), gaps.astype(np.float32)
 
 
-def _shared_codes(train: ColumnProfile, test: ColumnProfile, rows: list[Rows]) -> Rows:
+def _shared_codes(name: str, train: ColumnProfile, sides: list[Columns]) -> Rows:
     """The sampled rows' positions among the training levels; -1 for a gap or a level unseen in training."""
-    recode = np.append(train.levels.index.get_indexer(test.levels.index), -1)
-    return np.concatenate([train.codes[rows[0]], recode[test.codes[rows[1]]]])
+    known = train.levels.index
+    return np.concatenate(
+        [np.append(known.get_indexer(s[name].levels.index), -1)[s[name].codes] for s in sides]
+    )
 
 
 def _ranks(train: ColumnProfile, values: NDArray[np.float64]) -> Matrix:
@@ -149,18 +156,18 @@ def _ranks(train: ColumnProfile, values: NDArray[np.float64]) -> Matrix:
 
 
 def _level_scores(
-    profile: Profile, columns: list[str], found: list[tuple[View, Matrix]], rows: list[Rows]
+    profile: Profile, columns: list[str], found: list[tuple[View, Matrix]], sides: list[Columns]
 ) -> Iterator[tuple[View, Matrix]]:
     """A category with many levels, each scored by the mean of the number that the levels say most about.
 
     The means come from every other training row, and those rows are then left out of the view.
     """
-    teachers = np.arange(0, len(rows[0]), 2)
+    teachers = np.arange(0, sides[0][columns[0]].rows, 2)
     ranks = np.nan_to_num([values[teachers] - 0.5 for view, values in found if view.shows == "rank"])
     for name in columns:
         train = profile.train[name]
         if train.kind == "category" and len(train.levels) > SHOWN_LEVELS and len(ranks):
-            codes = _shared_codes(train, profile.test[name], rows) + 1
+            codes = _shared_codes(name, train, sides) + 1
             counts = np.bincount(codes[teachers], minlength=len(train.levels) + 1)
             sums = np.array([np.bincount(codes[teachers], rank, len(counts)) for rank in ranks])
             means = sums / (counts + 1)
@@ -169,14 +176,14 @@ def _level_scores(
             yield View(name, "levels"), scores
 
 
-def _samples(matrix: Matrix, rows: list[Rows], sizes: tuple[int, int]) -> list[Sample]:
+def _samples(matrix: Matrix, rows: list[Rows], sizes: tuple[int, int], sides: list[Columns]) -> list[Sample]:
     samples = []
-    for part, chosen, size in zip(np.hsplit(matrix, [len(rows[0])]), rows, sizes, strict=True):
+    for part, chosen, size, side in zip(np.hsplit(matrix, [len(rows[0])]), rows, sizes, sides, strict=True):
         unknown = np.isnan(part)
         values, known = np.where(unknown, np.float32(0), part), (~unknown).astype(np.float32)
         values -= (values.sum(axis=1, dtype=float) / known.sum(axis=1).clip(1)).astype(np.float32)[:, None]
         values *= known
-        samples.append(Sample(chosen, size, values, known))
+        samples.append(Sample(chosen, size, side, values, known))
     squares = sum(np.einsum("ij,ij->i", sample.values, sample.values) for sample in samples)
     scale = np.sqrt(squares / np.maximum(sum(sample.known.sum(axis=1) for sample in samples), 1))
     for sample in samples:

@@ -49,7 +49,7 @@ def cross_validate(train: Train) -> CrossValidation:
     score = scores[chosen].score
 
     notes = []
-    if sample is not train:
+    if len(sample) < len(train):
         notes.append(f"Cross-validated on a sample of {len(sample):,} of the {len(train):,} training rows.")
     if score is None:
         notes.append(
@@ -66,7 +66,7 @@ def cross_validate(train: Train) -> CrossValidation:
         candidates={name: each.score for name, each in scores.items()},
         choice=Choice(model=chosen, threshold=trial.threshold(chosen)),
         fold_selections=trial.selections if train.study.select else [],
-        rows=train.fingerprint,
+        rows=train.fitted.fingerprint,
         settings=Provenance.of(train, "model").settings,
         rows_used=len(sample),
         notes=notes,

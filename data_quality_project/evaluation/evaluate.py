@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ..cluster.frames import gathered
 from ..errors import InputError, LeakageError
 from ..fitting.chain import Chain, Provenance
+from ..splitting.sampling import sample_rows
 from ..splitting.sides import Holdout, Side, Split, Train
 from .baseline import guess
 from .classes import calibration_of, class_results
@@ -16,7 +18,6 @@ from .metrics import Metric, metric_for, metrics_for
 from .predicting import predict
 from .predictions import Predictions
 from .results import Evaluation, Residual
-from .sampling import sample_rows
 from .segments import weakest_segments
 
 TRAIN_ROWS_SCORED = 5000
@@ -34,12 +35,12 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
     _require_one_split(chain, split, cross_validation)
     metric, train = metric_for(split.study, split.schema.task), split.train
     everything, rows = predict(chain, split.test), np.flatnonzero(split.fresh)
-    predictions, fresh = everything[rows], Holdout(split.test.frame.iloc[rows], split.schema, split.study)
+    predictions, fresh = everything[rows], Holdout(split.test.frame.take(rows), split.schema, split.study)
     score = _required_score(metric, predictions, split)
 
     guessed, blocks = guess(train.y, predictions, metric), blocks_of(split.test, rows)
     doubt = estimate(metric, predictions, guessed, blocks)
-    importance, notes = permutation_importance(chain, train, fresh, metric)
+    importance, notes = permutation_importance(chain, train.fitted, fresh, metric)
 
     units, searched = split.test.units[rows], sample_rows(fresh.y, SEGMENT_ROWS)
     columns = list(dict.fromkeys([*(each.column for each in importance), *train.features]))[:SEGMENT_COLUMNS]
@@ -54,9 +55,10 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         interval_method=blocks.method,
         gain_interval=doubt.gain_interval,
         rows=len(rows),
+        fitted_rows=len(train.fitted),
         copied_rows=len(everything) - len(rows),
         inflated_score=metric(everything) if len(rows) < len(everything) else None,
-        train_score=_train_score(chain, train, fresh),
+        train_score=_train_score(chain, train.fitted, fresh),
         other_metrics={
             name: value
             for name, other in metrics_for(split.schema.task).items()
@@ -66,7 +68,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         positive=chain.positive,
         threshold=chain.threshold,
         segments=weakest_segments(
-            fresh.frame[columns].iloc[searched],
+            gathered(fresh.frame[columns].take(searched)),
             predictions.losses[searched],
             guessed.losses[searched],
             units[searched],
@@ -79,7 +81,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
 
 def score_rows(chain: Chain, holdout: Side) -> float | None:
     """The study's metric on the rows that have a target; None where they can give no score."""
-    labelled = Side(holdout.frame[holdout.y.notna()], holdout.schema, holdout.study)
+    labelled = Side(holdout.frame[holdout.y.notna().to_numpy()], holdout.schema, holdout.study)
     return metric_for(holdout.study, holdout.schema.task)(predict(chain, labelled))
 
 

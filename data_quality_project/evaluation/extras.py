@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from ..cluster.frames import gap_counts
 from ..fitting.chain import Fitting, candidates
 from ..fitting.options import Fill
 from ..splitting.folds import Fold, folds
@@ -64,7 +65,7 @@ def imputation_comparison(train: Train) -> Table:
     train = sampled(require_train(train), MOST_ROWS, MOST_CELLS)
     made, model, own = folds(train), _model(train), train.study.impute
     current = Trial.run(train, made, [model])
-    ours, gaps, table = current.scores(model), train.X.isna().to_numpy().any(), []
+    ours, gaps, table = current.scores(model), gap_counts(train.X).any(), []
     for method in get_args(Fill):
         in_use = method == own.method and not own.columns
         scores = _scores_with(method, train, made, model) if gaps and not in_use else ours

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from ..cluster.frames import gathered
 from ..fitting.chain import Chain
+from ..splitting.sampling import sample_rows
 from ..splitting.sides import Side, Train
 from .metrics import Metric
 from .predicting import predict
 from .results import Importance
-from .sampling import sample_rows
 
 MOST_COLUMNS = 40
 FEWEST_COLUMNS = 10
@@ -37,12 +38,12 @@ def permutation_importance(
     shuffles = int(np.clip(budget // (max(count, 1) * len(rows)), 1, MOST_SHUFFLES))
 
     # One tall table, predicted at once: the rows as they are, then a copy for each shuffle of each column.
-    plan = np.tile(rows, (1 + count * shuffles, 1))
-    tall, rng = side.frame.iloc[plan.ravel()].reset_index(drop=True), np.random.default_rng(0)
+    few, plan = gathered(side.frame.take(rows)), np.tile(np.arange(len(rows)), (1 + count * shuffles, 1))
+    tall, rng = few.take(plan.ravel()).reset_index(drop=True), np.random.default_rng(0)
     for n, name in enumerate(names):
         order, own = plan.copy(), slice(1 + n * shuffles, 1 + (n + 1) * shuffles)
         order[own] = rng.permuted(order[own], axis=1)
-        tall[name] = side.frame[name].array.take(order.ravel())
+        tall[name] = few[name].array.take(order.ravel())
     predictions = predict(chain, Side(tall, side.schema, side.study))
     scores = np.array([metric(predictions[copy]) for copy in np.arange(plan.size).reshape(plan.shape)], float)
     drops = metric.sign * (scores[0] - scores[1:].reshape(count, shuffles).mean(axis=1))
@@ -69,7 +70,7 @@ def _sources(chain: Chain) -> dict[str, list[str]]:
 
 def _likeliest(chain: Chain, train: Train, sources: dict[str, list[str]]) -> list[str]:
     """The table's columns, by how closely something made from them is correlated with the model's output."""
-    rows = train.frame.iloc[sample_rows(train.y, SHORTLIST_ROWS)]
+    rows = train.held_out(sample_rows(train.y, SHORTLIST_ROWS)).frame
     prepared, output = chain.transform(rows), chain.output(rows).reshape(len(rows), -1)
     closeness = np.abs(_standard(prepared.to_numpy(float)).T @ _standard(output)).max(axis=1)
     ranked = pd.Series(closeness, prepared.columns).sort_values(ascending=False, kind="stable")

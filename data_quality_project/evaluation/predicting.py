@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..cluster.frames import by_rows
 from ..fitting.chain import Chain
 from ..splitting.sides import Side
 from .predictions import Predictions, positions_in
@@ -12,7 +13,7 @@ def predict(chain: Chain, side: Side) -> Predictions:
     """A class that only `side` has comes last, with probability 0."""
     known = tuple(chain.classes_)
     unseen = sorted(set(side.y.unique()) - set(known)) if known else []
-    return lined_up(chain, chain.output(side.frame), side.y, (*known, *unseen), chain.positive)
+    return lined_up(chain, by_rows(side.frame, chain.output), side.y, (*known, *unseen), chain.positive)
 
 
 def lined_up(

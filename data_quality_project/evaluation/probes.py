@@ -6,11 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..cluster.frames import gathered
 from ..fitting.chain import fit_chain
+from ..splitting.sampling import sample_rows
 from ..splitting.sides import Holdout, Side
 from .evaluate import score_rows
 from .importance import permutation_importance
-from .sampling import sample_rows, sampled
+from .sampling import sampled
 from .scored import Scored
 
 ROWS = 2000
@@ -27,7 +29,7 @@ def scores_without_top_columns(scored: Scored, most: int) -> Iterator[tuple[list
     """
     train, test = sampled(scored.split.train, ROWS, CELLS), _test_sample(scored)
     choice, ranked = scored.cross_validation.choice, scored.evaluation.importance
-    whole = score_rows(scored.chain if train is scored.split.train else fit_chain(train, choice), test)
+    whole = score_rows(scored.chain if train is scored.split.train.fitted else fit_chain(train, choice), test)
     gone: list[str] = []
     while whole is not None and (left := [each.column for each in ranked if each.column not in gone]):
         gone = [*gone, left[0]]
@@ -51,11 +53,11 @@ def scores_on_shuffled_labels(scored: Scored, count: int) -> Iterator[float | No
 
 def _test_sample(scored: Scored) -> Holdout:
     test, fresh = scored.split.test, np.flatnonzero(scored.split.fresh)
-    return replace(test, frame=test.frame.iloc[fresh[sample_rows(test.y.iloc[fresh], ROWS)]])
+    return replace(test, frame=gathered(test.frame.take(fresh[sample_rows(test.y.iloc[fresh], ROWS)])))
 
 
 def _shuffled(side: AnySide, name: str, seed: int) -> AnySide:
     """Shuffling takes away all that a column tells, while every setting that names it still works."""
-    frame = side.frame.copy(deep=False)
+    frame = gathered(side.frame).copy(deep=False)
     frame[name] = frame[name].array.take(np.random.default_rng(seed).permutation(len(frame)))
     return replace(side, frame=frame)

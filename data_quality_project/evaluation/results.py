@@ -75,6 +75,8 @@ class Evaluation(BaseModel):
     """Of the model's lead over the baseline on the same rows. Positive is better, whatever the metric."""
     rows: int = 0
     """Test rows behind `score`."""
+    fitted_rows: int = 0
+    """Training rows that the model was fitted on. They are a sample if the split has more."""
     copied_rows: int = 0
     """Test rows left out of `score` since they copy a training row."""
     inflated_score: float | None = None

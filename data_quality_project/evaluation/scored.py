@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from ..settings import digest
 from ..splitting.sides import Holdout, Split
@@ -61,7 +62,7 @@ def on_these_rows(uses: list[Use], test: Holdout) -> list[Use]:
     """The uses whose test rows are all, or mostly, among those of `test`."""
     if all(use.test == test.fingerprint for use in uses):
         return uses
-    here = set(row_hashes(test.frame).tolist())
+    here = pd.Index(row_hashes(test.frame))
 
     def overlaps(use: Use) -> bool:
         found = [int(row, 16) in here for row in use.sketch.split()]

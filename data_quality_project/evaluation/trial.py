@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Self
+from functools import cached_property, partial
+from itertools import groupby
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
+from ..cluster.frames import gathered
+from ..cluster.workers import spread
 from ..errors import InputError
 from ..fitting.chain import Chain, Choice, Fitting
 from ..splitting.folds import Fold
@@ -20,6 +24,8 @@ from .threshold import best_threshold
 BLEND = "blend"
 FEWEST_FOLD_ROWS = 10
 """The score of a smaller fold is too wild to average."""
+FIT_BYTES = 10
+"""The memory that a fit takes, for each byte of its rows."""
 
 
 @dataclass(frozen=True)
@@ -57,27 +63,32 @@ class Trial:
     ) -> Self:
         """Several `models` are also tried as their blend. A fold that cannot be fitted is left out.
 
-        `start` gives the chain to carry on from for a fold's rows; by default nothing is fitted yet.
+        `start` gives the chain to carry on from for a fold's rows; by default nothing is fitted yet. With a
+        `scheduler`, each fold's preparation is a task, and so is each model in each fold.
         """
-        trial = cls(train, positive or rarer_class(train))
-        for fit, score in folds:
-            with suppress(InputError):  # If the settings are at fault, the final fit says so.
-                fitting = start(fit) if start else Fitting.start(train.part(fit))
-                trial._add(fitting.prepared(), score, models)
+        trial, scheduler = cls(train, positive or rarer_class(train)), train.study.scheduler
+        needs = FIT_BYTES * gathered(train.frame).memory_usage().sum()
+        preparing = partial(_prepared, start or (lambda fit: Fitting.start(train.part(fit))))
+        prepared = spread(scheduler, preparing, [fit for fit, _ in folds], needs)
+        held = [train.held_out(rows) for _, rows in folds]
+        tasks = (
+            (n, fitting, held[n].frame, m) for n, fitting in enumerate(prepared) if fitting for m in models
+        )
+        for number, answers in groupby(spread(scheduler, _tried, tasks, needs), key=lambda answer: answer[0]):
+            if all(tried := [one for _, one in answers]):
+                trial._add(dict(zip(models, filter(None, tried), strict=True)), held[number].y)
         return trial
 
-    def _add(self, prepared: Fitting, rows: Positions, models: list[str]) -> None:
-        held = self.train.held_out(rows)
-        chains = [Chain(prepared.then("model", Choice(model=name)).parts) for name in models]
-        outputs = {name: chain.output(held.frame) for name, chain in zip(models, chains, strict=True)}
-        if len(models) > 1:
+    def _add(self, tried: dict[str, "_Tried"], actual: pd.Series) -> None:
+        first, outputs = next(iter(tried.values())), {name: one.output for name, one in tried.items()}
+        if len(tried) > 1:
             outputs[BLEND] = np.mean(list(outputs.values()), axis=0)
-        classes = tuple(self.train.y.cat.categories) if len(chains[0].classes_) else ()
+        classes = tuple(self.train.y.cat.categories) if len(first.chain.classes_) else ()
         for name, output in outputs.items():
             self.held_out.setdefault(name, []).append(
-                lined_up(chains[0], output, held.y, classes, self.positive)
+                lined_up(first.chain, output, actual, classes, self.positive)
             )
-        self.selections.append(prepared.selected)
+        self.selections.append(first.selected)
 
     @cached_property
     def metric(self) -> Metric:
@@ -103,6 +114,26 @@ class Trial:
         if len(each) == len(pieces) and min(map(len, pieces)) >= FEWEST_FOLD_ROWS:
             return FoldScores(float(np.mean(each)), each)
         return FoldScores(self.metric(Predictions.joined(pieces)), each)
+
+
+class _Tried(NamedTuple):
+    chain: Chain
+    output: np.ndarray
+    selected: list[str]
+
+
+def _prepared(start: Callable[[Positions], Fitting], fit: Positions) -> Fitting | None:
+    with suppress(InputError):  # If the settings are at fault, the final fit says so.
+        return start(fit).prepared()
+    return None
+
+
+def _tried(task: tuple[int, Fitting, pd.DataFrame, str]) -> tuple[int, _Tried | None]:
+    fold, prepared, held, model = task
+    with suppress(InputError):
+        chain = prepared.then("model", Choice(model=model)).chain
+        return fold, _Tried(chain, chain.output(held), prepared.selected)
+    return fold, None
 
 
 def rarer_class(train: Train) -> str | None:

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial, reduce
 
 import pandas as pd
 
+from ..cluster.frames import gap_counts, gathered, stacked
 from ..errors import InputError
 from ..splitting.sides import Side
 from ..tables.profile import Profile
-from ..tables.schema import Notes
+from ..tables.schema import Notes, Schema
+from .by_parts import combined, verdict_on
 from .forms import TYPE_RULES, presented, type_verdict
 from .rule import Rule, Verdict
 
@@ -26,9 +29,6 @@ class Subject:
     sides: list[Side]
     notes: Notes
     is_source: bool = False
-
-    def frame(self, columns: list[str]) -> pd.DataFrame:
-        return pd.concat([side.frame[columns] for side in self.sides]).sort_index()
 
 
 def subjects(profile: Profile) -> list[Subject]:
@@ -96,16 +96,28 @@ def _verdict(rule: Rule, subject: Subject, profile: Profile) -> Verdict:
     if rule.concerns_table:
         rows = notes.rows if "row_count" in rule.type else 0
         columns = [] if rows else [*schema.columns, *notes.extra]
-        return library.validate([(rule, pd.DataFrame(0, range(rows), columns or ["row"]))])[0]
-    frame = subject.frame(rule.columns)
+        return library.validate(rule, pd.DataFrame(False, range(rows), columns or ["row"]))
+    first, optional = (
+        rule.columns[0],
+        list(_optional(profile).intersection(rule.columns) if profile.is_batch else ()),
+    )
+    frame = reduce(stacked, (side.frame[rule.columns] for side in subject.sides))
     if rule.type in TYPE_RULES:
-        return type_verdict(rule, frame.iloc[:, 0], schema, notes.unreadable.get(rule.columns[0], {}))
-    if "null" in rule.type:
-        # Rows without a target or a time are on neither side, but their gaps count.
-        lost = notes.missing.get(rule.columns[0], 0) - int(frame.iloc[:, 0].isna().sum())
-        frame = frame.reindex([*frame.index, *range(-lost, 0)]) if lost > 0 else frame
-    elif not frame.count().all():
-        return Verdict(held=False, observed="no values at all")
-    elif profile.is_batch:
-        frame = frame.dropna(subset=list(_optional(profile).intersection(rule.columns)))
-    return library.validate([(rule, presented(rule, frame, schema))])[0]
+        unreadable = list(notes.unreadable.get(first, {}))
+        return verdict_on(frame, rule, lambda part: type_verdict(rule, part[first], schema, unreadable))
+    gaps = gap_counts(frame)
+    if "null" not in rule.type:
+        if (gaps == len(frame)).any():
+            return Verdict(held=False, observed="no values at all")
+        return verdict_on(frame, rule, lambda part: validated(rule, schema, part.dropna(subset=optional)))
+    verdicts = [verdict_on(frame, rule, partial(validated, rule, schema))]
+    # Rows without a target or a time are on neither side, but their gaps count.
+    if (lost := notes.missing.get(first, 0) - int(gaps[first])) > 0:
+        verdicts.append(validated(rule, schema, gathered(frame.take([0])).reindex(range(-lost, 0))))
+    return combined(rule, verdicts)
+
+
+def validated(rule: Rule, schema: Schema, frame: pd.DataFrame) -> Verdict:
+    from . import library
+
+    return library.validate(rule, presented(rule, frame, schema))

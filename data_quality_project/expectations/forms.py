@@ -88,7 +88,7 @@ def type_verdict(rule: Rule, column: pd.Series, schema: Schema, unreadable: Coll
         fits = column.astype("str").str.lower().isin(["true", "false"] if "boolean" in allowed else [])
     spoilt = column.index.isin(list(unreadable))
     rows = column.index[(column.notna() & ~fits) | spoilt]
+    judged = int(column.count() + spoilt.sum())
     return Verdict(
-        len(rows) <= round(1 - rule.arguments.get("mostly", 1), 9) * (column.count() + spoilt.sum()),
-        list(rows),
+        len(rows) <= round(1 - rule.arguments.get("mostly", 1), 9) * judged, list(rows), judged=judged
     )

@@ -57,8 +57,7 @@ def as_json(name: str, rules: Sequence[Rule]) -> dict[str, Any]:
         return gx.ExpectationSuite(name, [built(rule) for rule in rules]).to_json_dict()
 
 
-def validate(cases: Sequence[tuple[Rule, pd.DataFrame]]) -> list[Verdict]:
-    """Each rule on its own frame."""
+def validate(rule: Rule, frame: pd.DataFrame) -> Verdict:
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
         analytics_enabled=False,
@@ -67,10 +66,7 @@ def validate(cases: Sequence[tuple[Rule, pd.DataFrame]]) -> list[Verdict]:
     with _ONE_AT_A_TIME, _quietly():
         source = gx.get_context(project_config=config, mode="ephemeral").data_sources.add_pandas("study")
         rows = source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("rows")
-        return [
-            _verdict(rows.get_batch({"dataframe": frame}).validate(built(rule), result_format="COMPLETE"))
-            for rule, frame in cases
-        ]
+        return _verdict(rows.get_batch({"dataframe": frame}).validate(built(rule), result_format="COMPLETE"))
 
 
 def _verdict(result: Any) -> Verdict:
@@ -79,9 +75,9 @@ def _verdict(result: Any) -> Verdict:
         if crash["raised_exception"]:
             return Verdict(held=False, error=str(crash["exception_message"]))
     found = result.result
-    return Verdict(
-        bool(result.success), found.get("unexpected_index_list") or [], found.get("observed_value")
-    )
+    judged = (found.get("element_count") or 0) - (found.get("missing_count") or 0)
+    rows = found.get("unexpected_index_list") or []
+    return Verdict(bool(result.success), rows, found.get("observed_value"), judged=judged)
 
 
 @contextmanager

@@ -40,3 +40,5 @@ class Verdict:
     observed: Any = None
     error: str | None = None
     """Why the rule could not be applied."""
+    judged: int = 0
+    """For a rule on each row, how many rows it concerned."""

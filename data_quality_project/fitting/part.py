@@ -25,9 +25,8 @@ class Provenance:
             mode="json", include=keys | {"target", "time", "group", "repeats_are_real"}
         )
         kinds = {name: train.schema.kind(name) for name in train.features}
-        return cls(
-            train.fingerprint, len(train), digest(study, kinds, train.schema.task, train.study.split.seed)
-        )
+        settings = digest(study, kinds, train.schema.task, train.study.split.seed)
+        return cls(train.fitted.fingerprint, len(train.fitted), settings)
 
 
 @dataclass(frozen=True, eq=False)

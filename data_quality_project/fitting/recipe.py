@@ -47,6 +47,9 @@ class Recipe(Settings):
     threshold: float | None = Field(None, gt=0, lt=1)
     """The probability from which the rarer of two classes is predicted. Unset, the folds choose it."""
 
+    fit_rows: int | None = Field(None, ge=100, exclude_if=lambda rows: rows is None)
+    """The most training rows that a model is fitted on. Unset, it is all of them, except on a cluster."""
+
     metric: str | None = None
     score_ceiling: float | None = None
     extras: list[Literal["leak_price", "imputation_comparison"]] = Field(default_factory=list)

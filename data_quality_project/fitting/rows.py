@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..cluster.frames import gathered
 from ..errors import InputError
 from ..splitting.sides import Positions, Train, require_train
 from ..study import Study
@@ -27,8 +28,11 @@ class Rows:
 
     @classmethod
     def of(cls, train: Train) -> Self:
-        count = len(require_train(train))
-        return cls(train, train.X.reset_index(drop=True), np.arange(count), np.zeros(count, np.intp))
+        train = require_train(train).fitted
+        count = len(train)
+        return cls(
+            train, gathered(train.X).reset_index(drop=True), np.arange(count), np.zeros(count, np.intp)
+        )
 
     def __len__(self) -> int:
         return len(self.origin)

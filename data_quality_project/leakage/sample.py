@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from ..cluster.frames import gathered
 from ..splitting.sides import Train
+from ..tables.column_profile import ColumnProfile
 from ..tables.matching import GAP, Floats, Rows
 from ..tables.options import Kind
-from ..tables.profile import ColumnProfile
 from .probes import Probe, Strength
 from .target import Target, sample_rows, target_of
 
@@ -51,7 +52,8 @@ class Sample:
         )
         # A model may follow a trend in the declared time, since the test rows all come later.
         skipped = {*train.study.withheld, train.study.time}
-        self.columns = dict(train.frame[[n for n in train.frame if n not in skipped]].iloc[self.rows].items())
+        searched = train.frame[[name for name in train.frame if name not in skipped]]
+        self.columns = dict(gathered(searched.take(self.rows)).items())
         self.values = {name: _sortable(column, self.kind(name)) for name, column in self.columns.items()}
         self.probes = {
             name: Probe(

@@ -8,6 +8,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
+from ..cluster.frames import gathered
 from ..splitting.sides import Train
 from ..tables.matching import Floats, Rows, run_lengths
 
@@ -56,14 +57,20 @@ class _Candidate:
 def find_subject(train: Train, names: list[str], min_likeness: float) -> Subject | None:
     """The one column among `names` that most plainly names subjects, if any does."""
     rows = np.random.default_rng(0).choice(len(train), min(len(train), SAMPLE_ROWS), replace=False)
+    glance = gathered(train.frame[names].take(rows[:RANK_STEPS]))
+    names = [
+        name for name, column in glance.items() if column.dtype.kind != "f" or not (column % 1 > 0).any()
+    ]
+    needed = {*names, *train.features[:MOST_WITNESSES], train.schema.target}
+    sample = gathered(train.frame[sorted(needed)].take(rows))
 
     @cache
     def likeness_in(name: str) -> Callable[[_Candidate], float]:
-        column = train.frame[name].iloc[rows]
+        column = sample[name]
         return partial(_likeness, _comparable(column), column.dtype.kind in "fM")
 
     outcome = likeness_in(train.schema.target)
-    candidates = [found for name in names if (found := _candidate(train, name, rows))]
+    candidates = [found for name in names if (found := _candidate(train, name, sample[name], rows))]
     candidates = [c for c in candidates if c.named or not c.numeric or outcome(c) >= FAINT]
     candidates.sort(key=lambda c: (not c.named, c.numeric, -outcome(c)))
     subjects = []
@@ -97,12 +104,9 @@ def _is_subject(found: _Candidate, subject: Subject, traits: int, limit: float) 
     return subject.outcome_likeness >= limit and small and (traits >= 1 or not found.numeric)
 
 
-def _candidate(train: Train, name: str, sample: Rows) -> _Candidate | None:
-    column, named = train.frame[name], sounds_like_subject(name)
-    numeric = column.dtype.kind == "f"
-    if numeric and (column.to_numpy()[sample[:RANK_STEPS]] % 1 > 0).any():
-        return None
-    column = column.iloc[sample]
+def _candidate(train: Train, name: str, column: pd.Series, sample: Rows) -> _Candidate | None:
+    """`column` holds the rows `sample`."""
+    named, numeric = sounds_like_subject(name), column.dtype.kind == "f"
     values = column.to_numpy() if numeric else pd.factorize(column)[0]
     rows = np.flatnonzero(column.notna())
     ordered = np.sort(values[rows])

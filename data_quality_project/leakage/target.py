@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..splitting.sampling import among_first
 from ..splitting.sides import Train
 from ..tables.matching import Floats, Rows
 
@@ -95,13 +96,13 @@ def sample_rows(train: Train) -> Rows:
     rows = np.random.default_rng(0).permutation(len(train))
     if not train.study.group and train.units.max() + 1 < len(train):
         rows = rows[~pd.Index(train.units[rows]).duplicated()]
-    wanted = np.arange(len(rows)) < np.clip(SAMPLE_CELLS // train.frame.shape[1], FEWEST_ROWS, SAMPLE_ROWS)
-    if train.y.dtype == "category" and not wanted.all():
-        codes = train.y.cat.codes.iloc[rows]
-        early = codes.groupby(codes.to_numpy()).cumcount().to_numpy() < ROWS_PER_RARE_CLASS
-        wanted |= early & (early.cumsum() <= SAMPLE_ROWS)
-        return np.random.default_rng(0).permutation(rows[wanted])
-    return rows[wanted]
+    count = np.clip(SAMPLE_CELLS // len(train.schema.columns), FEWEST_ROWS, SAMPLE_ROWS)
+    if train.y.dtype != "category" or len(rows) <= count:
+        return rows[:count].copy()
+    classes = train.y.array
+    early = among_first(classes.codes[rows], np.full(len(classes.categories), ROWS_PER_RARE_CLASS))
+    wanted = np.union1d(np.arange(count), np.flatnonzero(early)[:SAMPLE_ROWS])
+    return np.random.default_rng(0).permutation(rows[wanted])
 
 
 def target_of(train: Train, rows: Rows) -> Target:

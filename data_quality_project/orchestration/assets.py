@@ -28,12 +28,12 @@ def node_asset(
 
     def compute(context: dg.AssetExecutionContext, **inputs: Any) -> Events:
         session: Session = getattr(context.resources, session_key(study.name))
-        with session.step(node.name):
+        with session.step(node.name, context.log.info):
             run = session.run
             if source:
                 if not isinstance(inputs["table"], pd.DataFrame):
                     raise InputError(f"{source.to_user_string()} must be a pandas DataFrame.")
-                run.raw = read_raw(study, inputs["table"])
+                run.raw = read_raw(study, inputs["table"], workspace=session.store.workspace)
             artifact = run.materialize(node.name)
             split = run.value("split") if artifact.findings else None
             results = [check_result(key, f, metadata.of_finding(f, split)) for f in artifact.findings]

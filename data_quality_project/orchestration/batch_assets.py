@@ -37,7 +37,7 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
         """A new file, checked against the released model's training rows and the expectations."""
         session: Session = getattr(context.resources, session_key(study.name))
         name = unquote(context.partition_key)
-        with session.step("batch", name):
+        with session.step("batch", context.log.info, name):
             artifact = session.batch(name).check()
             judged = {finding.name: finding for finding in artifact.findings}
             split = session.batch(name).split if len(judged) == len(BATCH_CHECKS) else None
@@ -53,7 +53,7 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
         """The released model's answers for a batch that passed, and its score if the batch has labels."""
         session: Session = getattr(context.resources, session_key(study.name))
         name = unquote(context.partition_key)
-        with session.step("predictions", name):
+        with session.step("predictions", context.log.info, name):
             checked = session.batch(name)
             written, score = checked.predict()
         release = checked.released.release
@@ -62,7 +62,7 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
             "release": str(release.number),
         }
         scored: dict[str, Any] = {} if score is None else {"score": score, "metric": release.metric}
-        rows = {"dagster/row_count": len(written)} | metadata.of_predictions(written)
+        rows = {"dagster/row_count": written.notes.rows} | metadata.of_predictions(written.head)
         yield dg.MaterializeResult(metadata=shown | scored | rows)
 
     return [batch, predictions]

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import dagster as dg
 
+from .. import progress
 from ..errors import LeakageError, explain
 from ..pipeline.batches import Batch
 from ..pipeline.run import Run
@@ -46,13 +47,14 @@ class Session(dg.IOManager):
         return self._batch
 
     @contextmanager
-    def step(self, asset: str, batch: str | None = None) -> Iterator[None]:
+    def step(self, asset: str, log: Callable[[str], None], batch: str | None = None) -> Iterator[None]:
         """Put the run on record for alerts, and turn a user's mistake into a plain failure."""
         if self.progress:
             self.progress(asset)
         try:
             self.store.write("INSERT OR IGNORE INTO runs (run, batch) VALUES (?, ?)", self.run_id, batch)
-            yield
+            with progress.reported_to(self.progress or log), progress.doing(asset):
+                yield
         except Exception as error:
             self.problem = self.problem or error
             if message := explain(error):

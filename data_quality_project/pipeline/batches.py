@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
 from ..checks.catalog import CHECKS
 from ..checks.finding import Finding
 from ..checks.runner import run_checks
+from ..cluster.partitioned import Partitioned
 from ..errors import InputError, Stopped
 from ..evaluation.evaluate import score_rows
 from ..settings import digest
@@ -17,14 +16,16 @@ from ..storage import history
 from ..storage.store import Artifact, Store
 from ..study import Study
 from ..tables.profile import Profile
-from ..tables.reading import Cells, read_cells
+from ..tables.raw import in_parts, typed
+from ..tables.reading import Cells, Pieces, open_cells
 from ..tables.schema import Table
-from ..tables.writing import write_table
 from .arrivals import batch_folder, file_version
+from .predicting import Predicted, write_predictions
 from .released import Released
 from .results import stored_split
 
 BATCH_CHECKS = tuple(check for check in CHECKS if check.on_batches)
+_CHANGED = "The file changed while it was being read."
 
 
 @dataclass
@@ -85,13 +86,15 @@ class Batch:
             )
         return artifact
 
-    def predict(self) -> tuple[pd.DataFrame, float | None]:
+    def predict(self) -> tuple[Predicted, float | None]:
         """Publish the predictions. Returns them, and the score on labelled rows that were not fitted on."""
         if blockers := self.checked().blockers:
             raise Stopped(f"The batch failed {', '.join(blockers)}, so it gets no predictions.")
         split = self.split
-        predictions = self.released.predictions(*self._readable())
-        write_table(predictions, self.published)
+        predictions = write_predictions(self.released, self._readable()[0], self.published)
+        if file_version(self.path) != self.version and isinstance(self._readable()[0], Pieces):
+            self.published.unlink()  # Workers read the file again, and not the version that was checked.
+            raise InputError(_CHANGED)
         labelled = split.test.y.notna().to_numpy()
         rows = split.test.frame[labelled & split.fresh] if labelled.any() else ()
         score = (
@@ -106,25 +109,30 @@ class Batch:
 
         The columns have the roles that they were trained with, and the checks have today's settings.
         """
-        now = {key: getattr(self.study, key) for key in ("expectations", "thresholds", "waivers")}
+        now = {
+            key: getattr(self.study, key) for key in ("expectations", "thresholds", "waivers", "scheduler")
+        }
         release, (_, table) = self.released.release, self._readable()
         train = stored_split(self.store, release.lineage, **now, metric=release.metric).train
+        if isinstance(train.frame, Partitioned):
+            table = in_parts(table, train.frame.cluster)
         return Split(
             *sides(train.frame, table.frame, train.schema, train.study), "batch", {"test": table.notes}
         )
 
     @cached_property
-    def _read(self) -> tuple[Cells, Table] | InputError:
+    def _read(self) -> tuple[Cells | Pieces, Table] | InputError:
         """The file's rows, or what is wrong with the file: that is a finding, unlike a fault in the study."""
         try:
-            cells = read_cells(self.path, self.study.read)
+            cells = open_cells(self.path, self.study.read, Path(), self.store.workspace.cluster(self.study))
+            table = typed(cells, self.released.schema, self.released.optional)
             if file_version(self.path) != self.version:
-                raise InputError("The file changed while it was being read.")
-            return cells, self.released.typed(cells)
+                raise InputError(_CHANGED)
+            return cells, table
         except InputError as error:
             return error
 
-    def _readable(self) -> tuple[Cells, Table]:
+    def _readable(self) -> tuple[Cells | Pieces, Table]:
         if isinstance(self._read, InputError):
             raise self._read
         return self._read

@@ -33,20 +33,20 @@ class RawNode(DataNode):
     reusable = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Raw:
-        raw = run.raw or read_raw(run.study)
+        raw = run.raw or read_raw(run.study, workspace=run.store.workspace)
         raw = replace(raw, study=run.study.bound_to(list(raw.schema.columns)))
         metric_for(raw.study, raw.schema.task)  # A wrong metric is refused before any slow work.
         return raw
 
     def identity(self, value: Raw) -> str:
         tables = [(_in_order(row_hashes(t.frame)), t.notes.model_dump()) for t in tables_of(value).values()]
-        return digest(tables, value.schema.model_dump())
+        return digest(tables, value.schema.model_dump(), bool(value.study.scheduler))
 
     def save(self, run: "Run", value: Raw, folder: Path) -> None:
         formats.write_raw(value, folder)
 
     def load(self, run: "Run", folder: Path) -> Raw:
-        return formats.read_stored_raw(folder, run.study)
+        return formats.read_stored_raw(folder, run.study, run.store.workspace.cluster(run.study))
 
 
 class SplitNode(DataNode):
@@ -92,4 +92,4 @@ def history_name(split: Split) -> str:
 
 
 def _in_order(values: np.ndarray) -> str:
-    return hashlib.sha256(values.tobytes()).hexdigest()
+    return hashlib.sha256(np.ascontiguousarray(values).data).hexdigest()

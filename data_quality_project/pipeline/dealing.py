@@ -1,6 +1,6 @@
 """Splitting a study's table in keeping with its earlier splits."""
 
-import sqlite3
+from filelock import FileLock
 
 from ..splitting.by_chance import carried_over
 from ..splitting.ledger import Ledger, ledger_name
@@ -13,21 +13,19 @@ from .results import stored_split
 
 
 def deal(store: Store, raw: Raw) -> Split:
-    """Split, and record each new row's side. The journal is held, so that two runs deal a row alike."""
-    with store.transaction() as journal:
-        split, ledger = make_split(raw, _ledger(store, journal, raw))
+    """Split, and record each new row's side. Runs take turns, so that two of them deal a row alike."""
+    store.root.mkdir(parents=True, exist_ok=True)
+    with FileLock(store.root / "split.lock"):
+        split, ledger = make_split(raw, _ledger(store, raw))
         if ledger.columns:
-            write_ledger(journal, raw.study, ledger)
+            with store.transaction() as journal:
+                write_ledger(journal, raw.study, ledger)
     return split
 
 
 def preview(store: Store, raw: Raw) -> Split:
     """The split that a run would make. Nothing is stored."""
-    ledger = None
-    if store.exists:
-        with store.transaction() as journal:
-            ledger = _ledger(store, journal, raw)
-    return make_split(raw, ledger)[0]
+    return make_split(raw, _ledger(store, raw) if store.exists else None)[0]
 
 
 def keep_boundary(store: Store, split: Split) -> None:
@@ -39,13 +37,14 @@ def keep_boundary(store: Store, split: Split) -> None:
                 write_ledger(journal, split.study, Ledger(boundary=split.boundary))
 
 
-def _ledger(store: Store, journal: sqlite3.Connection, raw: Raw) -> Ledger:
-    ledger = read_ledger(journal, raw.study)
+def _ledger(store: Store, raw: Raw) -> Ledger:
+    with store.transaction() as journal:
+        ledger = read_ledger(journal, raw.study)
+        step = journal.execute("SELECT key FROM steps WHERE asset = 'split' ORDER BY id DESC").fetchone()
     if set(ledger.columns) <= set(raw.schema.columns):
         return ledger
-    step = journal.execute("SELECT key FROM steps WHERE asset = 'split' ORDER BY id DESC").fetchone()
     if step and (artifact := store.artifact("split", step["key"])):
-        last = stored_split(store, artifact.lineage)
+        last = stored_split(store, artifact.lineage, scheduler=raw.study.scheduler)
         if ledger_name(last.study) == ledger_name(raw.study):
             return carried_over(ledger, last, raw.schema.columns)
     return ledger

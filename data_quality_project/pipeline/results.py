@@ -38,4 +38,5 @@ def last_result(store: Store) -> Result:
 def stored_split(store: Store, lineage: dict[str, str], **changes: Any) -> Split:
     """The split of `lineage`, under the data settings that it was made with, but for `changes`."""
     raw, split = (store.folder(asset, lineage[asset]) for asset in ("raw", "split"))
-    return formats.read_split(split, formats.read_stored_raw(raw, formats.read_study(raw).with_(**changes)))
+    study = formats.read_study(raw).with_(**changes)
+    return formats.read_split(split, formats.read_stored_raw(raw, study, store.workspace.cluster(study)))

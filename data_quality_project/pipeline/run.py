@@ -1,9 +1,5 @@
 """One run of a study: making its assets, and refusing inputs that do not belong together."""
 
-import hashlib
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from ..checks.catalog import require_known_checks
@@ -13,6 +9,7 @@ from ..settings import digest
 from ..storage.store import Artifact, Store
 from ..study import DATA_SETTINGS, RECIPE_SETTINGS, Study
 from ..tables.raw import Raw
+from ..version import code_version
 from .graph import graph
 from .node import Node
 from .result_nodes import write_report
@@ -43,7 +40,7 @@ class Run:
         lineage = self.verified_lineage(node.inputs)
         value = None if node.reusable else self._make(node)
         settings = self._settings(node)
-        key = digest(name, _code_version(), settings, lineage, node.identity(value))
+        key = digest(name, code_version(), settings, lineage, node.identity(value))
         while (artifact := self.store.artifact(name, key)) and artifact.crashed:
             key = digest(key)  # A check's crash may not recur, so it is never reused.
         if artifact is None:
@@ -119,12 +116,3 @@ class Run:
 
     def _settings(self, node: Node) -> str:
         return self.study.digest(DATA_SETTINGS | RECIPE_SETTINGS if node.uses_recipe else DATA_SETTINGS)
-
-
-@cache
-def _code_version() -> str:
-    """Changes with this package's code and scikit-learn's version, so that an upgrade refits."""
-    code = hashlib.sha256(version("scikit-learn").encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        code.update(path.read_bytes())
-    return code.hexdigest()

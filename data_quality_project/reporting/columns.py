@@ -9,7 +9,8 @@ import pandas as pd
 from ..checks.finding import worst_first
 from ..result import Result
 from ..splitting.sides import Split
-from ..tables.profile import ColumnProfile, Profile
+from ..tables.column_profile import ColumnProfile
+from ..tables.profile import Profile
 from . import axes, charts
 from .axes import Ticker, extent
 from .charts import SIDES, Floats

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks.finding import Finding
+from ..cluster.frames import gathered
 from ..splitting.sides import Split
 from ..tables.schema import Schema
 from .text import figure, one_line
@@ -78,7 +79,7 @@ def source_rows(split: Split, rows: Sequence[tuple[str, int]], names: list[str])
     cells = {}
     for side, frame in (("train", split.train.frame), ("test", split.test.frame)):
         wanted = frame.index.isin([row for of, row in rows if of == side])
-        cells[side] = written(frame[names][wanted], split.schema)
+        cells[side] = written(gathered(frame[names][wanted]), split.schema)
     return [[side, str(row), *cells[side][row]] for side, row in rows]
 
 

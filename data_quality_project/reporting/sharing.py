@@ -14,6 +14,7 @@ _COLUMN_SETTINGS = {"ignore", "unavailable", "group", "time", "id", "kinds"}
 _SCORES = {"metric", "score", "interval", "baseline"}
 _EVALUATION = _SCORES | {
     *("higher_is_better", "interval_method", "gain_interval", "rows", "copied_rows", "inflated_score"),
+    "fitted_rows",
     *("train_score", "other_metrics", "model", "threshold", "confusion", "importance"),
 }
 

@@ -1,13 +1,14 @@
 """Pictures of a column against the target, from training rows alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..tables.profile import ColumnProfile
+from ..tables.column_profile import ColumnProfile
+from ..tables.profile import sampled_columns
 from . import axes, charts
 from .axes import extent
 from .charts import Estimate, Floats
@@ -16,6 +17,7 @@ from .svg import Chart, Legend
 from .text import figure, percent
 
 SAMPLED_ROWS = 50_000
+AT_ONCE = 40
 SCATTERED_ROWS = 250
 TARGET_TAIL = 0.04
 """The share at each end of a numeric target that is not scattered, since it would flatten the means."""
@@ -28,6 +30,7 @@ ROWS_A_STEP = 30
 @dataclass(frozen=True)
 class Target:
     columns: Columns
+    _samples: dict[str, ColumnProfile] = field(default_factory=dict, init=False)
 
     @property
     def step(self) -> int:
@@ -75,8 +78,11 @@ class Target:
         return self.columns.split.schema.task == "regression"
 
     def _sampled(self, name: str) -> ColumnProfile:
-        whole = self.columns.profile.train[name]
-        return whole if self.step == 1 else ColumnProfile(whole.series.iloc[:: self.step], whole.kind)
+        if name not in self._samples:  # With those that are likely to be drawn next, as one fetch is cheaper.
+            train = self.columns.split.train
+            names = [name, *(n for n in train.schema.columns if n != name and n not in self._samples)]
+            self._samples.update(sampled_columns(train, np.arange(0, len(train), self.step), names[:AT_ONCE]))
+        return self._samples[name]
 
     def _curve(self, name: str, column: ColumnProfile) -> charts.Plot:
         groups, x = _steps(column)

@@ -96,6 +96,9 @@ def score_notes(result: Result) -> list[str]:
     """What a reader must know beside the score."""
     evaluation = result.evaluation or {}
     notes = list(result.extras.get("cross_validation", {}).get("notes", []))
+    if (fitted := evaluation.get("fitted_rows")) and fitted < len(result.split.train):
+        sample = f"a sample of {fitted:,} of the {len(result.split.train):,} training rows"
+        notes.insert(0, f"The model was fitted on {sample}; `fit_rows` sets its size.")
     if evaluation.get("copied_rows"):
         copies = counted(evaluation["copied_rows"], "test row")
         inflated = score(evaluation.get("inflated_score"))

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..cluster.frames import Frame
 from ..errors import InputError
 from ..study import Study
+from ..tables.schema import Schema
 
 
-def instants(frame: pd.DataFrame, study: Study) -> NDArray[np.float64]:
+def instants(frame: Frame, study: Study) -> NDArray[np.float64]:
     """The time column as numbers, NaN where it is missing. Dates become microseconds."""
     column = frame[study.time]
     if column.dtype.kind == "M":
@@ -22,12 +24,12 @@ def instants(frame: pd.DataFrame, study: Study) -> NDArray[np.float64]:
     return column.to_numpy()
 
 
-def gap_width(frame: pd.DataFrame, study: Study) -> float:
+def gap_width(schema: Schema, study: Study) -> float:
     """`split.gap` in the units of `instants`."""
     gap = study.split.gap
     if not gap:
         return 0.0
-    dated = frame[study.time].dtype.kind == "M"
+    dated = schema.kind(str(study.time)) == "date"
     try:
         if dated and str(gap).lstrip("-").replace(".", "").isdigit():
             raise ValueError("no unit")

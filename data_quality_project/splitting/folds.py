@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from .by_chance import outcomes
 from .by_time import gap_width, instants
 from .sides import Positions, Train, require_train
+from .strata import outcomes
 
 Fold = tuple[Positions, Positions]
 """Positions among the training rows: those to fit on, then those to score."""
@@ -33,7 +33,7 @@ def _dealt(train: Train, count: int) -> list[Fold]:
 def _forward(train: Train, count: int) -> list[Fold]:
     """Score each later stretch of time with a fit on all that came before it."""
     times, units = instants(train.frame, train.study), train.units
-    gap = gap_width(train.frame, train.study)
+    gap = gap_width(train.schema, train.study)
     starts = np.unique(np.nanquantile(times, np.linspace(0.4, 1, count + 1)[:-1], method="higher"))
     made = []
     for start, end in zip(starts, [*starts[1:], np.inf], strict=True):

@@ -8,19 +8,26 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..cluster.frames import Frame, compact, gathered, stacked
+from ..cluster.partitioned import Partitioned
 from ..errors import LeakageError
 from ..study import Study
 from ..tables.copies import Copies, find_copies
 from ..tables.fingerprints import table_fingerprint
 from ..tables.schema import Notes, Schema
+from .sampling import sample_rows
 
 Positions = NDArray[np.intp]
+
+FIT_CELLS = 30_000_000
+"""Of a table in parts, a model is fitted on this many cells at most, unless the study sets `fit_rows`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    frame: pd.DataFrame
-    """Every column, typed as `Table` describes, indexed by row position in the source."""
+    frame: Frame
+    """Every column, typed as `Table` describes, indexed by row position in the source. It is a DataFrame
+    unless the study has a `scheduler`."""
     schema: Schema
     study: Study
 
@@ -34,10 +41,10 @@ class Side:
         return [n for n, c in self.schema.columns.items() if n not in withheld and c.kind != "identifier"]
 
     @property
-    def X(self) -> pd.DataFrame:
+    def X(self) -> Frame:
         return self.frame[self.features]
 
-    @property
+    @cached_property
     def y(self) -> pd.Series:
         return self.frame[self.schema.target]
 
@@ -53,12 +60,10 @@ class Side:
         """
         if self.study.group:
             codes = pd.factorize(self.frame[self.study.group])[0]
-            codes = np.where(codes < 0, len(self) + np.arange(len(self)), codes)
-        elif self.study.repeats_are_real:
-            codes = np.arange(len(self))
-        else:
-            codes = find_copies(self.frame, self.schema, self.study).record
-        return pd.factorize(codes)[0]
+            return pd.factorize(np.where(codes < 0, len(self) + np.arange(len(self)), codes))[0]
+        if self.study.repeats_are_real:
+            return np.arange(len(self))
+        return find_copies(self.frame, self.schema, self.study).record
 
 
 class Holdout(Side):
@@ -68,11 +73,31 @@ class Holdout(Side):
 class Train(Side):
     """Rows to fit on."""
 
+    @property
+    def most_fitted(self) -> int:
+        in_parts = isinstance(self.frame, Partitioned)
+        return self.study.fit_rows or (FIT_CELLS // len(self.schema.columns) if in_parts else len(self))
+
+    @cached_property
+    def fitted_rows(self) -> Positions:
+        return sample_rows(self.y, self.most_fitted)
+
+    @property
+    def fitted(self) -> "Train":
+        """The rows that a model is fitted on, in memory: all of them, or a sample of `most_fitted`."""
+        whole = isinstance(self.frame, pd.DataFrame) and len(self) <= self.most_fitted
+        return self if whole else self._sample
+
+    @cached_property
+    def _sample(self) -> "Train":
+        return self.part(self.fitted_rows)
+
     def part(self, rows: Positions) -> "Train":
-        return Train(_compact(self.frame.iloc[rows]), self.schema, self.study)
+        """In memory, and fitted on whole."""
+        return Train(compact(gathered(self.frame.take(rows))), self.schema, self.study.with_(fit_rows=None))
 
     def held_out(self, rows: Positions) -> Holdout:
-        return Holdout(self.frame.iloc[rows], self.schema, self.study)
+        return Holdout(gathered(self.frame.take(rows)), self.schema, self.study)
 
 
 def require_train(rows: Any) -> Train:
@@ -93,6 +118,8 @@ class Split:
     """How many rows are on neither side, by reason."""
     boundary: float | None = None
     """Under a time split just made, where the test rows begin."""
+    known_copies: Copies | None = None
+    """`copies`, if making the split has found them already."""
 
     @property
     def study(self) -> Study:
@@ -105,38 +132,19 @@ class Split:
     @cached_property
     def copies(self) -> Copies:
         """Copies among the training rows followed by the test rows."""
-        return find_copies(_stacked(self.train.frame, self.test.frame), self.schema, self.study)
+        return self.known_copies or find_copies(
+            stacked(self.train.frame, self.test.frame), self.schema, self.study
+        )
 
     @cached_property
     def fresh(self) -> NDArray[np.bool_]:
         """Which test rows count toward the headline score: those with no copy among the training rows."""
         if self.study.repeats_are_real:
             return np.ones(len(self.test), bool)
-        record = self.copies.record
-        return ~np.isin(record[len(self.train) :], record[: len(self.train)])
+        record = self.copies.record  # numbered in order of first appearance
+        return record[len(self.train) :] > record[: len(self.train)].max(initial=-1)
 
 
-def sides(train: pd.DataFrame, test: pd.DataFrame, schema: Schema, study: Study) -> tuple[Train, Holdout]:
-    return Train(_compact(train), schema, study), Holdout(_compact(test), schema, study)
-
-
-def _compact(frame: pd.DataFrame) -> pd.DataFrame:
-    """Forget the categories that these rows do not hold: they would tell of the other side."""
-    frame = frame.copy(deep=False)
-    for name in frame.select_dtypes("category"):
-        values = frame[name].array
-        used = np.bincount(values.codes + 1, minlength=len(values.categories) + 1)[1:] > 0
-        if not used.all():
-            frame[name] = values.set_categories(values.categories[used])
-    return frame
-
-
-def _stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    first, second = first.copy(deep=False), second.copy(deep=False)
-    for name in first.select_dtypes("category"):
-        shared = first[name].cat.categories.union(second[name].cat.categories)
-        first[name], second[name] = (
-            first[name].cat.set_categories(shared),
-            second[name].cat.set_categories(shared),
-        )
-    return pd.concat([first, second], ignore_index=True)
+def sides(train: Frame, test: Frame, schema: Schema, study: Study) -> tuple[Train, Holdout]:
+    """Each forgets the categories that its rows do not hold: they would tell of the other side."""
+    return Train(compact(train), schema, study), Holdout(compact(test), schema, study)

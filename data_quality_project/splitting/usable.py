@@ -1,5 +1,8 @@
 """Refusing a split on which no score would mean anything."""
 
+import numpy as np
+
+from ..cluster.frames import gathered
 from ..errors import InputError
 from .sides import Split, Train
 
@@ -56,8 +59,8 @@ def _require_outcomes(split: Split) -> None:
 
 
 def _require_features(train: Train) -> None:
-    parts = (train.frame.head(FEWEST_ROWS), train.frame)  # the first rows nearly always settle it
-    if any(part[name].nunique(dropna=False) > 1 for part in parts for name in train.features):
+    first = gathered(train.X.take(np.arange(min(len(train), FEWEST_ROWS))))  # nearly always settles it
+    if any(part[name].nunique(dropna=False) > 1 for part in (first, train.frame) for name in train.features):
         return
     withheld, features = train.study.withheld, set(train.features)
     groups = {

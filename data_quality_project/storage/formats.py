@@ -1,6 +1,8 @@
 """How tables and fitted parts lie on disk: Parquet, JSON and skops. Nothing is pickled."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from ..cluster.frames import Frame
+from ..cluster.partitioned import Partitioned, Selection
+from ..cluster.parts import parts_of
+from ..cluster.workers import Cluster
 from ..errors import InputError
 from ..fitting.part import Part
 from ..splitting.sides import Split
@@ -29,7 +35,7 @@ def read_json(path: Path) -> Any:
 
 def write_raw(raw: Raw, folder: Path) -> None:
     for name, table in tables_of(raw).items():
-        table.frame.to_parquet(folder / f"{name}.parquet", index=False)
+        _write_frame(table.frame, folder / f"{name}.parquet")
     facts = {
         "study": raw.study.model_dump(mode="json", include=DATA_SETTINGS, exclude_defaults=True),
         "schema": raw.schema.model_dump(mode="json"),
@@ -43,14 +49,34 @@ def read_study(folder: Path) -> Study:
     return Study.of(**read_json(folder / "raw.json")["study"])
 
 
-def read_stored_raw(folder: Path, study: Study) -> Raw:
+def read_stored_raw(folder: Path, study: Study, cluster: Cluster) -> Raw:
     facts = read_json(folder / "raw.json")
+    schema = Schema.model_validate(facts["schema"])
     tables = {
-        name: Table(pd.read_parquet(folder / f"{name}.parquet"), Notes.model_validate(notes))
+        name: Table(_read_frame(folder / f"{name}.parquet", schema, cluster), Notes.model_validate(notes))
         for name, notes in facts["notes"].items()
     }
-    schema = Schema.model_validate(facts["schema"])
     return Raw(study.bound_to(list(schema.columns)), schema, tables["source"], tables.get("test"))
+
+
+def _write_frame(frame: Frame, path: Path) -> None:
+    """A table in parts becomes a folder of them, which reads as one Parquet dataset."""
+    if not isinstance(frame, Partitioned):
+        frame.to_parquet(path, index=False)
+        return
+    path.mkdir()
+    for number, part in enumerate(frame.selection.parts):
+        try:
+            os.link(part.path, stored := path / f"{number:08}.parquet")
+        except OSError:
+            shutil.copyfile(part.path, stored)
+
+
+def _read_frame(path: Path, schema: Schema, cluster: Cluster) -> Frame:
+    if not path.is_dir() and not cluster.address:
+        return pd.read_parquet(path)
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return Partitioned(cluster, Selection.whole(parts_of(files)), schema.dtypes)
 
 
 def write_split(split: Split, folder: Path) -> None:
@@ -72,7 +98,7 @@ def read_split_schema(folder: Path) -> Schema:
 def read_split(folder: Path, raw: Raw) -> Split:
     facts = read_json(folder / "split.json")
     train, test = (
-        table.frame.iloc[pd.read_parquet(folder / f"{name}.parquet")["row"].to_numpy()]
+        table.frame.take(pd.read_parquet(folder / f"{name}.parquet")["row"].to_numpy())
         for name, table in (("train", raw.table), ("test", raw.given_test or raw.table))
     )
     return assemble(raw, read_split_schema(folder), train, test, facts["method"], facts["left_out"])

@@ -1,11 +1,13 @@
 """Row counts, missing rates, outlier rates and scores, for each distinct run and batch."""
 
+from functools import reduce
+from operator import add
 from typing import Any, Literal, Self
 
-import pandas as pd
 from pydantic import BaseModel
 
 from ..checks.finding import Finding
+from ..cluster.frames import gap_counts
 from ..splitting.sides import Split
 from ..study import Study
 from .store import Store
@@ -30,7 +32,7 @@ class Point(BaseModel):
         """A batch counts its own rows, and a run both sides."""
         sides = {"test": split.test} | ({} if split.method == "batch" else {"train": split.train})
         rows = sum(map(len, sides.values()))
-        missing = pd.concat([side.X.isna().sum() for side in sides.values()], axis=1).sum(axis=1)
+        missing = reduce(add, (gap_counts(side.X) for side in sides.values()))
         fenced = [row for finding in findings for row in finding.details.get("tukey", [])]
         numeric = sum(split.schema.kind(name) == "number" for name in split.train.features)
         outside = sum(row[side] for row in fenced for side in sides)

@@ -28,7 +28,7 @@ def prune(store: Store, days: float) -> tuple[int, int]:
             folder.parent.name,
             folder.name,
         ) not in needed and folder.stat().st_mtime < time.time() - days * DAY:
-            count, size = count + 1, size + sum(file.stat().st_size for file in folder.iterdir())
+            count, size = count + 1, size + sum(file.stat().st_size for file in folder.rglob("*"))
             # Renamed first, so that a crash cannot leave half an artifact under its real name.
             shutil.rmtree(folder.rename(folder.with_name(UNFINISHED + uuid.uuid4().hex)))
     return count, size

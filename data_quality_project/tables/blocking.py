@@ -5,9 +5,11 @@ from itertools import accumulate
 
 import numpy as np
 
+from .fields import Fields
 from .fingerprints import Hashes
-from .matching import Field, Rows, extended, run_lengths
+from .matching import Field, Rows, run_lengths
 
+FIRST_FIELDS = 4
 LARGEST_BLOCK = 10
 """Rows that share a key are paired once there are no more of them than this."""
 ROWS_PER_SEARCH = 400_000
@@ -17,29 +19,26 @@ SPARE_BITS = 2
 """A key has this many bits more than it takes to number the rows."""
 
 
-def identical_rows(fields: Sequence[Field], count: int) -> Rows:
-    """For each row, the position of one row that stands for all those equal to it in every field."""
-    rows, keys = np.arange(count), np.zeros(count, np.uint64)
-    for number, field in enumerate(fields, 1):
-        keys = extended(keys, field.values[rows])
-        if number.bit_count() == 1 and number > 2:  # now and then, drop the rows that are already alone
-            order, sizes = _blocks(keys)
-            tied = order[np.repeat(sizes > 1, sizes)]
-            rows, keys = rows[tied], keys[tied]
-        if not len(rows):
-            break
+def identical_rows(table: Fields, count: int) -> Rows:
+    """For each row, the position of the first row that is equal to it in every field."""
+    rows, keys, used = np.arange(count), np.zeros(count, np.uint64), 0
+    while len(rows) and used < len(table.all):  # now and then, drop the rows that are already alone
+        more = table.all[used : max(FIRST_FIELDS, 2 * used)]
+        keys, used = _extended(keys, table.keys(more, rows)), used + len(more)
+        tied = _blocks(keys)[0]
+        rows, keys = rows[tied], keys[tied]
     first = np.arange(count)
     _, leaders, block = np.unique(keys, return_index=True, return_inverse=True)
     first[rows] = rows[leaders][block]
     return first
 
 
-def candidate_pairs(fields: Sequence[Field], rows: Rows) -> Iterator[Rows]:
+def candidate_pairs(table: Fields, rows: Rows) -> Iterator[Rows]:
     """Batches of pairs, each of shape (2, pairs), among `rows` that are alike in several fields.
 
     Every field is left out of some pass, so that no single edit can hide a copy.
     """
-    needed = np.log2(len(rows)) + SPARE_BITS
+    fields, needed = table.all, np.log2(len(rows)) + SPARE_BITS
     if len(rows) > ROWS_PER_SEARCH and not any(
         bits > needed for bits in accumulate(f.entropy for f in fields)
     ):
@@ -49,42 +48,50 @@ def candidate_pairs(fields: Sequence[Field], rows: Rows) -> Iterator[Rows]:
     shares = max(2, min(passes, len(fields)))
     for number in range(passes):
         kept = [fields[n] for n in rng.permutation(len(fields)) if n % shares != number % shares]
-        yield from _one_pass(kept, rows, offset=rng.uniform(0.1, 0.9))
+        yield from _one_pass(table, kept, rows, offset=rng.uniform(0.1, 0.9))
 
 
-def _one_pass(fields: Sequence[Field], rows: Rows, offset: float) -> Iterator[Rows]:
+def _one_pass(table: Fields, fields: Sequence[Field], rows: Rows, offset: float) -> Iterator[Rows]:
     """Add fields to the key until the blocks are small; pair the rows of those, and go on with the rest."""
-    keys, wanted = np.zeros(len(rows), np.uint64), np.log2(len(rows)) + SPARE_BITS
-    for field in fields:
-        keys = extended(keys, field.cells(field.values[rows], offset))
+    keys, wanted, used = np.zeros(len(rows), np.uint64), np.log2(len(rows)) + SPARE_BITS, 0
+    for count, field in enumerate(fields, 1):
         wanted -= field.cell_bits
-        if wanted > 0 and field is not fields[-1]:
+        if wanted > 0 and count < len(fields):
             continue
+        keys, used = _extended(keys, table.keys(fields[used:count], rows, offset)), count
         order, sizes = _blocks(keys)
         yield _pairs_within(rows[order], sizes)
         crowded = order[np.repeat(sizes > LARGEST_BLOCK, sizes)]
         if not len(crowded):
             return
         rows, keys, wanted = rows[crowded], keys[crowded], np.log2(sizes.max())
-    for field in fields:  # the grid was too coarse for these rows, so go by exact values
-        keys = extended(keys, field.values[rows])
-    order, sizes = _blocks(keys)
+    order, sizes = _blocks(table.keys(fields, rows))  # the grid was too coarse, so go by exact values
     yield _pairs_within(rows[order], sizes)
 
 
+def _extended(keys: Hashes, more: Hashes) -> Hashes:
+    """Keys that are equal where both are. It reuses the room of its arguments."""
+    keys *= np.uint64(0x9E3779B97F4A7C15)
+    more += keys
+    return more
+
+
 def _blocks(keys: Hashes) -> tuple[Rows, Rows]:
-    """An order that brings equal keys together, and the size of each run of them.
+    """The positions of the keys that repeat, with equal keys together, and the size of each run of them.
 
     Each position rides in the low bits of its key, as sorting is several times faster than `argsort`.
     """
-    shift = np.uint64(len(keys).bit_length())
-    packed = np.sort(keys >> shift << shift | np.arange(len(keys), dtype=np.uint64))
-    high = packed >> shift
-    return (packed - (high << shift)).astype(np.intp), run_lengths(high)
+    low = np.uint64(2 ** len(keys).bit_length() - 1)
+    packed = keys & ~low
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    as_next = packed[1:] ^ packed[:-1] <= low
+    packed = packed[np.append(as_next, False) | np.append(False, as_next)]
+    return (packed & low).view(np.intp), run_lengths(packed | low) if len(packed) else np.zeros(0, np.intp)
 
 
 def _pairs_within(rows: Rows, sizes: Rows) -> Rows:
-    small = (sizes > 1) & (sizes <= LARGEST_BLOCK)
+    small = sizes <= LARGEST_BLOCK
     starts, sizes = (sizes.cumsum() - sizes)[small], sizes[small]
     pairs = [np.empty((2, 0), np.intp)]
     for size in np.unique(sizes):

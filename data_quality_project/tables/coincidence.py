@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from .fields import Fields
 from .fingerprints import Hashes
 from .matching import GAP, Field, Floats, Rows
 
@@ -21,30 +22,30 @@ FEWEST_TO_TELL = 5
 _ENDS: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
-def beyond_chance(fields: Sequence[Field], pairs: Rows, matches: Rows, keys: Hashes) -> NDArray[np.bool_]:
+def beyond_chance(table: Fields, pairs: Rows, matches: Rows, keys: Hashes) -> NDArray[np.bool_]:
     """Which of `pairs` are copies. Each stands for `matches` rows; `keys` are hashes of all the rows.
 
     Fields are weighed over the whole table, and then again around the rows that seem to be copies,
     since coincidences gather where fields depend on each other most.
     """
-    witnesses = sorted(fields, key=lambda field: -field.bits)[:MOST_WITNESSES]
-    bits, edited = _evidence(witnesses, pairs)
-    toll = edited * np.log2(len(fields))  # any one of the fields might have been the edited one
+    witnesses = sorted(table.all, key=lambda field: -field.bits)[:MOST_WITNESSES]
+    bits, edited = _evidence(table, witnesses, pairs)
+    toll = edited * np.log2(len(table.all))  # any one of the fields might have been the edited one
     sample = _some(np.arange(len(keys)), keys, SAMPLE_ROWS)
-    weights = _novelty(witnesses, sample[::2][:SAMPLE_PAIRS], sample[1::2])
+    weights = _novelty(table, witnesses, sample[::2][:SAMPLE_PAIRS], sample[1::2])
     seeming = _significant(weights @ bits - toll, matches, edited, len(keys))
     if not seeming.any():
         return seeming
     anchors = _some(pairs[:, seeming].ravel(), keys, SAMPLE_PAIRS)
-    weights = np.minimum(weights, _novelty(witnesses, anchors, sample[~np.isin(keys[sample], keys[anchors])]))
+    others = sample[~np.isin(keys[sample], keys[anchors])]
+    weights = np.minimum(weights, _novelty(table, witnesses, anchors, others))
     return _significant(weights @ bits - toll, matches, edited, len(keys))
 
 
-def _evidence(fields: Sequence[Field], pairs: Rows) -> tuple[Floats, NDArray[np.bool_]]:
+def _evidence(table: Fields, fields: Sequence[Field], pairs: Rows) -> tuple[Floats, NDArray[np.bool_]]:
     """For each field and pair, the bits of surprise in their agreement; and which pairs have an edit."""
     bits, edited = np.zeros((len(fields), pairs.shape[1])), np.zeros(pairs.shape[1], bool)
-    for number, field in enumerate(fields):
-        a, b = field.values[pairs]
+    for number, (field, (a, b)) in enumerate(table.each_at(fields, pairs)):
         agree = field.agree(a, b)
         telling = agree & (a != GAP)  # gaps come in blocks, so shared gaps prove little
         bits[number, telling] = -np.log2(field.chance(a[telling], b[telling]))
@@ -66,7 +67,7 @@ def _significant(bits: Floats, matches: Rows, edited: NDArray[np.bool_], rows: i
     return sound
 
 
-def _novelty(fields: Sequence[Field], anchors: Rows, others: Rows) -> Floats:
+def _novelty(table: Fields, fields: Sequence[Field], anchors: Rows, others: Rows) -> Floats:
     """For each field, the share of its evidence that no earlier field has already given.
 
     Rows that share a postcode share a town, and that is one coincidence, not two. It is measured by
@@ -75,13 +76,16 @@ def _novelty(fields: Sequence[Field], anchors: Rows, others: Rows) -> Floats:
     if not len(others):
         return np.ones(len(fields))
     draws = np.random.default_rng(0).random(len(anchors))
-    partners = [others[(draws * len(others)).astype(np.intp)]]
-    for field in fields:
-        ranked = others[field.values[others].argsort(kind="stable")]
-        low, high = (field.values[ranked].searchsorted(field.values[anchors], end) for end in _ENDS)
+    own, theirs = np.hsplit(table.at(fields, np.concatenate([anchors, others])), [len(anchors)])
+    partners = [(draws * len(others)).astype(np.intp)]
+    for mine, values in zip(own, theirs, strict=True):
+        ranked = values.argsort(kind="stable")
+        low, high = (values[ranked].searchsorted(mine, end) for end in _ENDS)
         partners.append(ranked.take((low + draws * (high - low)).astype(np.intp), mode="clip"))
-    left, right = np.tile(anchors, len(partners)), np.concatenate(partners)
-    agree = np.array([field.agree(field.values[left], field.values[right]) for field in fields])
+    right = np.concatenate(partners)
+    agree = np.array(
+        [f.agree(np.tile(a, len(partners)), b[right]) for f, a, b in zip(fields, own, theirs, strict=True)]
+    )
     agree = agree.reshape(len(fields), len(partners), len(anchors))  # field compared, field sorted by, pair
     unrelated = (~agree).sum(axis=0) > 1
     unrelated |= ~unrelated.any(axis=1, keepdims=True) | (len(fields) < FEWEST_TO_TELL)

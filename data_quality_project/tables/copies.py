@@ -4,82 +4,104 @@ Two rows match when at most one field differs, forgiving letter case, spacing an
 overlooking identifiers. A match is a copy when chance is a poor explanation for it.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from .. import progress
+from ..cluster.frames import Frame
 from ..study import Study
 from .blocking import candidate_pairs, identical_rows
 from .coincidence import beyond_chance
-from .fingerprints import Hashes
-from .matching import Field, Rows, extended
+from .fields import Fields, fields_of
+from .fingerprints import MISSING, Hashes, column_hashes
+from .matching import Rows, run_lengths
 from .schema import Schema
 
 CROWD = 2
 """A row with this many others just two edits away is in a crowd, where one edit away proves nothing."""
 MOSTLY = 0.75
 """Where this share of the identical rows are copies, the rest get no benefit of the doubt."""
+FEW_PAIRS, FIELDS_AT_ONCE = 10_000, 16
+"""Few pairs are compared in several fields at once, since each fetch from workers costs the same."""
 
 
 @dataclass(frozen=True)
 class Copies:
     record: Rows
-    """For each row, a number that it shares with its copies and with no other row."""
+    """For each row, a number that it shares with its copies and with no other row. They count up from 0."""
     identical: Rows
     """The same for rows that are equal in all but identifiers, case and spacing, if only by chance."""
 
+    def reordered(self, rows: Rows) -> "Copies":
+        return Copies(numbered(self.record[rows]), self.identical[rows])
 
-def find_copies(frame: pd.DataFrame, schema: Schema, study: Study) -> Copies:
+
+def find_copies(frame: Frame, schema: Schema, study: Study) -> Copies:
     """Which rows of a typed frame are copies. The answer does not depend on the order of the rows."""
-    record = everyone = np.arange(len(frame))
     if len(frame) < 2:
-        return Copies(record, everyone)
+        return Copies(np.arange(len(frame)), np.arange(len(frame)))
     labels = [n for n in sorted(frame) if n == study.id or schema.kind(n) == "identifier"]
-    fields = [Field(frame[n]) for n in sorted(set(frame) - {*labels, *study.ignore} | {schema.target})]
-    identical = identical_rows(fields, len(frame))
-    repeats = np.bincount(identical) - 1
-    repeated = np.flatnonzero(repeats > 0)
-    alike, edits = _lookalikes(fields, np.flatnonzero(identical == everyone))
-    crowded = np.bincount(alike[:, edits > 1].ravel(), minlength=len(frame)) >= CROWD
+    with progress.doing("looking for copies"):
+        table = fields_of(frame[sorted(set(frame) - {*labels, *study.ignore} | {schema.target})])
+        identical = identical_rows(table, len(frame))
+        repeats = identical != np.arange(len(frame))
+        pairs, matches = _matches(table, identical, repeats)
+        if not pairs.size:
+            return Copies(np.arange(len(frame)), identical)
+        keys = table.keys(table.all, np.arange(len(frame)))
+        copies = pairs[:, beyond_chance(table, pairs, matches, keys)]
+        copied = np.isin(identical, copies)
+        if (copied & repeats).sum() > MOSTLY * repeats.sum():
+            copied[:] = True
+        record = np.arange(len(frame))
+        record[copied] = _hubs(copies, keys)[identical[copied]]
+        for name in labels * bool(repeats.any()):
+            record = _joined_by_name(record, identical, column_hashes(frame, name))
+        return Copies(numbered(record), identical)
+
+
+def numbered(rows: Rows) -> Rows:
+    """Numbers from 0 in the order of first appearance, for values that are themselves positions."""
+    first = np.full(len(rows), len(rows))
+    np.minimum.at(first, rows, np.arange(len(rows)))
+    first = first[rows]
+    return (first == np.arange(len(rows))).cumsum()[first] - 1
+
+
+def _matches(table: Fields, identical: Rows, repeats: NDArray[np.bool_]) -> tuple[Rows, Rows]:
+    """The pairs that may be copies, and how many rows each stands for. A repeated row is its own pair."""
+    repeated, counts = np.unique(identical[repeats], return_counts=True)
+    alike, edits = _lookalikes(table, np.flatnonzero(~repeats))
+    crowded = np.bincount(alike[:, edits > 1].ravel(), minlength=len(identical)) >= CROWD
     in_crowd = (edits == 1) & crowded[alike].all(axis=0)
     near = alike[:, (edits <= 1) & ~in_crowd]
-    one_apart = _unequal_fields(fields, alike[:, in_crowd]) == 1
-    if 2 * repeats[repeated[crowded[repeated]]].sum() < one_apart.sum():  # no more than crowding would give
-        repeated = repeated[~crowded[repeated]]
-    if len(repeated) or near.size:
-        keys = np.zeros(len(frame), np.uint64)
-        for field in fields:
-            keys = extended(keys, field.values)
-        pairs = np.hstack([[repeated, repeated], near])
-        matches = np.append(repeats[repeated], np.ones(near.shape[1], np.intp))
-        copies = pairs[:, beyond_chance(fields, pairs, matches, keys)]
-        copied = np.isin(identical, copies)
-        if (copied & (identical != everyone)).sum() > MOSTLY * repeats.clip(0).sum():
-            copied[:] = True
-        record = np.where(copied, _hubs(copies, keys)[identical], everyone)
-        for name in labels:
-            record = _joined_by_name(record, identical, frame[name])
-    return Copies(pd.factorize(record)[0], identical)
+    one_apart = _unequal_fields(table, alike[:, in_crowd]) == 1
+    if 2 * counts[crowded[repeated]].sum() < one_apart.sum():  # no more than crowding would give
+        repeated, counts = repeated[~crowded[repeated]], counts[~crowded[repeated]]
+    return np.hstack([[repeated, repeated], near]), np.append(counts, np.ones(near.shape[1], np.intp))
 
 
-def _lookalikes(fields: Sequence[Field], rows: Rows) -> tuple[Rows, Rows]:
+def _lookalikes(table: Fields, rows: Rows) -> tuple[Rows, Rows]:
     """The pairs of `rows` that differ in two fields at most, of shape (2, pairs), and in how many."""
-    pairs, span = np.hstack([np.empty((2, 0), np.intp), *candidate_pairs(fields, rows)]), rows.max() + 1
-    pairs = np.array(np.divmod(pd.unique(pairs.min(axis=0) * span + pairs.max(axis=0)), span))
-    edits = np.zeros(pairs.shape[1], np.intp)
-    for field in fields:
-        if not len(edits):
-            break
-        edits += ~field.agree(*field.values[pairs])
-        pairs, edits = pairs[:, edits <= 2], edits[edits <= 2]
+    span = rows.max() + 1
+    named = [pairs.min(axis=0) * span + pairs.max(axis=0) for pairs in candidate_pairs(table, rows)]
+    pairs = np.array(np.divmod(pd.unique(np.concatenate([rows[:0], *named])), span))
+    edits, used = np.zeros(pairs.shape[1], np.intp), 0
+    while len(edits) and used < len(table.all):
+        more = table.all[used : used + (1 if pairs.size > FEW_PAIRS else FIELDS_AT_ONCE)]
+        for field, (a, b) in table.each_at(more, pairs):
+            edits += ~field.agree(a, b)
+        pairs, edits, used = pairs[:, edits <= 2], edits[edits <= 2], used + len(more)
     return pairs, edits
 
 
-def _unequal_fields(fields: Sequence[Field], pairs: Rows) -> Rows:
+def _unequal_fields(table: Fields, pairs: Rows) -> Rows:
     """In how many fields each pair differs at all. Rows that are merely close do not explain equal ones."""
-    return np.sum([np.not_equal(*field.values[pairs]) for field in fields if pairs.size], axis=0)
+    fields = table.all if pairs.size else []
+    return sum((a != b for _, (a, b) in table.each_at(fields, pairs)), np.zeros(pairs.shape[1], np.intp))
 
 
 def _hubs(pairs: Rows, keys: Hashes) -> Rows:
@@ -100,14 +122,15 @@ def _hubs(pairs: Rows, keys: Hashes) -> Rows:
     return hub
 
 
-def _joined_by_name(record: Rows, identical: Rows, names: pd.Series) -> Rows:
+def _joined_by_name(record: Rows, identical: Rows, names: Hashes) -> Rows:
     """Identical rows under one identifier are copies even in a coarse table, unless it names other rows too.
 
     Numbering that starts again in a second file names unlike rows, and so joins nothing.
     """
-    tied = np.flatnonzero((np.bincount(identical)[identical] > 1) & names.notna())
-    rows = pd.DataFrame({"name": names.iloc[tied].to_numpy(), "identical": identical[tied]})
-    if not 2 * rows.duplicated().sum() > names.dropna().duplicated().sum():
+    named = names != MISSING
+    tied = np.flatnonzero((np.bincount(identical)[identical] > 1) & named)
+    rows = pd.DataFrame({"name": names[tied], "identical": identical[tied]})
+    if not 2 * rows.duplicated().sum() > (run_lengths(np.sort(names[named])) - 1).clip(0).sum():
         return record
     record = record.copy()
     record[tied] = pd.Series(record[tied]).groupby([rows["name"], rows["identical"]]).transform("min")

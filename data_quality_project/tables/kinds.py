@@ -58,9 +58,10 @@ def infer_kind(values: Values, *, is_time: bool = False) -> Kind:
     return "category"
 
 
-def word_kind(words: Words) -> Kind:
+def word_kind(values: Values) -> Kind:
     """Whether words are labels that repeat, prose, or a different code on each row."""
-    count, distinct = int(words.counts.sum()), len(words.levels)
+    words = values.words
+    count, distinct = values.census or (int(words.counts.sum()), len(words.levels))
     if count < FEW_VALUES or distinct < min(count / 2, MANY_PHRASES):
         return "category"
     texts = sample(words.levels).to_pylist()
@@ -147,19 +148,21 @@ def _number_kind(values: Values, is_time: bool) -> Kind:
         return "category" if matching(sample(values.filled.levels), r"[-+]?[\d ]+").all() else "number"
     if len(np.unique(few)) < len(few) / 2:
         return "number"
-    return "identifier" if _are_serial(values.name, numbers[np.isfinite(numbers)]) else "number"
+    return "identifier" if _are_serial(values, numbers[np.isfinite(numbers)]) else "number"
 
 
-def _are_serial(name: str, numbers: Floats) -> bool:
+def _are_serial(values: Values, numbers: Floats) -> bool:
     """Whether whole numbers were handed out, one to a row, and not measured."""
     if len(numbers) < FEW_VALUES or not whole(numbers):
         return False
-    suspect = _named(name, _ID_NAME) or (not _named(name, _MEASURE_NAME) and _look_handed_out(numbers))
-    return suspect and len(pd.unique(numbers)) >= MOSTLY * len(numbers)
+    name, census = values.name, values.census
+    count = census.filled if census else len(numbers)
+    suspect = _named(name, _ID_NAME) or (not _named(name, _MEASURE_NAME) and _look_handed_out(numbers, count))
+    return suspect and (census.distinct if census else len(pd.unique(numbers))) >= MOSTLY * count
 
 
-def _look_handed_out(numbers: Floats) -> bool:
-    count, low, high = len(numbers), numbers.min(), numbers.max()
+def _look_handed_out(numbers: Floats, count: int) -> bool:
+    low, high = numbers.min(), numbers.max()
     if count < MANY_ROWS:
         return count >= 2 * FEW_VALUES and low in (0, 1) and high - low < count
     crowded = low >= 0 and high - low < 2 * count  # measurements this close together would tie

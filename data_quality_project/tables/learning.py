@@ -1,5 +1,7 @@
 """Learning each column's kind and spelling, and the task, from a study's first table."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -9,21 +11,24 @@ from ..settings import renamer
 from ..study import Study
 from .conventions import Conventions
 from .kinds import infer_kind, infer_task, word_kind
-from .options import Kind, Task
+from .options import WORD_KINDS, Kind, Task
 from .sources.cells import SAVED_INDEX
 from .typed import Column, Typist
-from .values.column import Values
+from .values.column import Census, Values
 from .values.labels import commonest_spellings
 from .values.words import Words, matching, sample, whole
 
-WORD_KINDS = ("category", "text", "identifier")
 MAX_CLASSES = 1000
 
 
-def learn(cells: pd.DataFrame, study: Study, declared: Conventions) -> tuple[dict[str, Column], Task, Typist]:
+def learn(
+    cells: Mapping[str, pd.Series], study: Study, declared: Conventions, census: Mapping[str, Census]
+) -> tuple[dict[str, Column], Task, Typist]:
     """The typist has the parsing done so far, so that typing the same table does not repeat it."""
     missing = _declared_gaps(study, list(cells))
-    values = {name: Values(name, column, missing.get(name, [])) for name, column in cells.items()}
+    values = {
+        name: Values(name, column, missing.get(name, []), census.get(name)) for name, column in cells.items()
+    }
     values = {name: held for name, held in values.items() if not _is_saved_index(held, study)}
     found = {name: infer_kind(held, is_time=name == study.time) for name, held in values.items()}
     kinds = {name: declared_kind(name, study) or _refined(values[name], kind) for name, kind in found.items()}
@@ -43,7 +48,7 @@ def declared_kind(name: str, study: Study) -> Kind | None:
 
 
 def _refined(values: Values, found: Kind) -> Kind:
-    return word_kind(values.words) if found == "category" else found
+    return word_kind(values) if found == "category" else found
 
 
 def _declared_gaps(study: Study, names: list[str]) -> dict[str, list[str]]:

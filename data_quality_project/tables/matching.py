@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .fingerprints import Hashes, mix
+from ..cluster.sorting import Ordered
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
@@ -22,69 +23,73 @@ CELLS_PER_SPREAD = 6
 """A number's middle half is cut into this many cells. Rounding coarser than a cell is an edit."""
 GAP = -1e300
 """Stands for a missing cell, so that gaps sort first and equal each other."""
+RUN_CHUNK = 2**20
+"""Runs of equal values are counted in stretches of about this many, to bound memory."""
+
+
+def comparable(series: pd.Series) -> Floats:
+    """A typed column as floats. Text becomes a hash that ignores letter case and spacing."""
+    if series.dtype.kind == "f":
+        values = series.to_numpy() + 0.0  # -0.0 becomes 0.0
+    elif series.dtype.kind == "M":
+        values = (series.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    else:
+        codes, levels = pd.factorize(series)
+        words = pd.Series(levels, dtype="str").str.lower().str.replace(r"[\s_]+", "", regex=True)
+        hashes = pd.util.hash_array(words.to_numpy(object), categorize=False) >> np.uint64(12)
+        return np.append(hashes.astype(float), GAP)[codes]
+    return np.fmax(values, GAP)
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """One typed column, ready for comparing rows. Nothing is computed until it is asked for."""
+    """What a column's `comparable` values, sorted, say about matching in it. Nothing is computed unasked."""
 
-    series: pd.Series
+    name: str
+    is_number: bool
+    ordered: Ordered
 
-    @cached_property
-    def values(self) -> Floats:
-        """The cells as floats. Text becomes a hash that ignores letter case and spacing."""
-        if self.series.dtype.kind == "f":
-            values = self.series.to_numpy() + 0.0  # -0.0 becomes 0.0
-        elif self.series.dtype.kind == "M":
-            values = (self.series.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-        else:
-            codes, levels = pd.factorize(self.series)
-            words = pd.Series(levels, dtype="str").str.lower().str.replace(r"[\s_]+", "", regex=True)
-            hashes = pd.util.hash_array(words.to_numpy(object), categorize=False) >> np.uint64(12)
-            return np.append(hashes.astype(float), GAP)[codes]
-        return np.fmax(values, GAP)
+    def worked_out(self) -> Self:
+        """With every figure known, so that it can travel without its values."""
+        _ = self._ties, self.cell_bits
+        return self
 
     @cached_property
-    def ordered(self) -> Floats:
-        return np.sort(self.values)
+    def _ties(self) -> list[float]:
+        """Summed over the distinct values: their share squared, their entropy, and the share of lone ones."""
+        ordered, sums = self.ordered(), np.zeros(3)
+        for chunk in np.split(ordered, np.unique(ordered.searchsorted(ordered[::RUN_CHUNK]))[1:]):
+            counts = run_lengths(chunk)
+            shares = counts / len(ordered)
+            sums += np.square(shares).sum(), -shares @ np.log2(shares), (counts == 1).sum() / len(ordered)
+        return sums.tolist()
 
-    @cached_property
-    def counts(self) -> Rows:
-        """How often each distinct value occurs."""
-        return run_lengths(self.ordered)
-
-    @cached_property
+    @property
     def bits(self) -> float:
         """How much it says that two rows are equal here."""
-        return _surprise(self.counts)
+        return float(-np.log2(self._ties[0]))
 
-    @cached_property
+    @property
     def entropy(self) -> float:
-        shares = self.counts / len(self.values)
-        return float(-shares @ np.log2(shares))
+        return self._ties[1]
 
     @cached_property
     def cell_width(self) -> float:
         """The width within which numbers count as alike; 0 where only equal values do."""
-        present = self.ordered[np.searchsorted(self.ordered, GAP, "right") :]
-        if self.series.dtype.kind != "f" or not len(present):
+        if not self.is_number:
             return 0.0
-        distinct = present[np.append(True, present[1:] != present[:-1])]
-        spreads = [v[len(v) * 3 // 4] - v[len(v) // 4] for v in (present, distinct)]
-        return float(spreads[0] or spreads[1]) / CELLS_PER_SPREAD
+        ordered = self.ordered()
+        if not len(present := ordered[ordered.searchsorted(GAP, "right") :]):
+            return 0.0
+        spread = _middle_half(present) or _middle_half(present[np.append(True, present[1:] != present[:-1])])
+        return spread / CELLS_PER_SPREAD
 
     @cached_property
     def cell_bits(self) -> float:
         """How much it says that two rows share a cell."""
-        some = self.ordered[:: 1 + len(self.ordered) // 10_000]
-        return _surprise(run_lengths(self.cells(some, 0.5)))
-
-    def cells(self, values: Floats, offset: float) -> Floats:
-        """`values` on a grid so coarse that a number and its rounding seldom part."""
-        if not self.cell_width:
-            return values
-        with np.errstate(over="ignore"):
-            return np.floor(values / self.cell_width + offset)
+        ordered = self.ordered()
+        counts = run_lengths(cells(ordered[:: 1 + len(ordered) // 10_000], self.cell_width, 0.5))
+        return float(-np.log2(np.square(counts / counts.sum()).sum()))
 
     def agree(self, a: Floats, b: Floats) -> NDArray[np.bool_]:
         """Whether cells are equal, or differ by no more than printing or rounding would make them."""
@@ -98,14 +103,11 @@ class Field:
         """For cells that agree, the chance that an unrelated row would agree as well."""
         width = np.zeros(len(a))
         width[a != b] = self._tolerance(a[a != b], b[a != b])
-        middle = (a + b) / 2
-        within = self.ordered.searchsorted(middle + width, "right") - self.ordered.searchsorted(
-            middle - width
-        )
+        middle, ordered = (a + b) / 2, self.ordered()
+        within = ordered.searchsorted(middle + width, "right") - ordered.searchsorted(middle - width)
         # A value that only these two rows hold is as likely as any tie in the column.
-        tied_share = 1 - (self.counts == 1).sum() / len(self.values)
-        others = np.maximum(within - 2, 0) + np.where(a == b, tied_share, 1)
-        return np.minimum(others / max(len(self.values) - 1, 1), 1)
+        others = np.maximum(within - 2, 0) + np.where(a == b, 1 - self._ties[2], 1)
+        return np.minimum(others / max(len(ordered) - 1, 1), 1)
 
     def _tolerance(self, a: Floats, b: Floats) -> Floats:
         """Half a unit in the last place of the rounder number, or slight noise if that is more."""
@@ -118,9 +120,10 @@ class Field:
         return np.minimum(np.maximum(rounding, np.where(whole, 0, noise)), self.cell_width)
 
 
-def extended(keys: Hashes, values: Floats) -> Hashes:
-    """Keys that are equal where both `keys` and `values` are."""
-    return mix(keys + values.view(np.uint64) + np.uint64(1))
+def cells(values: Floats, width: float, offset: float) -> Floats:
+    """`values` on a grid so coarse that a number and its rounding seldom part."""
+    with np.errstate(over="ignore"):
+        return np.floor(values / width + offset) if width else values
 
 
 def run_lengths(ordered: NDArray) -> Rows:
@@ -128,5 +131,5 @@ def run_lengths(ordered: NDArray) -> Rows:
     return np.diff(starts, prepend=0, append=len(ordered))
 
 
-def _surprise(counts: Rows) -> float:
-    return float(-np.log2(np.square(counts / counts.sum()).sum()))
+def _middle_half(ordered: Floats) -> float:
+    return float(ordered[len(ordered) * 3 // 4] - ordered[len(ordered) // 4])

@@ -10,6 +10,7 @@ Kind = Literal["number", "boolean", "date", "category", "text", "identifier"]
 Task = Literal["binary", "multiclass", "regression"]
 Decimal = Literal[".", ","]
 
+WORD_KINDS = ("category", "text", "identifier")
 SQL_SOURCE = "sql"
 """The `source` that stands for `read.query`, run on the database that `read.url_env` leads to."""
 

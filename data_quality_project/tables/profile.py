@@ -1,111 +1,31 @@
-"""Each column's summary, computed once and shared by the checks."""
+"""What the checks share: each column's summary on each side, computed once."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from ..splitting.sides import Side, Split
+from ..cluster.frames import Frame, beside, by_rows, gathered
+from ..cluster.partitioned import Partitioned
+from ..cluster.sorting import Floats, Ordered
+from ..splitting.sides import Positions, Side, Split
 from ..study import Study
-from .fences import fences_around
+from .column_profile import ColumnProfile
 from .options import Kind
+from .parted_profile import parted_columns
 from .schema import Schema
 
 T = TypeVar("T")
+Columns = dict[str, ColumnProfile]
 
-BINS = 50
-
-
-@dataclass(frozen=True, eq=False)
-class ColumnProfile:
-    series: pd.Series
-    kind: Kind
-
-    @cached_property
-    def gaps(self) -> NDArray[np.bool_]:
-        return np.asarray(self.series.array.isna())
-
-    @cached_property
-    def missing(self) -> int:
-        return int(np.count_nonzero(self.gaps))
-
-    @property
-    def rows(self) -> int:
-        return len(self.gaps)
-
-    @property
-    def present(self) -> int:
-        return self.rows - self.missing
-
-    @cached_property
-    def values(self) -> NDArray[np.float64]:
-        """The column as floats, NaN for gaps. Dates are days since 1970; text is its length."""
-        if self.kind == "text":
-            return self.series.str.len().to_numpy(np.float64, na_value=np.nan)
-        if self.kind == "date":
-            return (self.series.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
-        return self.series.to_numpy()
-
-    @cached_property
-    def ordered(self) -> NDArray[np.float64]:
-        """`values` sorted, without the gaps."""
-        return np.sort(self.values)[: self.present]
-
-    def quantile(self, share: float) -> float:
-        """As `numpy.quantile` gives it, read straight from `ordered`."""
-        if not self.present:
-            return np.nan
-        below, part = divmod(share * (self.present - 1), 1)
-        low, high = self.ordered[int(below)], self.ordered[int(below) + (part > 0)]
-        return float(low + part * (high - low))
-
-    @cached_property
-    def fences(self) -> tuple[float, float]:
-        """Tukey's fences. Those of the training side are the ones that count."""
-        return fences_around(self.quantile(0.25), self.quantile(0.75))
-
-    def count_between(self, low: float, high: float) -> int:
-        """How many values lie from `low` to `high`, both included."""
-        return int(self.ordered.searchsorted(high, "right") - self.ordered.searchsorted(low))
-
-    def count_outside(self, low: float, high: float) -> int:
-        return 0 if np.isnan(low) else self.present - self.count_between(low, high)
-
-    def outside(self, low: float, high: float) -> NDArray[np.bool_]:
-        return (self.values < low) | (self.values > high)
-
-    @cached_property
-    def edges(self) -> NDArray[np.float64]:
-        """The upper ends of bins that hold about equal shares. A frequent value gets a bin to itself."""
-        if not self.present:
-            return self.ordered
-        cuts = self.ordered[np.arange(BINS + 1) * (self.present - 1) // BINS]
-        return np.union1d(cuts, np.nextafter(cuts[1:][cuts[1:] == cuts[:-1]], -np.inf))
-
-    @cached_property
-    def codes(self) -> NDArray[np.integer]:
-        """For a category, each row's position in `levels`; -1 for a gap."""
-        return self.series.array.codes
-
-    @cached_property
-    def levels(self) -> pd.Series:
-        """For a category, how many rows hold each level."""
-        names = self.series.array.categories
-        return pd.Series(np.bincount(self.codes.astype(np.intp) + 1, minlength=len(names) + 1)[1:], names)
-
-    def holds(self, levels: Any) -> NDArray[np.bool_]:
-        """For a category, which rows hold one of `levels`."""
-        return np.append(self.levels.index.isin(levels), False)[self.codes]
-
-    def spell(self, value: float) -> str:
-        """One of `values`, as a message shows it."""
-        if self.kind == "date":
-            return str(np.datetime64(int(np.floor(value)), "D"))
-        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value + 0.0:.5g}"
+SCAN_BYTES = 24
+"""What a search of a sorted column takes for each value, copies included."""
+_PARTED: WeakKeyDictionary[Side, Columns] = WeakKeyDictionary()
+"""Slow to make and small to keep, so they last as long as their side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,13 +68,21 @@ class Profile:
         """How many rows a table check reports on: those of both sides, or of a batch alone."""
         return len(self.split.test) + (0 if self.is_batch else len(self.split.train))
 
-    def stacked(self, name: str) -> NDArray[np.float64]:
-        """A column's `values`: the training rows followed by the test rows."""
-        return np.concatenate([self.train[name].values, self.test[name].values])
+    def by_rows(self, names: list[str], work: Callable[[Columns], NDArray[Any]]) -> NDArray[Any]:
+        """One entry a row, from the columns `names`: the training rows followed by the test rows."""
+        kinds = {name: self.schema.kind(name) for name in names}
+        frames = (side.frame[names] for side in (self.split.train, self.split.test))
+        return np.concatenate([by_rows(frame, lambda part: work(_of_frame(part, kinds))) for frame in frames])
 
-    def ordered(self, name: str) -> NDArray[np.float64]:
-        """A column's values on both sides, sorted. A stable sort merely merges the two sorted runs."""
-        return np.sort(np.concatenate([self.train[name].ordered, self.test[name].ordered]), kind="stable")
+    def ordered(self, name: str) -> Floats:
+        """A column's values on both sides, sorted."""
+        return _merged(self.train[name].ordered_source, self.test[name].ordered_source)
+
+    def of_ordered(self, ask: Callable[[Floats], T], names: list[str]) -> Iterator[T]:
+        """What `ask` says of each column's `ordered`. On a cluster, the columns are shared out."""
+        sources = [(self.train[name].ordered_source, self.test[name].ordered_source) for name in names]
+        needs = SCAN_BYTES * (len(self.split.train) + len(self.split.test))
+        return beside(self.split.train.frame, partial(_asked, ask), sources, needs)
 
     def offending(self, marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Marks over stacked rows, as positions within each side. Against a batch, only its own."""
@@ -178,5 +106,27 @@ def shared(compute: Callable[[Profile], T]) -> Callable[[Profile], T]:
     return remembered
 
 
-def _columns(side: Side) -> dict[str, ColumnProfile]:
-    return {name: ColumnProfile(side.frame[name], side.schema.kind(name)) for name in side.frame}
+def sampled_columns(side: Side, rows: Positions, names: list[str]) -> Columns:
+    """A few rows, in memory. A category's codes are the sample's own."""
+    return _of_frame(gathered(side.frame[names].take(rows)), {name: side.schema.kind(name) for name in names})
+
+
+def _columns(side: Side) -> Columns:
+    kinds = {name: side.schema.kind(name) for name in side.frame}
+    if not isinstance(side.frame, Partitioned):
+        return _of_frame(side.frame, kinds)
+    return _PARTED.setdefault(side, parted_columns(side.frame, kinds))
+
+
+def _of_frame(frame: Frame, kinds: Mapping[str, Kind]) -> Columns:
+    return {name: ColumnProfile(frame[name], kind) for name, kind in kinds.items()}
+
+
+def _merged(*sides: Ordered) -> Floats:
+    values = np.concatenate([side() for side in sides])
+    values.sort(kind="stable")  # which merely merges the sorted runs
+    return values
+
+
+def _asked(ask: Callable[[Floats], T], sides: tuple[Ordered, Ordered]) -> T:
+    return ask(_merged(*sides))

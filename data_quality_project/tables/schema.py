@@ -1,27 +1,37 @@
 """Column kinds: learned from one table, then applied to every later one."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from ..cluster.frames import Frame
 from ..errors import InputError
 from ..study import Study
 from .conventions import Conventions
 from .kinds import word_kind
-from .learning import WORD_KINDS, declared_kind, learn
-from .options import Kind, Task
+from .learning import declared_kind, learn
+from .options import WORD_KINDS, Kind, Task
 from .sources.cells import SAVED_INDEX
-from .typed import Column, Typist
-from .values.column import Values
+from .survey import surveyed
+from .typed import Column, Decisions, Typist
+from .values.column import Census, Values
 
-__all__ = ["Column", "Notes", "Schema", "Table"]
+__all__ = ["Column", "Notes", "Schema", "Table", "unused_columns"]
 
 MANY_COLUMNS = 100
 """A wider frame is copied into one block a type, since pandas is slow with many blocks."""
+_DTYPES = {
+    "number": "float64",
+    "boolean": "float64",
+    "date": "datetime64[us]",
+    "category": "category",
+    "text": "str",
+    "identifier": "str",
+}
 
 
 class Notes(BaseModel):
@@ -46,7 +56,7 @@ class Table:
     category, and the target of a classification: Categorical of str. text, identifier: str.
     """
 
-    frame: pd.DataFrame
+    frame: Frame
     notes: Notes
 
 
@@ -57,51 +67,67 @@ class Schema(BaseModel):
     conventions: Conventions = Conventions()
 
     @classmethod
-    def learn(cls, cells: pd.DataFrame, study: Study) -> Self:
+    def learned(
+        cls, cells: Mapping[str, pd.Series], study: Study, declared: Conventions, census: Mapping[str, Census]
+    ) -> tuple[Self, Typist]:
         """`study` is bound to the columns of `cells`."""
-        return cls.learn_and_apply(cells, study, Conventions.declared(study.read))[0]
+        columns, task, typist = learn(cells, study, declared, census)
+        conventions = declared.following(typist.shown)
+        return cls(columns=columns, target=study.target, task=task, conventions=conventions), typist
 
     @classmethod
     def learn_and_apply(cls, cells: pd.DataFrame, study: Study, declared: Conventions) -> tuple[Self, Table]:
-        """`learn` and then `apply`, with each cell parsed once."""
-        columns, task, typist = learn(cells, study, declared)
-        schema = cls(
-            columns=columns, target=study.target, task=task, conventions=declared.following(typist.shown)
-        )
-        unused = {*study.ignore, *study.unavailable} - {study.time}
-        table = schema._typed(typist, [name for name in cells if name not in columns], unused)
-        for name, kind in study.kinds.items():
-            if name in table.notes.unreadable and table.notes.missing[name] == len(cells):
-                raise InputError(f"kinds: no cell of {name!r} can be read as a {kind}.")
-        return schema, table
+        """With each cell parsed once."""
+        schema, typist = cls.learned(cells, study, declared, {})
+        extra = [name for name in cells if name not in schema.columns]
+        return schema, schema._typed(typist, extra, unused_columns(study))
 
-    def narrowed_to(self, train: pd.DataFrame, study: Study) -> Self:
+    def narrowed_to(self, train: Frame, study: Study) -> Self:
         """Decide again, from typed training rows alone, which columns are categories, text or identifiers."""
-        columns = dict(self.columns)
-        for name, column in self.columns.items():
-            settled = column.coded or name == self.target or declared_kind(name, study)
-            if column.kind in WORD_KINDS and not settled:
-                columns[name] = column.model_copy(update={"kind": word_kind(Values(name, train[name]).words)})
-        return self.model_copy(update={"columns": columns})
+        names = [
+            name
+            for name, column in self.columns.items()
+            if column.kind in WORD_KINDS
+            and not (column.coded or name == self.target or declared_kind(name, study))
+        ]
+        cells, census = surveyed(train[names])
+        kinds = {name: word_kind(Values(name, cells[name], census=census.get(name))) for name in names}
+        narrowed = {
+            name: self.columns[name].model_copy(update={"kind": kind}) for name, kind in kinds.items()
+        }
+        return self.model_copy(update={"columns": self.columns | narrowed})
 
     def apply(
-        self, cells: pd.DataFrame, optional: Collection[str] = (), declared: Conventions | None = None
+        self,
+        cells: pd.DataFrame,
+        optional: Collection[str] = (),
+        declared: Conventions | None = None,
+        decided: Decisions | None = None,
     ) -> Table:
         """Type `cells`, which may be typed already. An absent `optional` column comes back all missing."""
+        typist = replace(self.typist(cells, optional, declared or Conventions()), decided=decided)
+        used = set(self._spellings(list(cells)).values())
+        return self._typed(typist, [name for name in cells if name not in used], optional)
+
+    def typist(
+        self, cells: Mapping[str, pd.Series], optional: Collection[str], declared: Conventions
+    ) -> Typist:
         spelled = self._spellings(list(cells))
         if absent := [name for name in self.columns if name not in spelled and name not in optional]:
             raise InputError(
                 f"The table lacks the column{'s' * (len(absent) > 1)} {', '.join(map(repr, absent))}."
             )
-        blank = pd.Series(np.nan, cells.index)
+        blank = pd.Series(np.nan, cells[next(iter(cells))].index)
         values = {
             name: Values(name, cells[spelled[name]] if name in spelled else blank, column.missing)
             for name, column in self.columns.items()
         }
         kinds = {name: column.kind for name, column in self.columns.items()}
-        expected = (declared or Conventions()).following(self.conventions)
-        typist, used = Typist(values, kinds, self.target, expected, is_source=False), set(spelled.values())
-        return self._typed(typist, [name for name in cells if name not in used], optional)
+        return Typist(values, kinds, self.target, declared.following(self.conventions), is_source=False)
+
+    @property
+    def dtypes(self) -> dict[str, str]:
+        return {name: _DTYPES[column.kind] for name, column in self.columns.items()}
 
     def kind(self, name: str) -> Kind:
         return self.columns[name].kind
@@ -132,6 +158,11 @@ class Schema(BaseModel):
             extra=[name for name in extra if name not in saved],
         )
         return Table(pd.DataFrame(arrays, index, copy=len(arrays) > MANY_COLUMNS), notes)
+
+
+def unused_columns(study: Study) -> set[str]:
+    """The source's columns that may be left ambiguous."""
+    return {*study.ignore, *study.unavailable} - {study.time}
 
 
 def _shared(array: Any, cells: pd.Series) -> Any:

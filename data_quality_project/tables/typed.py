@@ -1,6 +1,6 @@
 """Typing one table's columns. What a column leaves in doubt, the rest of its table may settle."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,10 +13,12 @@ from pydantic import BaseModel
 
 from ..errors import InputError
 from .conventions import Conventions, first_known, unanimous
-from .options import Kind
+from .options import WORD_KINDS, Kind
 from .values.column import Values
 from .values.dates import NO_DATE, instants, read_dates
 from .values.labels import as_labels, meanings
+from .values.numbers import main_currency, read_numbers
+from .values.two_ways import TwoWays
 from .values.words import Floats, Words, among, matching, truths
 
 _DOUBTS = {
@@ -49,6 +51,16 @@ class Typed:
     infinite: int = 0
 
 
+@dataclass(frozen=True)
+class Decisions:
+    """How a whole table settles what a few of its rows would leave in doubt."""
+
+    other_way: set[str]
+    """The columns with a decimal comma, or with the day first."""
+    currencies: dict[str, str]
+    markers: dict[str, dict[str, bool]]
+
+
 @dataclass(frozen=True, eq=False)
 class Typist:
     values: Mapping[str, Values]
@@ -57,6 +69,21 @@ class Typist:
     expected: Conventions
     is_source: bool
     """Settings describe the source. In a later table, what its other columns show comes before them."""
+    decided: Decisions | None = None
+    """Given if `values` are a few rows of a table."""
+
+    def decisions(self, columns: Mapping[str, Column], unused: Collection[str]) -> Decisions:
+        spelled = [
+            name
+            for name, values in self.values.items()
+            if (columns[name].kind == "number" and values.floats is None)
+            or (columns[name].kind == "date" and values.cells.dtype.kind != "M")
+        ]
+        return Decisions(
+            {n for n in spelled if self._is_other_way(self.values[n], columns[n].kind, n not in unused)},
+            {n: main_currency(self.values[n].filled.levels) for n in spelled if columns[n].kind == "number"},
+            {n: self.markers(n) for n, c in columns.items() if c.kind in WORD_KINDS and not c.coded},
+        )
 
     def typed(self, name: str, column: Column, *, needed: bool) -> Typed:
         """An ambiguous column is refused only if it is `needed`."""
@@ -64,7 +91,8 @@ class Typist:
         if column.kind == "date":
             return self._dates(values, needed)
         if column.kind == "number":
-            if values.floats is not None:
+            commas = self.decided and name in self.decided.other_way and values.cells.dtype.kind == "O"
+            if values.floats is not None and not commas:
                 return _finite(Typed(values.floats, 0))
             if not values.numbers.readable.any():  # `yes` and `no`, where the first table had 1 and 0
                 return _spread(values, truths(values.filled.levels), np.nan)
@@ -92,6 +120,8 @@ class Typist:
 
     def markers(self, name: str) -> dict[str, bool]:
         """A marker among words is a gap if the table writes gaps so, unless it is a code among its like."""
+        if self.decided:
+            return self.decided.markers[name]
         values = self.values[name]
         if not (held := values.markers_held()):
             return {}
@@ -134,9 +164,14 @@ class Typist:
         return Typed(dates, int(np.isnat(dates).sum()), unreadable)
 
     def _settled(self, values: Values, kind: Kind, needed: bool) -> Any:
-        ways, convention = (
-            (values.dates, "day_first") if kind == "date" else (values.numbers, "decimal_comma")
-        )
+        currency = self.decided and self.decided.currencies.get(values.name)
+        ways = read_numbers(values.filled.levels, currency) if currency else _ways(values, kind)
+        return ways.read(self._is_other_way(values, kind, needed))
+
+    def _is_other_way(self, values: Values, kind: Kind, needed: bool) -> bool:
+        if self.decided:
+            return values.name in self.decided.other_way
+        ways, convention = _ways(values, kind), "day_first" if kind == "date" else "decimal_comma"
         other = ways.shows_other
         if other is None and ways.doubtful.any():
             mixed = all(ways.votes)
@@ -148,7 +183,11 @@ class Typist:
             if other is None and needed and (kind == "date" or mixed or self.expected.semicolons):
                 example = values.filled.levels[int(ways.doubtful.argmax())].as_py()
                 raise InputError(f"The column {values.name!r} is ambiguous: {example!r} {_DOUBTS[kind]}.")
-        return ways.read(bool(other))
+        return bool(other)
+
+
+def _ways(values: Values, kind: Kind) -> TwoWays:
+    return values.dates if kind == "date" else values.numbers
 
 
 def _spread(values: Values, by_level: Any, empty: Any) -> Typed:

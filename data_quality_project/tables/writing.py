@@ -7,15 +7,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ..errors import InputError
 from ..storage.atomic import new_file
+from .options import ReadOptions
+from .sources.files import concatenated_cells
+from .sources.parquet import read_parquet
 from .values.dates import instants
 from .values.words import arrow, matching, plain
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 EXCEL_DIGITS = 15
 
+Writer = Callable[[pd.DataFrame, Path], None]
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_PAST_EXCEL = "The table has more rows, columns or text in a cell than Excel holds. Write .csv or .parquet."
 _FORMULA = r"(?s)([\t\r]|\s*[-=+@]).*"
 _HARMLESS = r"\s*(-+|[-+]\p{Sc}?[\d.,' ]+([eE][-+]?\d+)? ?[%\p{Sc}]?|-inf)\s*"
 _PLAIN_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?"
@@ -23,17 +31,55 @@ _PLAIN_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?"
 
 def write_table(frame: pd.DataFrame, path: Path | str) -> None:
     """Write `frame`, without its index, in the format that the suffix of `path` names."""
-    path = Path(path)
-    write = _WRITERS.get(path.suffix.lower())
-    if write is None:
-        raise InputError(f"{path}: the name must end in one of {', '.join(_WRITERS)}.")
-    with new_file(path) as scratch:
+    write = _WRITERS[_suffix(Path(path))]
+    with new_file(Path(path)) as scratch:
         write(frame, scratch)
 
 
-def _write_delimited(frame: pd.DataFrame, path: Path, delimiter: str) -> None:
+def piece_writer(out: Path, rows: int = 0, *, first: bool = False) -> Writer:
+    """What writes some of a table's `rows`, for `join_pieces` to make `out` from."""
+    suffix = _suffix(out)
+    if suffix == ".xlsx" and rows > EXCEL_ROWS:
+        raise InputError(_PAST_EXCEL)
+    if suffix in _DELIMITERS:
+        return partial(_write_delimited, delimiter=_DELIMITERS[suffix], with_header=first)
+    return _write_parquet
+
+
+def join_pieces(pieces: list[Path], out: Path) -> None:
+    """One piece at a time is held, except for a workbook."""
+    if _suffix(out) == ".xlsx":
+        write_table(concatenated_cells([read_parquet(piece, ReadOptions()).frame for piece in pieces]), out)
+        return
+    with new_file(out) as scratch:
+        if _suffix(out) in _DELIMITERS:
+            with scratch.open("wb") as file:
+                file.writelines(piece.read_bytes() for piece in pieces)
+            return
+        schemas = [pq.read_schema(piece) for piece in pieces]
+        shared = pa.schema((fields[0].name, _shared_type(fields)) for fields in zip(*schemas, strict=True))
+        with pq.ParquetWriter(scratch, shared) as writer:
+            for piece in pieces:
+                writer.write_table(pq.ParquetFile(piece).read().cast(shared))
+
+
+def _shared_type(fields: tuple[pa.Field, ...]) -> pa.DataType:
+    """Files of one table may hold a column in unlike types. Text holds them all."""
+    try:
+        return pa.unify_schemas([pa.schema([f]) for f in set(fields)], promote_options="permissive")[0].type
+    except pa.ArrowException:
+        return pa.large_string()
+
+
+def _suffix(path: Path) -> str:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"{path}: the name must end in one of {', '.join(_WRITERS)}.")
+    return path.suffix.lower()
+
+
+def _write_delimited(frame: pd.DataFrame, path: Path, delimiter: str, with_header: bool = True) -> None:
     safe = pd.DataFrame({position: _defused(column) for position, (_, column) in enumerate(frame.items())})
-    header = _defused(pd.Series(frame.columns, dtype="str")).tolist()
+    header = with_header and _defused(pd.Series(frame.columns, dtype="str")).tolist()
     # With CRLF line ends, a carriage return inside a cell is quoted too, and cannot start a row of its own.
     safe.to_csv(path, sep=delimiter, header=header, index=False, lineterminator="\r\n")
 
@@ -75,9 +121,7 @@ def _write_excel(frame: pd.DataFrame, path: Path) -> None:
     columns = {name: _for_excel(column) for name, column in frame.items()}
     longest = max((c.str.len().max() for c in columns.values() if c.dtype == "str" and c.count()), default=0)
     if len(frame) > EXCEL_ROWS or len(columns) > EXCEL_COLUMNS or longest > EXCEL_CHARACTERS:
-        raise InputError(
-            "The table has more rows, columns or text in a cell than Excel holds. Write .csv or .parquet."
-        )
+        raise InputError(_PAST_EXCEL)
     import xlsxwriter
 
     options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
@@ -103,9 +147,8 @@ def _for_excel(column: pd.Series) -> pd.Series:
     return texts.astype("float64") if numeric.all() else texts
 
 
-_WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
-    ".csv": partial(_write_delimited, delimiter=","),
-    ".tsv": partial(_write_delimited, delimiter="\t"),
+_WRITERS: dict[str, Writer] = {
+    **{suffix: partial(_write_delimited, delimiter=mark) for suffix, mark in _DELIMITERS.items()},
     ".parquet": _write_parquet,
     ".xlsx": _write_excel,
 }

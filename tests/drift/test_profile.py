@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from data_quality_project.drift.rates import Rate, chance_of
+from data_quality_project.tables.column_profile import ColumnProfile
 from data_quality_project.tables.fences import tukey_fences
-from data_quality_project.tables.profile import ColumnProfile
 
 
 def test_tukey_fences_give_the_textbook_figures():

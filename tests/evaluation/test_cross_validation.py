@@ -7,10 +7,10 @@ from data_quality_project.evaluation import cross_validation
 from data_quality_project.evaluation.cross_validation import CrossValidation, cross_validate
 from data_quality_project.evaluation.metrics import METRICS
 from data_quality_project.evaluation.predictions import Predictions
-from data_quality_project.evaluation.sampling import sample_rows
 from data_quality_project.evaluation.threshold import best_threshold
 from data_quality_project.evaluation.trial import FoldScores, rarer_class
 from data_quality_project.fitting.chain import Choice, fit_chain
+from data_quality_project.splitting.sampling import sample_rows
 from tests.evaluation.scoring import noise
 from tests.tables import customers, split_of
 

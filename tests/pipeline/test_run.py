@@ -138,7 +138,7 @@ def test_the_released_chain_is_one_estimator(shop):
 def test_state_is_in_lasting_formats_and_a_newer_format_is_refused(shop):
     shop.make()
     suffixes = {path.suffix for path in shop.store.root.rglob("*") if path.is_file()}
-    assert suffixes == {".parquet", ".json", ".skops", ".sqlite", ".html"}
+    assert suffixes == {".parquet", ".json", ".lock", ".skops", ".sqlite", ".html"}
     with sqlite3.connect(shop.store.root / "journal.sqlite") as journal:
         journal.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="format 99"):

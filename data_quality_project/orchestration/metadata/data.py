@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import dagster as dg
+import numpy as np
 import pandas as pd
 
 from ...checks.finding import Finding
+from ...cluster.frames import gap_counts, gathered
 from ...pipeline.data_nodes import history_name
 from ...pipeline.run import Run
 from ...reporting import grids, wording
@@ -29,7 +31,8 @@ PLOTTED_COLUMNS = 20
 def of_raw(run: Run, name: str) -> Metadata:
     raw = run.value(name)
     names = list(raw.schema.columns)[: 2 * grids.SHOWN_COLUMNS]
-    rows = list(grids.written(raw.table.frame[:PREVIEW_ROWS][names], raw.schema).values())
+    first = raw.table.frame[names].take(np.arange(min(PREVIEW_ROWS, len(raw.table.frame))))
+    rows = list(grids.written(gathered(first), raw.schema).values())
     return (
         {"dagster/row_count": len(raw.table.frame)}
         | display.schema(_roles(raw.schema, raw.study))
@@ -55,7 +58,7 @@ def of_side(run: Run, name: str) -> Metadata:
     shown = {"dagster/row_count": len(side)} | display.schema(_roles(side.schema, side.study))
     if name == "train":
         shown |= display.plot(map(Target(Columns(split)).against, side.features))
-    gaps = side.frame.isna().sum().sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
+    gaps = gap_counts(side.frame).sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
     rows = [
         {"column": n, "missing": int(count), "share": percent(count / len(side))} for n, count in gaps.items()
     ]

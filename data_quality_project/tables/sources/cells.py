@@ -24,6 +24,10 @@ class Cells:
     """How the source was read: format, encoding, delimiter and so on."""
     declared: Conventions = field(default_factory=Conventions)
 
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame)
+
 
 def column_names(header: Iterable[object], options: ReadOptions) -> list[str]:
     names = [str(name).strip().strip("\ufeff") or f"{UNNAMED}{n}" for n, name in enumerate(header)]

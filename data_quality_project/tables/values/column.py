@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,19 @@ from .two_ways import TwoWays
 from .words import MARKERS, Floats, Words, among, plain, sample, whole
 
 
+class Census(NamedTuple):
+    """How many values a whole column has, which a sample of it does not show."""
+
+    filled: int
+    distinct: int
+
+
 class Values:
-    def __init__(self, name: str, cells: pd.Series, missing: Collection[str] = ()) -> None:
-        """`missing` are the values that the user calls gaps."""
-        self.name, self.cells, self.missing = name, plain(cells), missing
+    def __init__(
+        self, name: str, cells: pd.Series, missing: Collection[str] = (), census: Census | None = None
+    ) -> None:
+        """`missing` are the values that the user calls gaps. With a `census`, the cells are a sample."""
+        self.name, self.cells, self.missing, self.census = name, plain(cells), missing, census
         self.markers: set[str] = set()
         """The gap markers that stand among `floats`."""
         self.floats: Floats | None = None

@@ -46,7 +46,7 @@ def _cast(texts: pa.Array, markers: tuple[str, ...]) -> Floats | None:
         return None
 
 
-def read_numbers(texts: pa.Array) -> TwoWays:
+def read_numbers(texts: pa.Array, currency: str | None = None) -> TwoWays:
     """Allows thousands separators, currency and percent signs, and an accountant's brackets."""
     if len(texts) and matching(texts[:1], _DURATION)[0]:
         spans = pd.to_timedelta(
@@ -55,17 +55,26 @@ def read_numbers(texts: pa.Array) -> TwoWays:
         seconds = spans.dt.total_seconds().to_numpy()
         return TwoWays(seconds, seconds)
     if not matching(texts, r"-?[\d.,]*").all():
-        texts = _in_one_currency(texts)
+        texts = _in_one_currency(texts, currency)
         for pattern, replacement in _TIDYING:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     return TwoWays(_read(texts, decimal=".", thousands=","), _read(texts, decimal=",", thousands="."))
 
 
-def _in_one_currency(texts: pa.Array) -> pa.Array:
+def main_currency(texts: pa.Array) -> str:
+    """The commonest currency sign; empty if there is none."""
+    counts = pd.Series(_signs(texts), dtype="str").value_counts()
+    return str(counts.index[0]) if len(counts) else ""
+
+
+def _in_one_currency(texts: pa.Array, currency: str | None) -> pa.Array:
     """Amounts in a column's rarer currencies cannot be set beside the rest, and are unreadable."""
-    signs = pc.struct_field(pc.extract_regex(texts, r"(?P<sign>\p{Sc})"), "sign")
-    counts = pd.Series(signs, dtype="str").value_counts()
-    return pc.if_else(among(signs, counts.index[1:]), "", texts) if len(counts) > 1 else texts
+    others = pc.not_equal(_signs(texts), currency or main_currency(texts)).fill_null(False)
+    return pc.if_else(others, "", texts)
+
+
+def _signs(texts: pa.Array) -> pa.Array:
+    return pc.struct_field(pc.extract_regex(texts, r"(?P<sign>\p{Sc})"), "sign")
 
 
 def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:

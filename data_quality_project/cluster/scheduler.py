@@ -1,0 +1,148 @@
+"""The only importer of Dask: sending tasks to a scheduler, and wording what can go wrong there."""
+
+import logging
+import pickle
+import time
+import uuid
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import cloudpickle
+from distributed import Client, Future, KilledWorker
+
+from .. import progress
+from ..errors import ClusterError
+from ..version import code_version
+
+CONNECT_SECONDS = 5
+WORKERLESS_SECONDS = 60
+"""How long to wait while no worker can take a task. A restart takes seconds."""
+POLL_SECONDS = 1
+TASKS_PER_THREAD = 2
+"""So many are under way at once, which keeps workers busy but lets no answers pile up on them."""
+USABLE_MEMORY, IDLE_MEMORY = 0.8, 250 * 2**20
+"""Dask pauses a worker at this share of its limit, and one that has imported our libraries holds this."""
+
+_clients: dict[str, Client] = {}
+
+
+def connected(address: str) -> Client:
+    """One client for each scheduler, kept for the life of the process."""
+    if address not in _clients or _clients[address].status != "running":
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        try:
+            _clients[address] = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, TypeError, ValueError) as error:
+            raise ClusterError(
+                f"The Dask scheduler at {address} cannot be reached ({error.__cause__ or error}). "
+                f"Start it, correct `scheduler`, or remove that setting to run on this machine."
+            ) from None
+    return _clients[address]
+
+
+def on_workers(address: str, task: Callable[[Any], Any], items: Iterable[Any], needs: int) -> Iterator[Any]:
+    """If a worker has too little memory for a task, this process does the tasks itself."""
+    workers = _workers(address)
+    rooms = [
+        (w["memory_limit"] * USABLE_MEMORY - IDLE_MEMORY, w["nthreads"]) for w in workers if w["memory_limit"]
+    ]
+    if needs and any(needs > room for room, _ in rooms):
+        answers: Iterator[Any] = map(task, items)
+        where = "tasks done here, as they would not fit in a worker"
+    else:
+        alone = any(
+            needs * threads > room or (not needs and room < threads * IDLE_MEMORY) for room, threads in rooms
+        )
+        window = TASKS_PER_THREAD * max(1, sum(worker["nthreads"] for worker in workers))
+        answers = _answers(address, partial(_on_arrival(), cloudpickle.dumps(task), alone), items, window)
+        where = "tasks done"
+    total = f" of {len(items):,}" if isinstance(items, Sized) else ""
+    for done, answer in enumerate(answers, 1):
+        progress.tell(f"{done:,}{total} {where}")
+        yield answer
+
+
+def _answers(address: str, run: Callable[[bytes], Any], items: Iterable[Any], window: int) -> Iterator[Any]:
+    client, pending = connected(address), deque[Future]()
+    for item in items:
+        with warnings.catch_warnings(action="ignore"):  # Of large tasks, which the scheduler holds briefly.
+            pending.append(client.submit(partial(run, cloudpickle.dumps(item)), key=f"dq-{uuid.uuid4().hex}"))
+        if len(pending) >= window:
+            yield _answer(address, pending.popleft())
+    while pending:
+        yield _answer(address, pending.popleft())
+
+
+def _on_arrival() -> Callable[[bytes, bool, bytes], bytes | None]:
+    """A nested function travels by value, so that a machine without this package can still unpack it."""
+    ours = code_version()
+
+    def run(task: bytes, alone: bool, item: bytes) -> bytes | None:
+        try:
+            from data_quality_project.cluster.task import answered
+            from data_quality_project.version import code_version as theirs
+        except ImportError:
+            return None
+        return answered(task, item, alone) if theirs() == ours else None
+
+    return run
+
+
+def _answer(address: str, future: Future) -> Any:
+    try:
+        sent = _awaited(address, future)
+    except KilledWorker as killed:
+        raise ClusterError(
+            f"One task ended {killed.allowed_failures + 1} workers of {address} in turn, most likely for "
+            f"lack of memory. Give each worker more memory or fewer threads."
+        ) from None
+    except (CancelledError, OSError):
+        raise _lost(address) from None
+    if sent is None:
+        raise ClusterError(
+            f"A worker of {address} lacks this package, or has another version of it or of scikit-learn. "
+            f"Install the same versions as here, and restart the workers."
+        )
+    answer, error = pickle.loads(sent)
+    if isinstance(error, FileNotFoundError):
+        raise ClusterError(
+            f"A worker of {address} cannot find a file ({error}). The workers must see the table and the "
+            f"workspace under the same paths as this machine."
+        )
+    if error:
+        raise error
+    return answer
+
+
+def _awaited(address: str, future: Future) -> bytes | None:
+    """Dask itself would wait for ever for a worker."""
+    staffed = time.monotonic()
+    while time.monotonic() - staffed < WORKERLESS_SECONDS:
+        with suppress(TimeoutError):
+            return future.result(timeout=POLL_SECONDS)
+        if any(worker["status"] == "running" for worker in _workers(address)):
+            staffed = time.monotonic()
+        else:
+            progress.tell("waiting for a worker")
+    raise ClusterError(
+        f"The Dask scheduler at {address} has had no worker free for {WORKERLESS_SECONDS} seconds: none is "
+        f"connected, or all are paused for lack of memory."
+    )
+
+
+def _workers(address: str) -> list[dict[str, Any]]:
+    try:
+        return list(connected(address).scheduler_info(n_workers=-1)["workers"].values())
+    except (KeyError, OSError):
+        raise _lost(address) from None
+
+
+def _lost(address: str) -> ClusterError:
+    return ClusterError(
+        f"The connection to the Dask scheduler at {address} was lost. Run again once it is back."
+    )

@@ -1,0 +1,80 @@
+"""Sorting whole columns of a partitioned table, a few to a worker, into files that can be searched."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from . import parts
+from .partitioned import Partitioned, batched
+from .parts import Dtypes, Share
+from .scratch import Scratch, whole_file
+
+T = TypeVar("T")
+Floats = NDArray[np.float64]
+Ordered = Callable[[], Floats]
+"""Gives a column's sorted values. From a file, only the pages that are looked at take memory."""
+
+BYTES_A_VALUE = 12
+
+
+def sorted_columns(
+    frame: Partitioned,
+    scratch: Scratch,
+    as_floats: Callable[[pd.Series], Floats],
+    describe: Callable[[str, Ordered], T],
+) -> dict[str, T]:
+    """What `describe` says of each column, on the worker that sorted it. NaNs are left out.
+
+    The rows of `frame` must be distinct, and `scratch` must be kept as long as any `Ordered` is.
+    """
+    numbered = list(enumerate(frame.dtypes.items()))
+    tasks = batched(numbered, lambda _: len(frame), parts.PART_CELLS)
+    task = partial(_sorted, frame.selection.shares, len(frame), scratch.path, as_floats, describe)
+    answers = frame.cluster.map(task, tasks, needs=BYTES_A_VALUE * len(frame))
+    return {name: answer for some in answers for name, answer in some.items()}
+
+
+def _sorted(
+    shares: list[Share],
+    rows: int,
+    folder: Path,
+    as_floats: Callable[[pd.Series], Floats],
+    describe: Callable[[str, Ordered], T],
+    columns: list[tuple[int, tuple[str, str]]],
+) -> dict[str, T]:
+    dtypes = dict(column for _, column in columns)
+    paths = [folder / f"{number}.floats" for number, _ in columns]
+    counts = list(_written(shares, rows, dtypes, as_floats, paths))
+    return {
+        name: describe(name, partial(_mapped, path, count))
+        for name, path, count in zip(dtypes, paths, counts, strict=True)
+    }
+
+
+def _written(
+    shares: list[Share],
+    rows: int,
+    dtypes: Dtypes,
+    as_floats: Callable[[pd.Series], Floats],
+    paths: list[Path],
+) -> Iterator[int]:
+    """Yields how many numbers each file holds before its NaNs."""
+    values, at = np.empty((len(dtypes), rows)), 0
+    for frame in (frame for share in shares for frame in share.frames(dtypes)):
+        for column, name in zip(values, dtypes, strict=True):
+            column[at : at + len(frame)] = as_floats(frame[name])
+        at += len(frame)
+    values.sort()
+    for column, path in zip(values, paths, strict=True):
+        with whole_file(path) as unfinished:
+            column.tofile(unfinished)
+        yield int(column.searchsorted(np.nan))
+
+
+def _mapped(path: Path, count: int) -> Floats:
+    return np.asarray(np.memmap(path, np.float64, "r"))[:count]
