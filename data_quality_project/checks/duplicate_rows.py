@@ -1,7 +1,7 @@
 import numpy as np
-import pandas as pd
 
 from ..cluster.frames import gathered
+from ..tables.copies import seen_before
 from ..tables.fingerprints import column_hashes, repeated
 from ..tables.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
@@ -55,9 +55,7 @@ def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outc
 
 def _repeats(numbers: np.ndarray, apart: int) -> np.ndarray:
     """Which rows have the number of an earlier row, looking before and after `apart` separately."""
-    if np.bincount(numbers).max() == 1:
-        return np.zeros(len(numbers), bool)
-    return np.concatenate([pd.Index(part).duplicated() for part in np.split(numbers, [apart])])
+    return np.concatenate([seen_before(part) for part in np.split(numbers, [apart])])
 
 
 def _has_key(profile: Profile, repeats: np.ndarray) -> bool:

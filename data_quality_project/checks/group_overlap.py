@@ -2,6 +2,7 @@ import numpy as np
 
 from ..leakage.subjects import find_subject
 from ..splitting.sides import Split
+from ..tables.fingerprints import held_in
 from ..tables.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 
@@ -54,4 +55,4 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
 
 
 def _seen(split: Split, name: str) -> np.ndarray:
-    return np.flatnonzero(split.test.frame[name].isin(split.train.frame[name].dropna().unique()))
+    return np.flatnonzero(held_in(split.test.frame[name], split.train.frame[name]))

@@ -5,6 +5,7 @@ import numpy as np
 from ..drift.clock import clock_columns
 from ..drift.novelty import lone_rows
 from ..drift.rates import RARE_PART, Rate, percent, rate_changed
+from ..tables.fingerprints import held_in
 from ..tables.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 
@@ -37,7 +38,7 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
     table = []
     for name in names:
         levels = profile.test[name].levels
-        unseen = levels[~levels.index.isin(profile.train[name].levels.index) & (levels > 0)]
+        unseen = levels[~held_in(levels.index, profile.train[name].levels.index) & (levels > 0)]
         if len(unseen) and name not in clock_columns(profile):
             table.append({"column": name, "levels": len(unseen), "rows": int(unseen.sum())})
             faults += _fault(

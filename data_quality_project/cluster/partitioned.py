@@ -16,7 +16,7 @@ from .workers import Cluster
 
 T = TypeVar("T")
 
-TASK_PARTS = 2
+TASK_PARTS = 4
 TASK_ROWS = 500_000
 """A task goes through this many parts' worth of cells, but no more rows than this."""
 

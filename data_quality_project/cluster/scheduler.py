@@ -53,17 +53,17 @@ def on_workers(address: str, task: Callable[[Any], Any], items: Iterable[Any], n
     ]
     if needs and any(needs > room for room, _ in rooms):
         answers: Iterator[Any] = map(task, items)
-        where = "tasks done here, as they would not fit in a worker"
+        where = " here, as they would not fit in a worker"
     else:
         alone = any(
             needs * threads > room or (not needs and room < threads * IDLE_MEMORY) for room, threads in rooms
         )
         window = TASKS_PER_THREAD * max(1, sum(worker["nthreads"] for worker in workers))
         answers = _answers(address, partial(_on_arrival(), cloudpickle.dumps(task), alone), items, window)
-        where = "tasks done"
+        where = ""
     total = f" of {len(items):,}" if isinstance(items, Sized) else ""
     for done, answer in enumerate(answers, 1):
-        progress.tell(f"{done:,}{total} {where}")
+        progress.tell(f"{done:,}{total} tasks of this pass done{where}")
         yield answer
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..drift.clock import clock_columns
 from ..drift.novelty import lone_rows
+from ..tables.fingerprints import held_in
 from ..tables.profile import Profile
 from .rule import Rule
 
@@ -53,7 +54,7 @@ def _of_column(profile: Profile, name: str, rules: int) -> Iterator[Learned]:
             "expect_column_values_to_be_between", offending, test.present, min_value=low, max_value=high
         )
     elif train.kind == "category" and len(train.levels) <= MOST_LEVELS and not lone_rows(profile, name).any():
-        offending = int(test.levels[~test.levels.index.isin(train.levels.index)].sum())
+        offending = int(test.levels[~held_in(test.levels.index, train.levels.index)].sum())
         yield learned(
             "expect_column_values_to_be_in_set", offending, test.present, value_set=list(train.levels.index)
         )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..splitting.sampling import among_first
 from ..splitting.sides import Train
+from ..tables.copies import seen_before
 from ..tables.matching import Floats, Rows
 
 SAMPLE_ROWS, SAMPLE_CELLS, FEWEST_ROWS = 20_000, 2_000_000, 1000
@@ -95,7 +96,7 @@ def sample_rows(train: Train) -> Rows:
     """Shuffled positions: one row of each record, a bounded number of them, and enough of each rare class."""
     rows = np.random.default_rng(0).permutation(len(train))
     if not train.study.group and train.units.max() + 1 < len(train):
-        rows = rows[~pd.Index(train.units[rows]).duplicated()]
+        rows = rows[~seen_before(train.units[rows])]
     count = np.clip(SAMPLE_CELLS // len(train.schema.columns), FEWEST_ROWS, SAMPLE_ROWS)
     if train.y.dtype != "category" or len(rows) <= count:
         return rows[:count].copy()

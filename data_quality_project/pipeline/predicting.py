@@ -17,6 +17,8 @@ from ..tables.writing import join_pieces, piece_writer, write_table
 from .released import Released
 
 FIRST_ROWS = 5
+PREDICTING_BYTES = 350 * 2**20
+"""What a worker needs for scikit-learn, and for a part at each step of the chain."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def write_predictions(released: Released, cells: Cells | Pieces, out: Path) -> P
     piece_writer(out, cells.rows)  # What cannot be written is refused before the work.
     scratch, typing = cells.cluster.scratch(), typing_of(cells, released.schema, released.optional)
     task = partial(_predict_pieces, released.chain, typing, out, scratch.path)
-    written = [pair for some in cells.map(task) for pair in some]
+    written = [pair for some in cells.map(task, PREDICTING_BYTES) for pair in some]
     join_pieces([path for path, _ in written], out)
     return Predicted(summed([predicted.notes for _, predicted in written]), written[0][1].head)
 

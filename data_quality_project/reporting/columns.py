@@ -10,6 +10,7 @@ from ..checks.finding import worst_first
 from ..result import Result
 from ..splitting.sides import Split
 from ..tables.column_profile import ColumnProfile
+from ..tables.fingerprints import held_in
 from ..tables.profile import Profile
 from . import axes, charts
 from .axes import Ticker, extent
@@ -85,7 +86,7 @@ class Columns:
     def overlap(self, name: str) -> Chart:
         """How many test rows have a value that the training rows have too."""
         train, test = (column.series.dropna() for column in self.sides(name).values())
-        seen = test.isin(train.unique()).sum() / max(len(test), 1)
+        seen = held_in(test, train).sum() / max(len(test), 1)
         plot = charts.bars(["also in training", "new"], {"test": [seen, 1 - seen]}, percent)
         return plot.chart(name, "test rows, by whether their value is new")
 

@@ -9,7 +9,7 @@ from ..cluster.frames import Frame, gaps_in, retyped
 from ..errors import InputError
 from ..study import Study
 from ..tables.copies import find_copies
-from ..tables.fingerprints import row_hashes
+from ..tables.fingerprints import held_in, row_hashes
 from ..tables.raw import Raw
 from ..tables.schema import Schema, Table
 from .by_chance import split_by_chance
@@ -19,7 +19,7 @@ from .sides import Split, sides
 from .usable import require_usable
 
 
-@progress.doing("splitting")
+@progress.doing("choosing the test rows")
 def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
     """The split, and `ledger` brought up to date with it."""
     study, schema, ledger = raw.study, raw.schema, ledger or Ledger()
@@ -52,7 +52,7 @@ def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
         train = keep(frame[past], times[past] < start - gap_width(schema, study), "in the gap")
         test = frame[~past]
         if study.group:
-            seen = test[study.group].isin(train[study.group].dropna().unique()).to_numpy()
+            seen = held_in(test[study.group], train[study.group])
             test = keep(test, ~seen, "group already in training")
     else:
         method = "group" if study.group else "random"

@@ -65,10 +65,19 @@ def find_copies(frame: Frame, schema: Schema, study: Study) -> Copies:
 
 def numbered(rows: Rows) -> Rows:
     """Numbers from 0 in the order of first appearance, for values that are themselves positions."""
-    first = np.full(len(rows), len(rows))
-    np.minimum.at(first, rows, np.arange(len(rows)))
-    first = first[rows]
+    first = _first_places(rows)
     return (first == np.arange(len(rows))).cumsum()[first] - 1
+
+
+def seen_before(rows: Rows) -> NDArray[np.bool_]:
+    """Which positions an earlier entry holds too. A hash table would take several times the room."""
+    return _first_places(rows) != np.arange(len(rows))
+
+
+def _first_places(rows: Rows) -> Rows:
+    first = np.full(rows.max(initial=-1) + 1, len(rows))
+    np.minimum.at(first, rows, np.arange(len(rows)))
+    return first[rows]
 
 
 def _matches(table: Fields, identical: Rows, repeats: NDArray[np.bool_]) -> tuple[Rows, Rows]:

@@ -68,6 +68,11 @@ def repeated(hashes: Hashes) -> NDArray[np.intp]:
     return np.flatnonzero(pd.Index(hashes, copy=False).isin(ordered))
 
 
+def held_in(values: pd.Series | pd.Index, others: pd.Series | pd.Index) -> NDArray[np.bool_]:
+    """Which `values` are among `others`; a gap never is. `isin` goes through strings one at a time."""
+    return pd.Index(others.dropna().unique()).get_indexer(values) >= 0
+
+
 def table_fingerprint(frame: Frame) -> str:
     """Names a set of rows, whatever their order."""
     return hashlib.sha256(np.sort(row_hashes(frame)).tobytes()).hexdigest()[:20]

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..cluster.frames import Frame, by_parts, gathered
 from ..cluster.partitioned import Partitioned
-from .fingerprints import mix
+from .fingerprints import held_in, mix
 from .sources.files import concatenated_cells
 from .values.column import Census
 from .values.words import MARKERS, plain, whole
@@ -69,7 +69,7 @@ class Survey:
         """Each column's sample, followed by the values that it missed."""
         found = dict(concatenated_cells(self.samples).items())
         for name, levels in self.levels.items():
-            if len(missed := levels[~levels.isin(found[name])]):
+            if len(missed := levels[~held_in(levels, plain(found[name]))]):
                 found[name] = concatenated_cells([found[name].to_frame(name), missed.to_frame(name)])[name]
         return found
 

@@ -58,6 +58,15 @@ def test_blank_constant_and_repeated_columns():
     assert finding_of(useless_columns, frame, **finding.fix).status == "pass"
 
 
+def test_texts_repeat_each_other_only_if_they_say_the_same():
+    frame = customers().assign(
+        subject=[f"a question about order {n}" for n in range(1000)],
+        reply=[f"we have sent parcel {n}" for n in range(1000)],
+    )
+    assert finding_of(useless_columns, frame).status == "pass"
+    assert verdict(finding_of(useless_columns, frame.assign(again=frame.reply))) == ("warn", ["again"])
+
+
 def test_a_rare_class():
     finding = finding_of(class_imbalance, customers().assign(y=np.arange(1000) < 10))
     assert verdict(finding) == ("warn", ["y"])
