@@ -83,9 +83,8 @@ class Study(Recipe):
     @field_validator("scheduler")
     @classmethod
     def _scheduler_is_an_address(cls, address: str | None) -> str | None:
-        if address is not None and not re.fullmatch(
-            r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", address
-        ):
+        found = re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):(?P<port>\d{1,5})", address or "")
+        if address is not None and not (found and int(found["port"]) < 2**16):
             raise ValueError(f"{address!r} is not a Dask scheduler's address, such as tcp://127.0.0.1:8786.")
         return address
 

@@ -38,8 +38,9 @@ def connected(address: str) -> Client:
         try:
             _clients[address] = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, TypeError, ValueError) as error:
+            reason = str(error.__cause__ or "") or error
             raise ClusterError(
-                f"The Dask scheduler at {address} cannot be reached ({error.__cause__ or error}). "
+                f"The Dask scheduler at {address} cannot be reached ({reason}). "
                 f"Start it, correct `scheduler`, or remove that setting to run on this machine."
             ) from None
     return _clients[address]
@@ -114,6 +115,8 @@ def _answer(address: str, future: Future) -> Any:
             f"A worker of {address} cannot find a file ({error}). The workers must see the table and the "
             f"workspace under the same paths as this machine."
         )
+    if isinstance(error, ImportError):
+        raise ClusterError(f"A worker of {address} lacks a module ({error}). Install it on every worker.")
     if error:
         raise error
     return answer

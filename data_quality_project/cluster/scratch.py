@@ -15,14 +15,13 @@ class Scratch:
 
     def __init__(self, parent: Path) -> None:
         self.path = parent / uuid.uuid4().hex
-        made = [folder for folder in (parent, parent.parent) if folder == parent or not folder.exists()]
         parent.mkdir(parents=True, exist_ok=True)
         for folder in filter(Path.is_dir, parent.iterdir()):
             with suppress(Timeout):
                 _remove(folder, _locked(folder))
         lock = _locked(self.path)
         self.path.mkdir()
-        weakref.finalize(self, _remove, self.path, lock, *made)
+        weakref.finalize(self, _remove, self.path, lock)
 
 
 @contextmanager
@@ -39,10 +38,7 @@ def _locked(folder: Path) -> FileLock:
     return lock
 
 
-def _remove(folder: Path, lock: FileLock, *parents: Path) -> None:
+def _remove(folder: Path, lock: FileLock) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.with_suffix(".lock").unlink(missing_ok=True)
     lock.release()
-    with suppress(OSError):
-        for parent in parents:
-            parent.rmdir()

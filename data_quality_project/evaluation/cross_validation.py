@@ -1,5 +1,7 @@
 """Choosing the model and the decision threshold, from training rows alone."""
 
+from dataclasses import replace
+
 from pydantic import BaseModel
 
 from ..fitting.chain import Choice, Provenance, candidates
@@ -84,7 +86,7 @@ def _best(scores: dict[str, FoldScores], sign: int) -> str:
 
 
 def _price_of_augmenting(train: Train, made: list[Fold], model: str, score: float) -> list[str]:
-    trial = Trial.run(Train(train.frame, train.schema, train.study.with_(augment=None)), made, [model])
+    trial = Trial.run(replace(train, study=train.study.with_(augment=None)), made, [model])
     plain = trial.scores(model).score
     if plain is None:
         return []

@@ -1,6 +1,7 @@
 """Analyses that a study asks for under `extras`. They see training rows only."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
@@ -77,7 +78,7 @@ def imputation_comparison(train: Train) -> Table:
 
 def _scores_with(method: str, train: Train, made: list[Fold], model: str) -> FoldScores:
     study = train.study.with_(impute=train.study.impute.with_(method=method, columns={}))
-    trial = Trial.run(Train(train.frame, train.schema, study), made, [model])
+    trial = Trial.run(replace(train, study=study), made, [model])
     return trial.scores(model) if len(trial.selections) == len(made) else FoldScores(None, [])
 
 

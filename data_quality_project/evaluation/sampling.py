@@ -12,5 +12,5 @@ def sampled(train: Train, rows: int, cells: int) -> Train:
     return (
         train.fitted
         if min(len(train), train.most_fitted) <= count
-        else train.part(sample_rows(train.y, count))
+        else train.sample(sample_rows(train.y, count))
     )

@@ -99,7 +99,8 @@ class Trial:
         if self.positive is None or self.train.study.threshold is not None:
             return self.train.study.threshold
         pieces = [piece for n, piece in enumerate(self.held_out.get(model, [])) if n != without]
-        base_rate = float((self.train.y == self.positive).mean())
+        sizes = self.train.class_sizes
+        base_rate = float(sizes.get(self.positive, 0) / sizes.sum())
         return best_threshold(Predictions.joined(pieces) if pieces else None, self.metric, base_rate)
 
     def scores(self, model: str) -> FoldScores:
@@ -140,4 +141,4 @@ def rarer_class(train: Train) -> str | None:
     """The class that a binary model of `train` looks for: the rarer, or on a tie the last."""
     if train.schema.task != "binary":
         return None
-    return str(train.y.value_counts(sort=False).iloc[::-1].idxmin())
+    return str(train.class_sizes.iloc[::-1].idxmin())

@@ -49,8 +49,8 @@ class Model(Treatment):
         self.classes_ = rows.classes
         self.positive_: str | None = None
         if self.classes_:
-            counts = np.bincount(rows.train.y.cat.codes, minlength=len(self.classes_))
-            self.correction_ = _correction(rows)
+            counts = rows.train.class_sizes.to_numpy()
+            self.correction_ = _correction(rows) * rows.train.class_weights
             evenly = task == "multiclass" and study.metric in (None, "balanced_accuracy")
             self.stakes_ = 1 / counts.clip(1) if evenly else np.ones(len(counts))
             if task == "binary":

@@ -71,6 +71,8 @@ def _execute(job: dg.JobDefinition, instance: dg.DagsterInstance, session: Sessi
         logging.getLogger(__name__).warning("%d alerts could not be delivered and will be retried.", owed)
     if session.problem:
         raise session.problem
+    errors = [event.step_failure_data.error for event in outcome.get_step_failure_events()]
+    if any(error and error.cls_name == "DagsterExecutionInterruptedError" for error in errors):
+        raise KeyboardInterrupt
     if not outcome.success and not any(made.blockers for made in session.store.artifacts_of(session.run_id)):
-        errors = [event.step_failure_data.error for event in outcome.get_step_failure_events()]
         raise RuntimeError(f"The Dagster run failed: {' '.join(str(error) for error in errors)}")

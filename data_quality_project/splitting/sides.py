@@ -1,6 +1,6 @@
 """The two sides of a split. They are distinct types, and whatever fits accepts only `Train`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -70,8 +70,21 @@ class Holdout(Side):
     """Rows to score on. Nothing is fitted on them."""
 
 
+@dataclass(frozen=True, eq=False)
 class Train(Side):
     """Rows to fit on."""
+
+    stands_for: dict[str, float] = field(default_factory=dict)
+    """In a sample: for each class, how many training rows one of its rows stands for."""
+
+    @property
+    def class_weights(self) -> NDArray[np.float64]:
+        return np.array([self.stands_for.get(name, 1.0) for name in self.y.cat.categories])
+
+    @property
+    def class_sizes(self) -> pd.Series:
+        """The training rows of each class. A sample's own shares are rounded, and favour rare classes."""
+        return (self.y.value_counts(sort=False) * self.class_weights).round()
 
     @property
     def most_fitted(self) -> int:
@@ -90,11 +103,19 @@ class Train(Side):
 
     @cached_property
     def _sample(self) -> "Train":
-        return self.part(self.fitted_rows)
+        return self.sample(self.fitted_rows)
+
+    def sample(self, rows: Positions) -> "Train":
+        """A `part` that stands for all these rows."""
+        part = self.part(rows)
+        if self.schema.task == "regression":
+            return part
+        return replace(part, stands_for=(self.class_sizes / part.y.value_counts()).dropna().to_dict())
 
     def part(self, rows: Positions) -> "Train":
         """In memory, and fitted on whole."""
-        return Train(compact(gathered(self.frame.take(rows))), self.schema, self.study.with_(fit_rows=None))
+        frame = compact(gathered(self.frame.take(rows)))
+        return replace(self, frame=frame, study=self.study.with_(fit_rows=None))
 
     def held_out(self, rows: Positions) -> Holdout:
         return Holdout(gathered(self.frame.take(rows)), self.schema, self.study)

@@ -51,7 +51,7 @@ def infer_kind(values: Values, *, is_time: bool = False) -> Kind:
         return "boolean"
     if values.hints_at(read_dates) and not matching(filled.levels[:1], COMPACT)[0]:
         readable = values.dates.readable
-        if _enough(filled, readable, many=bool(readable.any())):
+        if _enough(values, readable, many=bool(readable.any())):
             return "date"
     if values.hints_at(read_numbers) and _are_numbers(values, is_time):
         return _number_kind(values, is_time)
@@ -60,8 +60,8 @@ def infer_kind(values: Values, *, is_time: bool = False) -> Kind:
 
 def word_kind(values: Values) -> Kind:
     """Whether words are labels that repeat, prose, or a different code on each row."""
-    words = values.words
-    count, distinct = values.census or (int(words.counts.sum()), len(words.levels))
+    words, census = values.words, values.census
+    count, distinct = (census.words, census.distinct) if census else (words.counts.sum(), len(words.levels))
     if count < FEW_VALUES or distinct < min(count / 2, MANY_PHRASES):
         return "category"
     texts = sample(words.levels).to_pylist()
@@ -107,12 +107,12 @@ def _are_booleans(values: Values) -> bool:
 def _are_numbers(values: Values, may_be_padded: bool) -> bool:
     filled, readable = values.filled, values.numbers.readable
     padded = matching(filled.levels, ZERO_PADDED) & (not may_be_padded)
-    if filled.counts[padded].sum() > (1 - NEARLY_ALL) * filled.counts.sum() or _one_width(filled, padded):
+    if values.weights[padded].sum() > (1 - NEARLY_ALL) * values.weights.sum() or _one_width(filled, padded):
         return False
     strays = filled.levels.filter(~readable)
     if len(strays) > FEW_STRAYS and matching(strays, _CODE).mean() > 0.5:
         return False
-    return _enough(filled, readable, many=readable.sum() > FEW_VALUES)
+    return _enough(values, readable, many=readable.sum() > FEW_VALUES)
 
 
 def _one_width(filled: Words, padded: Mask) -> bool:
@@ -121,10 +121,10 @@ def _one_width(filled: Words, padded: Mask) -> bool:
     return bool(padded.any() and np.isin(widths, widths[padded]).mean() >= MOSTLY)
 
 
-def _enough(filled: Words, readable: Mask, many: bool) -> bool:
+def _enough(values: Values, readable: Mask, many: bool) -> bool:
     """Whether the unreadable levels are faults in the column, and not part of what it holds."""
-    strays = ~readable & ~matching(filled.levels, _PLACEHOLDER)
-    good, bad = filled.counts[readable].sum(), filled.counts[strays].sum()
+    strays = ~readable & ~matching(values.filled.levels, _PLACEHOLDER)
+    good, bad = values.weights[readable].sum(), values.weights[strays].sum()
     if not many:
         return bool(good and good >= NEARLY_ALL * (good + bad))
     return bool(
@@ -156,7 +156,7 @@ def _are_serial(values: Values, numbers: Floats) -> bool:
     if len(numbers) < FEW_VALUES or not whole(numbers):
         return False
     name, census = values.name, values.census
-    count = census.filled if census else len(numbers)
+    count = census.numbers if census else len(numbers)
     suspect = _named(name, _ID_NAME) or (not _named(name, _MEASURE_NAME) and _look_handed_out(numbers, count))
     return suspect and (census.distinct if census else len(pd.unique(numbers))) >= MOSTLY * count
 

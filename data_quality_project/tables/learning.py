@@ -25,7 +25,7 @@ def learn(
     cells: Mapping[str, pd.Series], study: Study, declared: Conventions, census: Mapping[str, Census]
 ) -> tuple[dict[str, Column], Task, Typist]:
     """The typist has the parsing done so far, so that typing the same table does not repeat it."""
-    missing = _declared_gaps(study, list(cells))
+    missing = declared_gaps(study, list(cells))
     values = {
         name: Values(name, column, missing.get(name, []), census.get(name)) for name, column in cells.items()
     }
@@ -51,7 +51,7 @@ def _refined(values: Values, found: Kind) -> Kind:
     return word_kind(values) if found == "category" else found
 
 
-def _declared_gaps(study: Study, names: list[str]) -> dict[str, list[str]]:
+def declared_gaps(study: Study, names: list[str]) -> dict[str, list[str]]:
     missing = study.read.missing
     if isinstance(missing, list):
         return dict.fromkeys(names, missing)

@@ -10,6 +10,7 @@ import pandas as pd
 from ..cluster.partitioned import Partitioned, Selection
 from ..cluster.parts import Part, write_part
 from ..study import Study
+from .learning import declared_gaps
 from .schema import Notes, Schema, Table, unused_columns
 from .sources.pieces import Pieces
 from .survey import Survey, sample_step
@@ -18,7 +19,10 @@ Typing = Callable[[pd.DataFrame], Table]
 
 
 def learn_and_load(pieces: Pieces, study: Study) -> tuple[Schema, Table]:
-    survey, unused = _survey(pieces, study.target), unused_columns(study)
+    survey, unused = (
+        _survey(pieces, study.target, declared_gaps(study, pieces.columns)),
+        unused_columns(study),
+    )
     schema, typist = Schema.learned(survey.cells(), study, pieces.declared, survey.census())
     decided = typist.decisions(schema.columns, unused)
     return schema, load(pieces, schema, partial(schema.apply, declared=pieces.declared, decided=decided))
@@ -26,7 +30,7 @@ def learn_and_load(pieces: Pieces, study: Study) -> tuple[Schema, Table]:
 
 def typing_of(pieces: Pieces, schema: Schema, optional: Collection[str]) -> Typing:
     """What types any few rows of a later table."""
-    typist = schema.typist(_survey(pieces, schema.target).cells(), optional, pieces.declared)
+    typist = schema.typist(_survey(pieces, schema.target, {}).cells(), optional, pieces.declared)
     decided = typist.decisions(schema.columns, optional)
     return partial(schema.apply, optional=optional, declared=pieces.declared, decided=decided)
 
@@ -57,9 +61,11 @@ def summed(parts: list[Notes]) -> Notes:
     return parts[0].model_copy(update=totals)
 
 
-def _survey(pieces: Pieces, target: str) -> Survey:
-    step = sample_step(pieces.rows, len(pieces.columns))
-    return Survey.merged(pieces.map(lambda parts: Survey.merged(Survey.of(p, step, target) for p in parts)))
+def _survey(pieces: Pieces, target: str, missing: dict[str, list[str]]) -> Survey:
+    of = partial(
+        Survey.of, step=sample_step(pieces.rows, len(pieces.columns)), target=target, missing=missing
+    )
+    return Survey.merged(pieces.map(lambda parts: Survey.merged(map(of, parts))))
 
 
 def _written(typing: Typing, folder: Path, parts: Iterator[pd.DataFrame]) -> list[tuple[Part, Notes]]:

@@ -3,19 +3,21 @@
 That is a sample of its rows, the distinct values that the sample missed, and a count of both.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..cluster.frames import Frame, by_parts, gathered
 from ..cluster.partitioned import Partitioned
 from .fingerprints import held_in, mix
 from .sources.files import concatenated_cells
-from .values.column import Census
+from .values.column import Census, Values
+from .values.numbers import read_numbers
 from .values.words import MARKERS, plain, whole
 
 SAMPLE_CELLS = 4_000_000
@@ -34,24 +36,31 @@ class Survey:
     samples: list[pd.DataFrame]
     levels: dict[str, pd.Series]
     """Distinct values, indexed by hash. There are none where the sample is the whole."""
-    counts: dict[str, int]
+    counts: dict[str, NDArray[np.intp]]
+    """Each column's words and numbers, as `Census` counts them."""
 
     @classmethod
-    def of(cls, part: pd.DataFrame, step: int, target: str | None = None) -> Self:
+    def of(
+        cls,
+        part: pd.DataFrame,
+        step: int,
+        target: str | None = None,
+        missing: Mapping[str, Collection[str]] | None = None,
+    ) -> Self:
+        """`missing` has, by column, the values that the study calls gaps."""
         if step == 1:
             return cls([part], {}, {})
-        drawn = mix(part.index.to_numpy().astype(np.uint64)) % np.uint64(step) == 0
-        columns = {name: plain(column).dropna() for name, column in part.items()}
-        columns = {
-            name: column for name, column in columns.items() if name == target or _may_be_codes(column)
-        }
-        columns = {name: c[c != ""] if c.dtype.kind == "O" else c for name, c in columns.items()}
-        sample = part[drawn]
-        return cls(
-            [sample.astype(dict.fromkeys(sample.select_dtypes("category"), "str"))],
-            {name: _lowest(_by_hash(column)) for name, column in columns.items() if len(column)},
-            {name: len(column) for name, column in columns.items()},
-        )
+        sample = part[mix(part.index.to_numpy().astype(np.uint64)) % np.uint64(step) == 0]
+        levels, counts = {}, {}
+        for name, cells in part.items():
+            column = plain(cells).dropna()
+            measures = _measures(column)
+            if len(measures) and (name != target or column.dtype.kind == "M"):
+                levels[name] = measures.head(1).set_axis(np.zeros(1, np.uint64))  # One settles the kind.
+            elif len(column := column[column != ""] if column.dtype.kind == "O" else column):
+                levels[name] = _lowest(_by_hash(column))
+                counts[name] = _counted(Values(name, column, (missing or {}).get(name, ())))
+        return cls([sample.astype(dict.fromkeys(sample.select_dtypes("category"), "str"))], levels, counts)
 
     @classmethod
     def merged(cls, surveys: Iterable[Self]) -> Self:
@@ -74,9 +83,10 @@ class Survey:
         return found
 
     def census(self) -> dict[str, Census]:
+        drawn = sum(map(len, self.samples))
         return {
-            name: Census(self.counts[name], min(_distinct(levels), self.counts[name]))
-            for name, levels in self.levels.items()
+            name: Census(words, numbers, min(_distinct(self.levels[name]), words), drawn)
+            for name, (words, numbers) in self.counts.items()
         }
 
 
@@ -89,8 +99,16 @@ def surveyed(frame: Frame) -> tuple[Mapping[str, pd.Series], Mapping[str, Census
     return survey.cells(), survey.census()
 
 
-def _may_be_codes(column: pd.Series) -> bool:
-    return column.dtype.kind != "M" and (column.dtype.kind != "f" or whole(column.to_numpy(float)))
+def _measures(column: pd.Series) -> pd.Series:
+    """The instants and fractions, which cannot be codes."""
+    if column.dtype.kind == "f":
+        return column[column != np.floor(column)]
+    return column if column.dtype.kind == "M" else column[:0]
+
+
+def _counted(values: Values) -> NDArray[np.intp]:
+    has_numbers = values.floats is not None or values.hints_at(read_numbers)
+    return np.array([values.words.counts.sum(), np.isfinite(values.as_floats()).sum() if has_numbers else 0])
 
 
 def _by_hash(column: pd.Series) -> pd.Series:

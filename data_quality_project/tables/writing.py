@@ -57,18 +57,28 @@ def join_pieces(pieces: list[Path], out: Path) -> None:
                 file.writelines(piece.read_bytes() for piece in pieces)
             return
         schemas = [pq.read_schema(piece) for piece in pieces]
-        shared = pa.schema((fields[0].name, _shared_type(fields)) for fields in zip(*schemas, strict=True))
+        shared = pa.schema((same[0].name, _shared_type(same, pieces)) for same in zip(*schemas, strict=True))
         with pq.ParquetWriter(scratch, shared) as writer:
             for piece in pieces:
-                writer.write_table(pq.ParquetFile(piece).read().cast(shared))
+                writer.write_table(pa.table(list(map(_cast, pq.ParquetFile(piece).read(), shared)), shared))
 
 
-def _shared_type(fields: tuple[pa.Field, ...]) -> pa.DataType:
+def _shared_type(fields: tuple[pa.Field, ...], pieces: list[Path]) -> pa.DataType:
     """Files of one table may hold a column in unlike types. Text holds them all."""
     try:
-        return pa.unify_schemas([pa.schema([f]) for f in set(fields)], promote_options="permissive")[0].type
+        shared = pa.unify_schemas([pa.schema([f]) for f in set(fields)], promote_options="permissive")[0]
+        for piece, field in zip(pieces, fields, strict=True):
+            if field != shared:  # Long integers do not fit a float.
+                pq.ParquetFile(piece).read([field.name])[0].cast(shared.type)
     except pa.ArrowException:
         return pa.large_string()
+    return shared.type
+
+
+def _cast(column: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray:
+    if field.type == pa.large_string() != column.type:
+        return arrow(_strings(column.to_pandas(integer_object_nulls=True)))
+    return column.cast(field.type)
 
 
 def _suffix(path: Path) -> str:

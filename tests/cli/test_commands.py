@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import signal
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -9,6 +10,7 @@ import pytest
 
 from data_quality_project import audit
 from data_quality_project.checks import catalog
+from data_quality_project.pipeline import data_nodes
 from tests.tables import customers
 from tests.workspaces import dq, with_leak
 
@@ -177,3 +179,9 @@ def test_a_mistake_gets_exit_2_and_one_line(shop, arguments, said):
     assert (answer.status, answer.out) == (2, "")
     assert said in answer.err.splitlines()[-1] and "Traceback" not in answer.err
     assert [path.name for path in (shop.root / "data").iterdir()] == ["shop"]
+
+
+def test_ctrl_c_during_a_run_is_no_crash(shop, monkeypatch):
+    monkeypatch.setattr(data_nodes, "deal", lambda *_: signal.raise_signal(signal.SIGINT))
+    answer = shop.dq("run")
+    assert (answer.status, "crashed" in answer.err) == (130, False)

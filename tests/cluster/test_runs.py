@@ -5,6 +5,7 @@ import gc
 import pandas as pd
 import pytest
 
+from data_quality_project.cluster.scratch import Scratch
 from data_quality_project.splitting import sides
 from data_quality_project.storage import ledgers
 from tests.cluster.faulty import in_files
@@ -29,6 +30,25 @@ def test_predictions_in_parts_are_those_made_at_once(tmp_path, here, suffix):
     read = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": pd.read_excel}[suffix]
     pd.testing.assert_frame_equal(read(f"spread.{suffix}"), read(f"alone.{suffix}"))
     assert read(f"spread.{suffix}").income.tolist() == new.income.tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "written"),
+    [
+        ([2**60 + 1, 0.5], ["1152921504606846977", "0.5"]),
+        ([[1], "two"], ["[1]", "two"]),
+        ([1, 0.5], [1, 0.5]),
+    ],
+)
+def test_files_that_hold_a_column_in_unlike_types_lose_nothing(tmp_path, here, cells, written):
+    shop = shop_of(tmp_path)
+    shop.make()
+    shop.set_study(source="table", scheduler=here)
+    (tmp_path / "new").mkdir()
+    for number, cell in enumerate(cells):
+        customers(200).assign(x=[cell] * 200).to_parquet(tmp_path / "new" / f"{number}.parquet")
+    assert shop.dq("predict", "shop", "new", "--out", "out.parquet").status == 0
+    assert pd.read_parquet("out.parquet").x.unique().tolist() == written
 
 
 def test_a_batch_and_the_report_are_the_same(tmp_path, here):
@@ -90,4 +110,10 @@ def test_a_long_ledger_goes_on_in_further_rows(shop, monkeypatch):
 def test_a_check_leaves_no_files(tmp_path, here):
     assert shop_of(tmp_path, scheduler=here).dq("check").status == 0
     gc.collect()
-    assert not (tmp_path / ".dq").exists()
+    assert [path.name for path in (tmp_path / ".dq").rglob("*")] == ["scratch"]
+
+
+def test_the_files_of_a_killed_process_are_removed_and_those_of_a_live_one_kept(tmp_path):
+    (left := tmp_path / "left").mkdir()
+    first, second = Scratch(tmp_path), Scratch(tmp_path)
+    assert (left.exists(), first.path.exists(), second.path.exists()) == (False, True, True)

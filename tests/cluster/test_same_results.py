@@ -80,12 +80,17 @@ def ending(usual, *last):
         [f"{n % 40:03}" for n in range(ROWS)],
         [2**60 + n for n in range(ROWS)],
         list(range(ROWS)),
+        ending([np.nan], 1.5),
+        [str(n) if n % 5 else "NA" for n in range(ROWS)],
+        [n if n % 5 else -1 for n in range(ROWS)],
+        [f"u{n}@example.org" if n % 5 else "-1" for n in range(ROWS)],
+        [str(n % 5) if n % 150 else f"see note {n}" for n in range(ROWS)],
     ],
     ids=lambda cells: str(cells[-1]),
 )
-def test_a_cell_in_the_last_part_counts_for_the_whole_column(tmp_path, here, cells):
+def test_a_column_is_typed_by_all_its_parts(tmp_path, here, cells):
     table = in_files(customers(ROWS).assign(x=cells), tmp_path / "table")
-    spread, alone = raw_of(table, scheduler=here), raw_of(table)
+    spread, alone = (raw_of(table, scheduler=address, read={"missing": [-1]}) for address in (here, None))
     assert (spread.schema, spread.table.notes) == (alone.schema, alone.table.notes)
     pd.testing.assert_frame_equal(gathered(spread.table.frame), alone.table.frame, check_index_type=False)
 

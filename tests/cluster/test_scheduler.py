@@ -4,11 +4,12 @@ import json
 import os
 import signal
 import sys
+from importlib import import_module
 
 import pytest
 from distributed import Client
 
-from data_quality_project import ClusterError, InputError, audit
+from data_quality_project import ClusterError, InputError, Study, audit
 from data_quality_project.cluster import scheduler
 from data_quality_project.cluster.workers import spread
 from data_quality_project.evaluation import trial
@@ -80,6 +81,8 @@ def test_a_workers_error_arrives_as_it_was_raised(cluster):
         list(spread(cluster.scheduler_address, refuse, [1]))
     with pytest.raises(ClusterError, match="under the same paths"):
         list(spread(cluster.scheduler_address, open, ["absent.parquet"]))
+    with pytest.raises(ClusterError, match="Install it on every worker"):
+        list(spread(cluster.scheduler_address, import_module, ["absent_estimator"]))
 
 
 def test_workers_with_other_code_are_refused(cluster, monkeypatch):
@@ -101,6 +104,12 @@ def test_an_unreachable_scheduler_is_named(shop, monkeypatch, command):
     answer = shop.dq(command)
     assert answer.status == 2
     assert f"The Dask scheduler at {address} cannot be reached" in answer.err
+
+
+@pytest.mark.parametrize("address", ["localhost", "http://localhost:8787", "localhost:84322", ""])
+def test_what_is_no_address_is_refused(address):
+    with pytest.raises(InputError, match="not a Dask scheduler's address"):
+        Study.of(source="", target="y", scheduler=address)
 
 
 def test_without_dask_the_extra_is_named(shop, monkeypatch):

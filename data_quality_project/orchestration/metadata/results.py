@@ -22,6 +22,8 @@ def of_evaluation(run: Run, name: str) -> Metadata:
     low, high = found.interval
     shown = {"metric": found.metric, "score": found.score, "baseline": found.baseline}
     shown |= {"interval low": low, "interval high": high, "dagster/row_count": found.rows}
+    if found.fitted_rows < len(run.value("train")):
+        shown |= {"fitted on a sample of": found.fitted_rows}
     shown |= display.plot([evidence.comparison, *scores.pictures(found)]) | display.main_table(
         "scores", measured
     )

@@ -20,8 +20,12 @@ from .words import MARKERS, Floats, Words, among, plain, sample, whole
 class Census(NamedTuple):
     """How many values a whole column has, which a sample of it does not show."""
 
-    filled: int
+    words: int
+    numbers: int
+    """The cells that are no gap if the column holds words, and those that hold a number."""
     distinct: int
+    drawn: int
+    """So many of the sample's cells were drawn at random. The rest are values that those missed."""
 
 
 class Values:
@@ -62,6 +66,13 @@ class Values:
     def filled(self) -> Words:
         """`words` without those that are gaps among numbers, booleans and dates."""
         return self.words.without(self.words.gaps)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """The rows at each level of `filled`. What a sample missed weighs next to nothing."""
+        if not self.census:
+            return self.filled.counts
+        return Words(self.filled.levels, self.filled.codes[: self.census.drawn]).counts + 1e-6
 
     @cached_property
     def numbers(self) -> TwoWays:
