@@ -75,6 +75,11 @@ def timed(label: str, arguments: list[str], folder: Path) -> str:
         return out.read()
 
 
+def rounded(number: str) -> str:
+    """Sums taken in another order differ in their last digits."""
+    return f"{float(number):.9g}"
+
+
 def main(folder: Path, options: argparse.Namespace) -> bool:
     study = folder / "data" / "large"
     size = write_table(study / "table", options.rows)
@@ -92,7 +97,7 @@ def main(folder: Path, options: argparse.Namespace) -> bool:
     def results(where: str, **more: str) -> list[object]:
         (study / "study.yaml").write_text(yaml.safe_dump(settings | more))
         printed = {name: timed(f"{name}, {where}", arguments[name], folder) for name in options.commands}
-        found = [json.loads(text) for name, text in printed.items() if name != "predict"]
+        found = [json.loads(text, parse_float=rounded) for name, text in printed.items() if name != "predict"]
         if "predict" in printed and options.compare:
             found.append(pd.read_parquet(folder / "predictions.parquet", columns=["prediction"]).to_csv())
         if (folder / ".dq").exists():
