@@ -1,12 +1,13 @@
 import logging
 import pickle
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import cloudpickle
 import pytest
 from distributed import LocalCluster
 
-from data_quality_project.cluster import parts, workers
+from data_quality_project.cluster import parts, scheduler, workers
 from data_quality_project.tables import survey
 
 
@@ -33,15 +34,18 @@ def here(monkeypatch):
     return "tcp://127.0.0.1:1"
 
 
+@contextmanager
 def on_loopback(count):
-    return LocalCluster(
+    with LocalCluster(
         n_workers=count,
         threads_per_worker=1,
         memory_limit="1GiB",
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         silence_logs=logging.CRITICAL,
-    )
+    ) as started:
+        yield started
+        scheduler.connected(started.scheduler_address).close()  # Or it goes on calling that port.
 
 
 @pytest.fixture(scope="module")
