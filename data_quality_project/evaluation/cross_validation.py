@@ -9,7 +9,7 @@ from ..splitting.folds import Fold, folds
 from ..splitting.sides import Train, require_train
 from .metrics import metric_for
 from .sampling import sampled
-from .trial import BLEND, FoldScores, Trial, rarer_class
+from .trial import BLEND, FoldScores, Trial
 
 MOST_ROWS = 30_000
 MOST_CELLS = 10_000_000
@@ -44,7 +44,7 @@ def cross_validate(train: Train) -> CrossValidation:
     sample, models = sampled(train, MOST_ROWS, MOST_CELLS), candidates(train)
     large = len(sample) > LARGE_ROWS or len(sample) * len(sample.features) > LARGE_CELLS
     made = folds(sample, FOLDS_WHEN_LARGE if large else FOLDS)
-    trial = Trial.run(sample, made, models, positive=rarer_class(train))
+    trial = Trial.run(sample, made, models, positive=train.rarer_class)
 
     scores = {name: trial.scores(name) for name in [*models, *[BLEND] * (len(models) > 1)]}
     chosen = _best(scores, metric.sign)

@@ -66,7 +66,7 @@ class Trial:
         `start` gives the chain to carry on from for a fold's rows; by default nothing is fitted yet. With a
         `scheduler`, each fold's preparation is a task, and so is each model in each fold.
         """
-        trial, scheduler = cls(train, positive or rarer_class(train)), train.study.scheduler
+        trial, scheduler = cls(train, positive or train.rarer_class), train.study.scheduler
         needs = FIT_BYTES * gathered(train.frame).memory_usage().sum()
         preparing = partial(_prepared, start or (lambda fit: Fitting.start(train.part(fit))))
         prepared = spread(scheduler, preparing, [fit for fit, _ in folds], needs)
@@ -135,10 +135,3 @@ def _tried(task: tuple[int, Fitting, pd.DataFrame, str]) -> tuple[int, _Tried | 
         chain = prepared.then("model", Choice(model=model)).chain
         return fold, _Tried(chain, chain.output(held), prepared.selected)
     return fold, None
-
-
-def rarer_class(train: Train) -> str | None:
-    """The class that a binary model of `train` looks for: the rarer, or on a tie the last."""
-    if train.schema.task != "binary":
-        return None
-    return str(train.class_sizes.iloc[::-1].idxmin())

@@ -47,14 +47,12 @@ class Model(Treatment):
         if study.threshold is not None and task != "binary":
             raise InputError(f"threshold: it divides two classes, and this is a {task} task. Remove it.")
         self.classes_ = rows.classes
-        self.positive_: str | None = None
+        self.positive_ = rows.train.rarer_class
         if self.classes_:
             counts = rows.train.class_sizes.to_numpy()
             self.correction_ = _correction(rows) * rows.train.class_weights
             evenly = task == "multiclass" and study.metric in (None, "balanced_accuracy")
             self.stakes_ = 1 / counts.clip(1) if evenly else np.ones(len(counts))
-            if task == "binary":
-                self.positive_ = self.classes_[len(counts) - 1 - counts[::-1].argmin()]
         given = [value for value in (study.threshold, self.threshold, 0.5) if value is not None]
         self.threshold = float(given[0]) if task == "binary" else None
         names = BLENDED if self.name == "blend" else [self.name]

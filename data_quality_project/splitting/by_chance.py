@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from ..cluster.frames import Frame, gaps_in, stacked
 from ..study import Study
 from ..tables.fingerprints import MISSING, Hashes, column_hashes, mix, repeated, row_hashes
+from ..tables.matching import least
 from ..tables.schema import Schema
 from .ledger import Ledger
 from .sides import Positions, Split
-from .strata import NEW, TEST, Marks, dealt, least, strata
+from .strata import NEW, TEST, Marks, dealt, strata
 
 
 def split_by_chance(

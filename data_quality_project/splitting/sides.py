@@ -87,6 +87,11 @@ class Train(Side):
         return (self.y.value_counts(sort=False) * self.class_weights).round()
 
     @property
+    def rarer_class(self) -> str | None:
+        """The class that a binary model looks for: the rarer, or on a tie the last."""
+        return str(self.class_sizes.iloc[::-1].idxmin()) if self.schema.task == "binary" else None
+
+    @property
     def most_fitted(self) -> int:
         in_parts = isinstance(self.frame, Partitioned)
         return self.study.fit_rows or (FIT_CELLS // len(self.schema.columns) if in_parts else len(self))

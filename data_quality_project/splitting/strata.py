@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..tables.matching import least
 from .sides import Positions
 
 UNITS_PER_STRATUM = 25
@@ -22,14 +23,6 @@ def outcomes(y: pd.Series) -> NDArray[Any]:
     if y.dtype != "category":
         return y.to_numpy()
     return y.value_counts(sort=False).rank(method="first").to_numpy(np.int16)[y.array.codes]
-
-
-def least(values: NDArray[Any], units: Positions) -> NDArray[Any]:
-    """The least value of each unit. Units are numbered from 0."""
-    found = np.empty(units.max(initial=-1) + 1, values.dtype)
-    found[units] = values
-    np.minimum.at(found, units, values)
-    return found
 
 
 def strata(y: pd.Series, units: Positions) -> NDArray[np.int16]:

@@ -17,7 +17,7 @@ from .blocking import candidate_pairs, identical_rows
 from .coincidence import beyond_chance
 from .fields import Fields, fields_of
 from .fingerprints import MISSING, Hashes, column_hashes
-from .matching import Rows, run_lengths
+from .matching import Rows, least, run_lengths
 from .schema import Schema
 
 CROWD = 2
@@ -75,9 +75,7 @@ def seen_before(rows: Rows) -> NDArray[np.bool_]:
 
 
 def _first_places(rows: Rows) -> Rows:
-    first = np.full(rows.max(initial=-1) + 1, len(rows))
-    np.minimum.at(first, rows, np.arange(len(rows)))
-    return first[rows]
+    return least(np.arange(len(rows)), rows)[rows]
 
 
 def _matches(table: Fields, identical: Rows, repeats: NDArray[np.bool_]) -> tuple[Rows, Rows]:

@@ -19,12 +19,9 @@ Typing = Callable[[pd.DataFrame], Table]
 
 
 def learn_and_load(pieces: Pieces, study: Study) -> tuple[Schema, Table]:
-    survey, unused = (
-        _survey(pieces, study.target, declared_gaps(study, pieces.columns)),
-        unused_columns(study),
-    )
+    survey = _survey(pieces, study.target, declared_gaps(study, pieces.columns))
     schema, typist = Schema.learned(survey.cells(), study, pieces.declared, survey.census())
-    decided = typist.decisions(schema.columns, unused)
+    decided = typist.decisions(schema.columns, unused_columns(study))
     return schema, load(pieces, schema, partial(schema.apply, declared=pieces.declared, decided=decided))
 
 

@@ -131,5 +131,13 @@ def run_lengths(ordered: NDArray) -> Rows:
     return np.diff(starts, prepend=0, append=len(ordered))
 
 
+def least(values: NDArray, units: Rows) -> NDArray:
+    """The least value of each unit. Units are numbered from 0."""
+    found = np.empty(units.max(initial=-1) + 1, values.dtype)
+    found[units] = values
+    np.minimum.at(found, units, values)
+    return found
+
+
 def _middle_half(ordered: Floats) -> float:
     return float(ordered[len(ordered) * 3 // 4] - ordered[len(ordered) // 4])

@@ -8,7 +8,7 @@ from data_quality_project.evaluation.cross_validation import CrossValidation, cr
 from data_quality_project.evaluation.metrics import METRICS
 from data_quality_project.evaluation.predictions import Predictions
 from data_quality_project.evaluation.threshold import best_threshold
-from data_quality_project.evaluation.trial import FoldScores, rarer_class
+from data_quality_project.evaluation.trial import FoldScores
 from data_quality_project.fitting.chain import Choice, fit_chain
 from data_quality_project.splitting.sampling import sample_rows
 from tests.evaluation.scoring import noise
@@ -56,7 +56,7 @@ def test_without_folds_a_model_and_threshold_are_still_chosen():
     train = split_of(customers(200).assign(site=np.arange(200) % 2), group="site").train
     result = cross_validate(train)
     assert (result.score, result.fold_scores, result.choice.model) == (None, [], "linear")
-    assert result.choice.threshold == pytest.approx((train.y == rarer_class(train)).mean())
+    assert result.choice.threshold == pytest.approx((train.y == train.rarer_class).mean())
     assert "too few" in result.notes[0]
 
 
@@ -80,11 +80,11 @@ def test_augmentation_that_hurts_is_reported():
     assert "Augmentation made the cross-validated score worse" in result.notes[0]
 
 
-@pytest.mark.parametrize("labels", ["aab", "abb", "ab"])
-def test_folds_and_the_final_model_look_for_the_same_class(labels):
+@pytest.mark.parametrize(("labels", "sought"), [("aab", "b"), ("abb", "a"), ("ab", "b")])
+def test_folds_and_the_final_model_look_for_the_same_class(labels, sought):
     frame = customers(120).assign(y=list(labels) * (120 // len(labels)))
     train = split_of(frame).train
-    assert rarer_class(train) == fit_chain(train, Choice(model="linear")).positive
+    assert train.rarer_class == fit_chain(train, Choice(model="linear")).positive == sought
 
 
 def test_the_threshold_follows_the_base_rate_unless_the_probabilities_are_off():
