@@ -1,3 +1,5 @@
+from collections import Counter
+
 from ..evaluation.scored import Scored, on_these_rows
 from .check import Fault, Outcome, check
 
@@ -14,11 +16,13 @@ def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:
 
     Every scoring is recorded, across runs. The check counts the different models scored on these test rows,
     or on an earlier test set that is mostly still among them, and warns above `most_models`. Rerunning a
-    model does not count, nor does refitting the same settings on a table that has grown.
+    model does not count, nor does refitting the same settings on a table that has grown. An estimator given
+    from Python is another model whenever it scores differently on the same rows.
     """
     uses = [*on_these_rows(scored.earlier, scored.split.test), scored.use]
     first_of_model = {use.model: use for use in reversed(uses)}
     count = len({use.settings for use in first_of_model.values()})
+    count += sum(n - 1 for n in Counter(use.inputs for use in first_of_model.values() if use.inputs).values())
     if count <= most_models:
         models = "1 model has" if count == 1 else f"{count} different models have"
         return Outcome([], f"{models} been scored on these test rows.", count, most_models)

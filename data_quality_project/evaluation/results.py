@@ -113,3 +113,5 @@ class Use(BaseModel):
     score: float
     sketch: str = ""
     """Hashes of a few test rows, by which the test set is still known after its table has grown."""
+    inputs: str = ""
+    """With the user's own estimator: the rows and settings. Models that share them differ in code."""

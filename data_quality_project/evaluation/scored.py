@@ -20,6 +20,8 @@ if TYPE_CHECKING:  # An audit lists the score checks too, and should not wait fo
     from .cross_validation import CrossValidation
 
 SKETCHED_ROWS = 32
+SAME_DIGITS = 6
+"""Scores that agree this far differ only by the order in which threads added things up."""
 SAME_TEST_SET = 0.5
 """An earlier test set counts as this one if at least this share of its rows is still here."""
 
@@ -48,8 +50,14 @@ class Scored:
 
 def use_of(chain: Chain, split: Split, evaluation: Evaluation) -> Use:
     provenance = chain.parts[-1].provenance
+    model, inputs = digest(provenance.rows, provenance.settings, chain.model.name, chain.threshold), ""
+    if split.study.has_own_estimator:  # Its code is known only by how it scores.
+        scores = [evaluation.score, *evaluation.other_metrics.values()]
+        model = digest(model, [f"{score:.{SAME_DIGITS}g}" for score in scores])
+        inputs = digest(provenance.rows, provenance.settings, split.test.fingerprint)
     return Use(
-        model=digest(provenance.rows, provenance.settings, chain.model.name, chain.threshold),
+        model=model,
+        inputs=inputs,
         test=split.test.fingerprint,
         settings=provenance.settings,
         metric=evaluation.metric,

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from ..errors import InputError
 from ..settings import Rename, Settings
-from .custom import label, word_or_estimator
+from .custom import is_estimator, label, word_or_estimator
 from .options import Augment, Encode, Feature, Impute, Outliers, Select
 
 MODELS = ("auto", "linear", "boosting", "blend", "neighbours", "forest")
@@ -70,6 +70,12 @@ class Recipe(Settings):
                     f"features: {feature.name!r} is built from {name!r}, which no model may see: "
                     "it is the target, id or group, or is listed under `unavailable` or `ignore`."
                 )
+
+    @property
+    def has_own_estimator(self) -> bool:
+        """Whether a step runs the user's code, so that the settings alone do not decide what is fitted."""
+        steps = self.impute.method, self.scale, self.transform, self.select and self.select.method, self.model
+        return any(map(is_estimator, steps))
 
     def renamed(self, rename: Rename) -> Self:
         """The same settings with every column name in the table's own spelling."""

@@ -1,5 +1,6 @@
 """One run of a study: making its assets, and refusing inputs that do not belong together."""
 
+import uuid
 from typing import Any
 
 from ..checks.catalog import require_known_checks
@@ -41,6 +42,8 @@ class Run:
         value = None if node.reusable else self._make(node)
         settings = self._settings(node)
         key = digest(name, code_version(), settings, lineage, node.identity(value))
+        if node.uses_recipe and self.study.has_own_estimator:
+            key = digest(key, uuid.uuid4())  # No key can tell whether the user's code still does the same.
         while (artifact := self.store.artifact(name, key)) and artifact.crashed:
             key = digest(key)  # A check's crash may not recur, so it is never reused.
         if artifact is None:

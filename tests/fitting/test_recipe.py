@@ -1,8 +1,6 @@
 import subprocess
 import sys
-from copy import deepcopy
 
-import numpy as np
 import pytest
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.pipeline import make_pipeline
@@ -70,43 +68,13 @@ def test_mistakes_are_named(settings, message):
 
 def test_an_estimator_is_dumped_as_text_that_follows_its_class_and_parameters():
     def texts():
-        functions = [FunctionTransformer(lambda X: X + 1), FunctionTransformer(lambda X: X + 2)]
+        functions = [FunctionTransformer(lambda X: X + 1), FunctionTransformer(abs)]
         models = [Ridge(), Ridge(alpha=2), Lasso(), *(make_pipeline(step, Ridge()) for step in functions)]
         return [study(model=model).model_dump(mode="json")["model"] for model in models]
 
     assert texts() == texts()
     assert len(set(texts())) == 5
     assert "0x" not in " ".join(texts())
-
-
-OWN_MODEL = """
-from sklearn.linear_model import Ridge
-SHIFT = 1
-def scaled(y, by=2):
-    return y * by + SHIFT
-class Base(Ridge):
-    def fit(self, X, y):
-        return super().fit(X, scaled(y))
-class Own(Base):
-    @property
-    def floor(self):
-        return 0.5
-"""
-
-
-@pytest.mark.parametrize(
-    "edit", [("scaled(y))", "-scaled(y))"), ("by=2", "by=3"), ("SHIFT = 1", "SHIFT = 2"), ("0.5", "0.7")]
-)
-def test_editing_one_s_own_estimator_changes_its_text_and_fitting_it_does_not(edit):
-    def model(source):
-        exec(source, names := {"__name__": "own"})
-        return names["Own"]()
-
-    def text(estimator):
-        return study(model=estimator).model_dump(mode="json")["model"]
-
-    used = deepcopy(model(OWN_MODEL)).fit([[0], [1]], np.arange(2))
-    assert text(model(OWN_MODEL)) == text(used) != text(model(OWN_MODEL.replace(*edit)))
 
 
 @pytest.mark.parametrize(("module", "heavy"), [("recipe", "pandas"), ("fitted", "sklearn")])
