@@ -102,7 +102,9 @@ def draw(case: Case, rows: int, rng: np.random.Generator) -> tuple[Predictions, 
 def coverage(case: Case, repeats: int, truth_rows: int = TRUTH_ROWS) -> float:
     rng, metric = np.random.default_rng(0), METRICS[case.metric]
     truth = metric.compute(draw(case, truth_rows, rng)[0])
-    study = Study.of(source="", target="y", group="group", time="time" if case.memory else None)
+    study = Study.of(
+        source="", target="y", group="group", time="time" if case.memory else None, repeats_are_real=True
+    )
     schema = Schema(columns={"y": Column(kind="number")}, target="y", task="regression")
     rows, covered = np.arange(case.rows), 0
     for _ in range(repeats):

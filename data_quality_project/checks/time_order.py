@@ -1,6 +1,7 @@
 import numpy as np
 
 from ..splitting.by_time import instants
+from ..splitting.jumps import jumps
 from ..tables.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 
@@ -8,7 +9,8 @@ from .check import Fault, NotApplicable, Outcome, check
 @check(
     "split",
     measure="rows on the wrong side in time",
-    remedy="Cut the table at one instant, or drop the `test` file and let the project split by time.",
+    remedy="Mend wrong dates at their source, or waive the check if a pause is real. With a `test` file, cut "
+    "the table at one instant, or drop the file and let the project split by time.",
 )
 def time_order(profile: Profile) -> Outcome:
     """A model that was fitted on the future of its test rows gets a score that no forecast will match.
@@ -16,6 +18,10 @@ def time_order(profile: Profile) -> Outcome:
     With a declared `time` column, it fails if any training row is later than any test row, and hands back
     the fewest rows whose removal would restore the order. It warns if the sides only share the boundary
     instant, or if some rows have no time and so cannot be placed.
+    It warns of a jump in time, as a misdated delivery leaves: a pause that does not recur, is ten times as
+    long as any ordinary one, and exceeds a twentieth of the time covered. A boundary beyond a jump is not
+    remembered unless the check is waived. It also warns when redated or withdrawn rows have put rows that
+    the last model was trained on among the test rows.
     """
     split, name = profile.split, profile.study.time
     if name is None:
@@ -47,7 +53,29 @@ def time_order(profile: Profile) -> Outcome:
         f"{name} is missing in {sum(map(np.sum, undated)):,} of the rows, so their order is unknown.",
         *undated,
     )
+    for before, after in jumps(np.concatenate([train, test])):
+        strays = train >= after, test >= after
+        if sum(map(np.sum, strays)) > (len(train) + len(test)) / 2:
+            strays = train <= before, test <= before
+        ends = " to ".join(_spelled(profile, name, instant) for instant in (before, after))
+        add(
+            f"{name} jumps from {ends}, far more than between any other rows: "
+            f"{sum(map(np.sum, strays)):,} rows may be misdated.",
+            *strays,
+        )
+    add(
+        f"Rows were redated or withdrawn, and {len(split.trained_before):,} test rows were training rows of "
+        "the last model. This model is not fitted on them, but settings chosen then may suit them too well.",
+        np.zeros(len(train), bool),
+        np.isin(np.arange(len(test)), split.trained_before),
+    )
     return Outcome(faults, f"By {name}, every training row comes before every test row.", 0, 0)
+
+
+def _spelled(profile: Profile, name: str, instant: float) -> str:
+    if profile.schema.kind(name) == "date":
+        return str(np.datetime_as_string(np.datetime64(int(instant), "us"), "auto"))
+    return f"{instant:.15g}"
 
 
 def _best_cut(train: np.ndarray, test: np.ndarray) -> float:

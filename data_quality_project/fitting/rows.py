@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..cluster.frames import gathered
 from ..errors import InputError
+from ..splitting.folds import holding_out
 from ..splitting.sides import Positions, Train, require_train
 from ..study import Study
 
@@ -80,5 +81,5 @@ class Rows:
         """Folds for a step's own use, in which a group, or a row with all its copies, stays whole."""
         units = pd.factorize(self.train.units[self.origin])[0]
         fold = np.random.default_rng(self.seed).permutation(units.max() + 1)[units] % count
-        made = [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in range(count)]
+        made = [holding_out(fold == n, self.train.records[self.origin]) for n in range(count)]
         return [(fit, held) for fit, held in made if len(fit) and len(held)]

@@ -53,7 +53,7 @@ class SplitNode(DataNode):
     reusable = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Split:
-        return deal(run.store, inputs["raw"])
+        return deal(run.store, inputs["raw"], run.artifact("raw").key)
 
     def identity(self, value: Split) -> str:
         return digest([_in_order(np.asarray(side.frame.index)) for side in (value.train, value.test)])

@@ -1,22 +1,31 @@
 """Splitting a study's table in keeping with its earlier splits."""
 
+from dataclasses import replace
+
+import numpy as np
 from filelock import FileLock
 
-from ..splitting.by_chance import carried_over
+from ..cluster.frames import stacked
 from ..splitting.ledger import Ledger, ledger_name
+from ..splitting.recognition import sides_in
 from ..splitting.sides import Split
 from ..splitting.split import make_split
+from ..splitting.strata import TRAIN
+from ..storage import formats
 from ..storage.ledgers import read_ledger, write_ledger
 from ..storage.store import Store
+from ..study import Study
 from ..tables.raw import Raw
 from .results import stored_split
 
+Lineage = dict[str, str]
 
-def deal(store: Store, raw: Raw) -> Split:
+
+def deal(store: Store, raw: Raw, raw_key: str) -> Split:
     """Split, and record each new row's side. Runs take turns, so that two of them deal a row alike."""
     store.root.mkdir(parents=True, exist_ok=True)
     with FileLock(store.root / "split.lock"):
-        split, ledger = make_split(raw, _ledger(store, raw))
+        split, ledger = _continued(store, raw, raw_key)
         if ledger.columns:
             with store.transaction() as journal:
                 write_ledger(journal, raw.study, ledger)
@@ -25,26 +34,44 @@ def deal(store: Store, raw: Raw) -> Split:
 
 def preview(store: Store, raw: Raw) -> Split:
     """The split that a run would make. Nothing is stored."""
-    return make_split(raw, _ledger(store, raw) if store.exists else None)[0]
+    return (_continued(store, raw) if store.exists else make_split(raw))[0]
 
 
 def keep_boundary(store: Store, split: Split) -> None:
-    """Call once a time split has passed its checks, so that one delivery of wrong dates moves nothing."""
+    """Call once a time split has passed its checks. If another run overtook it, the later one stays."""
     if split.boundary is not None:
         with store.transaction() as journal:
-            earlier = read_ledger(journal, split.study).boundary
-            if earlier is None or earlier < split.boundary:
+            stored = read_ledger(journal, split.study).boundary
+            if stored is None or stored < split.boundary or stored == split.earlier_boundary:
                 write_ledger(journal, split.study, Ledger(boundary=split.boundary))
 
 
-def _ledger(store: Store, raw: Raw) -> Ledger:
+def _continued(store: Store, raw: Raw, raw_key: str | None = None) -> tuple[Split, Ledger]:
+    """Rows are sought in the last split, and in the last one that was fitted on: the former may be of a
+    broken export that lacks most of them."""
+    study = raw.study
     with store.transaction() as journal:
-        ledger = read_ledger(journal, raw.study)
-        step = journal.execute("SELECT key FROM steps WHERE asset = 'split' ORDER BY id DESC").fetchone()
-    if set(ledger.columns) <= set(raw.schema.columns):
-        return ledger
-    if step and (artifact := store.artifact("split", step["key"])):
-        last = stored_split(store, artifact.lineage, scheduler=raw.study.scheduler)
-        if ledger_name(last.study) == ledger_name(raw.study):
-            return carried_over(ledger, last, raw.schema.columns)
-    return ledger
+        ledger = read_ledger(journal, study)
+    fitted, last = (_latest(store, study, asset) for asset in ("cross_validation", "split"))
+    unchanged = last is not None and last["raw"] == raw_key
+    wanted = {} if study.test or (unchanged and not study.time) else {"fitted": fitted, "last": last}
+    lineages = {lineage["split"]: lineage for lineage in wanted.values() if lineage}
+    earlier = {key: stored_split(store, each, scheduler=study.scheduler) for key, each in lineages.items()}
+    split, updated = make_split(raw, ledger, list(earlier.values()))
+    split = replace(split, earlier_boundary=ledger.boundary)
+    if split.method == "time" and fitted and fitted["raw"] != raw_key:
+        rows = stacked(split.train.frame, split.test.frame)
+        was = sides_in(earlier[fitted["split"]], rows, changed=[str(study.time)])
+        split = replace(split, trained_before=np.flatnonzero(was[len(split.train) :] == TRAIN))
+    return split, updated
+
+
+def _latest(store: Store, study: Study, asset: str) -> Lineage | None:
+    """What lies behind the latest `asset` that is still stored and was made under this study's ledger."""
+    for step in store.read("SELECT key FROM steps WHERE asset = ? GROUP BY key ORDER BY max(id) DESC", asset):
+        artifact = store.artifact(asset, step["key"])
+        if artifact and all(store.folder(name, artifact.lineage[name]).exists() for name in ("raw", "split")):
+            then = formats.read_study(store.folder("raw", artifact.lineage["raw"]))
+            if not then.test and ledger_name(then) == ledger_name(study):
+                return artifact.lineage
+    return None

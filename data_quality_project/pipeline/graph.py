@@ -55,6 +55,6 @@ def _how_split(study: Study) -> str:
     if study.test:
         return "The training and test tables, as given."
     if study.time:
-        return "Earlier rows train and later rows test. The boundary only ever moves forward."
-    unit = "Each group" if study.group else "Each record, with its copies,"
+        return "Earlier rows train and later rows test. The boundary moves forward as the table grows."
+    unit = "Each group, with its copies," if study.group else "Each record, with its copies,"
     return f"A stratified random split. {unit} stays on one side, also as the table grows."

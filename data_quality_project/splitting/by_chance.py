@@ -1,57 +1,99 @@
 """The random and group splits: stratified, blind to row order, and stable as the table grows."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..cluster.frames import Frame, gaps_in, stacked
+from ..cluster.frames import Frame, gaps_in
 from ..study import Study
-from ..tables.fingerprints import MISSING, Hashes, column_hashes, mix, repeated, row_hashes
+from ..tables.copies import identifiers
+from ..tables.fingerprints import MISSING, Hashes, column_hashes, mix, numbered_ties, repeated, row_hashes
 from ..tables.matching import least
 from ..tables.schema import Schema
 from .ledger import Ledger
+from .recognition import sides_in
 from .sides import Positions, Split
 from .strata import NEW, TEST, Marks, dealt, strata
+from .units import joined
+
+RENUMBERED = 0.05
+"""If the ledger has the wrong side for more than this share of the rows, its keys now name other rows."""
 
 
 def split_by_chance(
-    frame: Frame, schema: Schema, study: Study, ledger: Ledger, records: Positions | None
+    frame: Frame,
+    schema: Schema,
+    study: Study,
+    ledger: Ledger,
+    records: Positions | None,
+    earlier: Sequence[Split] = (),
 ) -> tuple[NDArray[np.bool_], Ledger]:
-    """Which rows are test rows. A unit is dealt whole: a record with its copies if `records` numbers those,
-    and otherwise the rows of one key, such as a group."""
+    """Which rows are test rows. A unit is dealt whole: the rows of one key, such as a group, and the copies
+    that `records` numbers. A row of the `earlier` splits keeps its side even if its key has changed."""
     columns = _key_columns(frame, study, ledger)
     keys = _keys(frame, columns, study)
     known: Marks = np.full(len(frame), NEW, np.int8)
     if ledger.columns and set(ledger.columns) <= set(frame):
         known = _recalled(ledger, keys if ledger.columns == columns else _keys(frame, ledger.columns, study))
-    units = pd.factorize(keys)[0] if records is None else records
+    kept = ledger.in_test if ledger.columns == columns else Ledger().in_test
+    unseen = (known == NEW) | (ledger.columns != columns)
+    if earlier:
+        found = _recognised(frame, keys, earlier)
+        wrong = (found != NEW) & (known != NEW) & (found != known)
+        if wrong.mean() > RENUMBERED:
+            known[:], unseen[:], kept = NEW, True, kept.iloc[:0]
+        elif wrong.any():
+            unseen, kept = unseen | wrong, kept[~kept.index.isin(keys[wrong])]
+        known = np.where(found == NEW, known, found)
+
+    units = _units(keys, records, study)
     stratum = strata(frame[schema.target], units)
+    draws = mix(_without_identifiers(keys, frame[columns], schema, study) ^ _seed(study))
     # Mixed again, or big units, whose least draw is small, would come first.
-    turn = mix(least(mix(keys ^ mix(np.array([study.split.seed], np.uint64))), units)).argsort()
+    turn = mix(least(draws, units)).argsort()
     # A new row that links both sides joins training, which is the least mark.
     marks = dealt(turn, stratum, np.bincount(units), least(known, units), study.split.test_size)
     in_test = np.where(known == NEW, marks[units], known) == TEST
 
     # Rows that share a key go where the first of them goes.
-    shared, unseen = repeated(keys), (known == NEW) | (ledger.columns != columns)
+    shared = repeated(keys)
     codes = pd.factorize(keys[shared])[0]
     first = least(shared, codes)[codes]
     in_test[shared] = in_test[first]
     unseen[shared[shared != first]] = False
     seen = pd.Series(in_test[unseen], pd.Index(keys[unseen], copy=False))
-    return in_test, Ledger(columns, pd.concat([ledger.in_test, seen]) if ledger.columns == columns else seen)
+    return in_test, Ledger(columns, pd.concat([kept, seen]))
 
 
-def carried_over(ledger: Ledger, last: Split, present: Collection[str]) -> Ledger:
-    """The ledger for a table that has lost a key column: the rows of the `last` split, known by the rest."""
-    shared = [name for name in last.train.frame if name in present]
-    if not (columns := [name for name in ledger.columns if name in shared] or shared):
-        return Ledger()
-    keys = _keys(stacked(last.train.frame[shared], last.test.frame[shared]), columns, last.study)
-    in_test = pd.Series(np.arange(len(keys)) >= len(last.train), keys)
-    return Ledger(columns, in_test[~in_test.index.duplicated()])
+def _units(keys: Hashes, records: Positions | None, study: Study) -> Positions:
+    if records is None:
+        return pd.factorize(keys)[0]
+    return joined(pd.factorize(keys)[0], records) if study.group else records
+
+
+def _seed(study: Study) -> Hashes:
+    return mix(np.array([study.split.seed], np.uint64))
+
+
+def _without_identifiers(keys: Hashes, frame: Frame, schema: Schema, study: Study) -> Hashes:
+    """So that even a first split does not depend on a row counter. A key of identifiers alone stays."""
+    labels = [name for name in identifiers(schema, study) if name in frame]
+    if not labels or len(labels) == len(list(frame)):
+        return keys
+    content = keys - row_hashes(frame[labels], across_kinds=True)  # A row's hash is a sum over its cells.
+    return numbered_ties(content)
+
+
+def _recognised(frame: Frame, keys: Hashes, earlier: Sequence[Split]) -> Marks:
+    """Each row's side in the last split that has it. A key with a row that was trained on is for training."""
+    found: Marks = np.full(len(frame), NEW, np.int8)
+    for split in earlier:
+        sides = sides_in(split, frame)
+        found = np.where(sides == NEW, found, sides)
+    codes = pd.factorize(keys)[0]
+    return least(found, codes)[codes]
 
 
 def _recalled(ledger: Ledger, keys: Hashes) -> Marks:
@@ -81,5 +123,5 @@ def _keys(frame: Frame, columns: list[str], study: Study) -> Hashes:
         return keys
     tied = repeated(keys)
     tied = tied[np.argsort(row_hashes(frame.take(tied)), kind="stable")]
-    keys[tied] += mix(pd.Series(tied).groupby(keys[tied]).cumcount().to_numpy(np.uint64))
+    keys[tied] = numbered_ties(keys[tied])
     return keys

@@ -1,4 +1,4 @@
-"""The time split: the past trains, the future tests, and the boundary only moves forward."""
+"""The time split: the past trains, the future tests, and the boundary moves forward as the table grows."""
 
 import re
 
@@ -10,6 +10,12 @@ from ..cluster.frames import Frame
 from ..errors import InputError
 from ..study import Study
 from ..tables.schema import Schema
+from .jumps import jumps
+from .sides import Split
+from .usable import FEWEST_ROWS
+
+KNOWN_GROUP = "group already in training"
+"""Why a row beyond the boundary is left out."""
 
 
 def instants(frame: Frame, study: Study) -> NDArray[np.float64]:
@@ -43,16 +49,26 @@ def gap_width(schema: Schema, study: Study) -> float:
     return width
 
 
-def boundary(times: NDArray[np.float64], study: Study, earlier: float | None) -> float:
-    """The first instant of the test rows. It is a value, so rows that tie fall on one side."""
+def boundary(times: NDArray[np.float64], study: Study, earlier: float | None, last: Split | None) -> float:
+    """The first instant of the test rows. It is a value, so rows that tie fall on one side.
+
+    It stays at `earlier` or later, while that leaves half the wanted test rows, or as many as the `last`
+    split had. Otherwise the rows that set it have been redated or withdrawn, and it starts again.
+    """
     values, counts = np.unique(times[~np.isnan(times)], return_counts=True)
     if len(values) < 2:
         raise InputError(f"time: {study.time!r} needs at least two different values to split on.")
     before = counts.cumsum()[:-1] / counts.sum()
     found = float(values[1 + np.abs(before - (1 - study.split.test_size)).argmin()])
-    if earlier is not None and earlier > values[-1]:
-        raise InputError(
-            f"time: every row is older than this study's last split, and the boundary never moves back. "
-            f"To start again, set `split: {{seed: {study.split.seed + 1}}}`."
-        )
-    return found if earlier is None else max(found, earlier)
+    if earlier is None or earlier <= found:
+        return found
+    enough = (times >= found).sum() / 2
+    if last:
+        enough = min(enough, max(len(last.test) + last.left_out.get(KNOWN_GROUP, 0), FEWEST_ROWS))
+    return earlier if (times >= earlier).sum() >= enough else found
+
+
+def is_credible(start: float, times: NDArray[np.float64], study: Study) -> bool:
+    """Whether a boundary is worth remembering: no jump comes before it, or the study accepts the jump."""
+    waived = any(waiver.check == "time_order" for waiver in study.waivers)
+    return waived or all(start < after for _, after in jumps(times))

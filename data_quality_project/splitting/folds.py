@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .by_time import gap_width, instants
 from .sides import Positions, Train, require_train
@@ -27,16 +28,22 @@ def _dealt(train: Train, count: int) -> list[Fold]:
         strata = np.ceil(y.groupby(units).median().rank(pct=True) * 10)
     order = np.lexsort((rng.random(len(strata)), strata))
     fold = (np.argsort(order) % count)[units]
-    return [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in range(count)]
+    return [holding_out(fold == n, train.records) for n in range(count)]
+
+
+def holding_out(held: NDArray[np.bool_], records: Positions) -> Fold:
+    """The fold that scores the `held` rows. Their copies in other groups are not fitted on."""
+    return np.flatnonzero(~np.isin(records, records[held])), np.flatnonzero(held)
 
 
 def _forward(train: Train, count: int) -> list[Fold]:
     """Score each later stretch of time with a fit on all that came before it."""
-    times, units = instants(train.frame, train.study), train.units
+    times = instants(train.frame, train.study)
     gap = gap_width(train.schema, train.study)
     starts = np.unique(np.nanquantile(times, np.linspace(0.4, 1, count + 1)[:-1], method="higher"))
     made = []
     for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
         fit = np.flatnonzero(times < start - gap)
-        made.append((fit, np.flatnonzero((times >= start) & (times < end) & ~np.isin(units, units[fit]))))
+        seen = np.isin(train.groups, train.groups[fit]) | np.isin(train.records, train.records[fit])
+        made.append((fit, np.flatnonzero((times >= start) & (times < end) & ~seen)))
     return made

@@ -16,6 +16,7 @@ from ..tables.copies import Copies, find_copies
 from ..tables.fingerprints import table_fingerprint
 from ..tables.schema import Notes, Schema
 from .sampling import sample_rows
+from .units import joined
 
 Positions = NDArray[np.intp]
 
@@ -53,17 +54,24 @@ class Side:
         return table_fingerprint(self.frame)
 
     @cached_property
-    def units(self) -> Positions:
-        """For each row, a number from 0 that it shares with the rows it is not independent of.
-
-        These are its group or else its copies, judged from this side alone.
-        """
-        if self.study.group:
-            codes = pd.factorize(self.frame[self.study.group])[0]
-            return pd.factorize(np.where(codes < 0, len(self) + np.arange(len(self)), codes))[0]
+    def records(self) -> Positions:
+        """For each row, a number from 0 that it shares with its copies, judged from this side alone."""
         if self.study.repeats_are_real:
             return np.arange(len(self))
         return find_copies(self.frame, self.schema, self.study).record
+
+    @cached_property
+    def groups(self) -> Positions:
+        """For each row, a number from 0 for its group. A row without one is a group of its own."""
+        if not self.study.group:
+            return np.arange(len(self))
+        codes = pd.factorize(self.frame[self.study.group])[0]
+        return pd.factorize(np.where(codes < 0, len(self) + np.arange(len(self)), codes))[0]
+
+    @cached_property
+    def units(self) -> Positions:
+        """For each row, a number from 0 that it shares with its group and its copies: see `joined`."""
+        return joined(self.groups, self.records) if self.study.group else self.records
 
 
 class Holdout(Side):
@@ -143,7 +151,11 @@ class Split:
     left_out: dict[str, int] = field(default_factory=dict)
     """How many rows are on neither side, by reason."""
     boundary: float | None = None
-    """Under a time split just made, where the test rows begin."""
+    """Under a time split just made, the boundary to remember."""
+    earlier_boundary: float | None = None
+    """The boundary that was remembered when this split was made."""
+    trained_before: Positions = field(default_factory=lambda: np.empty(0, np.intp))
+    """Under a time split just made, the test rows that the study's last model was trained on."""
     known_copies: Copies | None = None
     """`copies`, if making the split has found them already."""
 

@@ -1,5 +1,6 @@
 """From a study's typed tables to its two sides."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,15 +14,15 @@ from ..tables.fingerprints import held_in, row_hashes
 from ..tables.raw import Raw
 from ..tables.schema import Schema, Table
 from .by_chance import split_by_chance
-from .by_time import boundary, gap_width, instants
+from .by_time import KNOWN_GROUP, boundary, gap_width, instants, is_credible
 from .ledger import Ledger
 from .sides import Split, sides
 from .usable import require_usable
 
 
 @progress.doing("choosing the test rows")
-def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
-    """The split, and `ledger` brought up to date with it."""
+def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Sequence[Split] = ()) -> tuple[Split, Ledger]:
+    """The split, and `ledger` brought up to date with it. `earlier` are splits under it, oldest first."""
     study, schema, ledger = raw.study, raw.schema, ledger or Ledger()
     left_out: dict[str, int] = {}
 
@@ -47,19 +48,22 @@ def make_split(raw: Raw, ledger: Ledger | None = None) -> tuple[Split, Ledger]:
         method = "time"
         frame = _in_fixed_order(keep(frame, ~gaps_in(frame, study.time), "no time"), study)
         times = instants(frame, study)
-        start = boundary(times, study, ledger.boundary)
-        ledger, past = Ledger(boundary=start), times < start
+        start = boundary(times, study, ledger.boundary, earlier[-1] if earlier else None)
+        if is_credible(start, times, study):
+            ledger = Ledger(boundary=start)
+        past = times < start
         train = keep(frame[past], times[past] < start - gap_width(schema, study), "in the gap")
         test = frame[~past]
         if study.group:
             seen = held_in(test[study.group], train[study.group])
-            test = keep(test, ~seen, "group already in training")
+            test = keep(test, ~seen, KNOWN_GROUP)
     else:
         method = "group" if study.group else "random"
         frame = _in_fixed_order(frame, study)
-        if not study.group and not study.repeats_are_real:
+        if not study.repeats_are_real:
             copies = find_copies(frame, schema, study)
-        in_test, ledger = split_by_chance(frame, schema, study, ledger, copies.record if copies else None)
+        records = copies.record if copies else None
+        in_test, ledger = split_by_chance(frame, schema, study, ledger, records, earlier)
         train, test = frame[~in_test], frame[in_test]
         copies = copies and copies.reordered(np.argsort(in_test, kind="stable"))
 

@@ -4,15 +4,28 @@ import numpy as np
 
 from ..cluster.frames import gathered
 from ..errors import InputError
-from .sides import Split, Train
+from .sides import Side, Split, Train
 
 FEWEST_ROWS = 10
+LARGEST_TARGET = 1e60
+"""An interval needs the variance of squared errors, so fourth powers must neither overflow nor vanish."""
 
 
 def require_usable(split: Split) -> None:
     _require_rows(split)
     _require_outcomes(split)
     _require_features(split.train)
+
+
+def require_scorable(side: Side) -> None:
+    """Apart from `require_usable`, so that the checks can first point out the rows."""
+    if side.schema.task != "regression":
+        return
+    if (size := side.y.abs().max()) > LARGEST_TARGET or 0 < size < 1 / LARGEST_TARGET:
+        raise InputError(
+            f"The target {side.schema.target!r} reaches {size:.3g} in size, and its errors cannot be "
+            "squared. Give it in another unit, or list a no-data value under `read.missing`."
+        )
 
 
 def _require_rows(split: Split) -> None:

@@ -1,7 +1,7 @@
 """Finding rows that are copies of one record, as opposed to rows that merely coincide.
 
 Two rows match when at most one field differs, forgiving letter case, spacing and rounding, and
-overlooking identifiers. A match is a copy when chance is a poor explanation for it.
+overlooking identifiers and the group. A match is a copy when chance is a poor explanation for it.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from .blocking import candidate_pairs, identical_rows
 from .coincidence import beyond_chance
 from .fields import Fields, fields_of
 from .fingerprints import MISSING, Hashes, column_hashes
-from .matching import Rows, least, run_lengths
+from .matching import Rows, connected, least, run_lengths
 from .schema import Schema
 
 CROWD = 2
@@ -43,24 +43,39 @@ def find_copies(frame: Frame, schema: Schema, study: Study) -> Copies:
     """Which rows of a typed frame are copies. The answer does not depend on the order of the rows."""
     if len(frame) < 2:
         return Copies(np.arange(len(frame)), np.arange(len(frame)))
-    labels = [n for n in sorted(frame) if n == study.id or schema.kind(n) == "identifier"]
+    labels = [name for name in identifiers(schema, study) if name in frame]
+    fields = set(frame) - {*labels, *study.ignore} | {schema.target}
     with progress.doing("looking for copies"):
-        table = fields_of(frame[sorted(set(frame) - {*labels, *study.ignore} | {schema.target})])
-        identical = identical_rows(table, len(frame))
-        repeats = identical != np.arange(len(frame))
-        pairs, matches = _matches(table, identical, repeats)
-        if not pairs.size:
-            return Copies(np.arange(len(frame)), identical)
-        keys = table.keys(table.all, np.arange(len(frame)))
-        copies = pairs[:, beyond_chance(table, pairs, matches, keys)]
-        copied = np.isin(identical, copies)
-        if (copied & repeats).sum() > MOSTLY * repeats.sum():
-            copied[:] = True
-        record = np.arange(len(frame))
-        record[copied] = _hubs(copies, keys)[identical[copied]]
-        for name in labels * bool(repeats.any()):
+        copies = _search(frame, fields - {study.group}, labels)
+        if study.group in fields and (seen_before(copies.identical) & ~seen_before(copies.record)).any():
+            # Where rows coincide, sharing a group as well may be what tells a copy from a coincidence.
+            return Copies(connected(copies.record, _search(frame, fields, labels).record), copies.identical)
+        return copies
+
+
+def identifiers(schema: Schema, study: Study) -> list[str]:
+    """The columns that name a row and say nothing about it."""
+    return [name for name in sorted(schema.columns) if name == study.id or schema.kind(name) == "identifier"]
+
+
+def _search(frame: Frame, fields: set[str], labels: list[str]) -> Copies:
+    table = fields_of(frame[sorted(fields)])
+    identical = identical_rows(table, len(frame))
+    repeats = identical != np.arange(len(frame))
+    pairs, matches = _matches(table, identical, repeats)
+    if not pairs.size:
+        return Copies(np.arange(len(frame)), identical)
+    keys = table.keys(table.all, np.arange(len(frame)))
+    copies = pairs[:, beyond_chance(table, pairs, matches, keys)]
+    copied = np.isin(identical, copies)
+    if (copied & repeats).sum() > MOSTLY * repeats.sum():
+        copied[:] = True
+    record = np.arange(len(frame))
+    record[copied] = _hubs(copies, keys)[identical[copied]]
+    if repeats.any():
+        for name in labels:
             record = _joined_by_name(record, identical, column_hashes(frame, name))
-        return Copies(numbered(record), identical)
+    return Copies(numbered(record), identical)
 
 
 def numbered(rows: Rows) -> Rows:

@@ -68,6 +68,13 @@ def repeated(hashes: Hashes) -> NDArray[np.intp]:
     return np.flatnonzero(pd.Index(hashes, copy=False).isin(ordered))
 
 
+def numbered_ties(hashes: Hashes) -> Hashes:
+    """All different: the first of equal hashes stays as it is, and each later one is mixed with its turn."""
+    hashes, tied = hashes.copy(), repeated(hashes)
+    hashes[tied] += mix(pd.Series(tied).groupby(hashes[tied]).cumcount().to_numpy(np.uint64))
+    return hashes
+
+
 def held_in(values: pd.Series | pd.Index, others: pd.Series | pd.Index) -> NDArray[np.bool_]:
     """Which `values` are among `others`; a gap never is. `isin` goes through strings one at a time."""
     return pd.Index(others.dropna().unique()).get_indexer(values) >= 0

@@ -91,6 +91,7 @@ class Field:
         counts = run_lengths(cells(ordered[:: 1 + len(ordered) // 10_000], self.cell_width, 0.5))
         return float(-np.log2(np.square(counts / counts.sum()).sum()))
 
+    @np.errstate(over="ignore", invalid="ignore")  # Numbers near 1e308 overflow, and then do not agree.
     def agree(self, a: Floats, b: Floats) -> NDArray[np.bool_]:
         """Whether cells are equal, or differ by no more than printing or rounding would make them."""
         same = a == b
@@ -99,6 +100,7 @@ class Field:
             same[near] = np.abs(a[near] - b[near]) <= self._tolerance(a[near], b[near])
         return same
 
+    @np.errstate(over="ignore", invalid="ignore")
     def chance(self, a: Floats, b: Floats) -> Floats:
         """For cells that agree, the chance that an unrelated row would agree as well."""
         width = np.zeros(len(a))
@@ -137,6 +139,16 @@ def least(values: NDArray, units: Rows) -> NDArray:
     found[units] = values
     np.minimum.at(found, units, values)
     return found
+
+
+def connected(first: Rows, second: Rows) -> Rows:
+    """Numbers from 0 that rows share if a chain of equal `first` or `second` numbers links them."""
+    from scipy.sparse import coo_array, csgraph  # Slow to import, and few tables need it.
+
+    offset = first.max() + 1
+    size = offset + second.max() + 1
+    links = coo_array((np.ones(len(first), bool), (first, offset + second)), shape=(size, size))
+    return pd.factorize(csgraph.connected_components(links, directed=False)[1][first])[0]
 
 
 def _middle_half(ordered: Floats) -> float:

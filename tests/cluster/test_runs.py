@@ -117,3 +117,16 @@ def test_the_files_of_a_killed_process_are_removed_and_those_of_a_live_one_kept(
     (left := tmp_path / "left").mkdir()
     first, second = Scratch(tmp_path), Scratch(tmp_path)
     assert (left.exists(), first.path.exists(), second.path.exists()) == (False, True, True)
+
+
+def test_groups_copies_and_a_renumbered_export_keep_their_sides_in_parts(shop, here):
+    records = customers(300)
+    frame = pd.concat(records.assign(site=records.index // 3 + 100 * copy) for copy in range(2))
+    shop.set_study(scheduler=here, group="site")
+    tested = []
+    for export in (frame, frame.sort_values("height").assign(site=lambda rows: pd.factorize(rows.site)[0])):
+        shop.set_table(export.assign(row=range(600)))
+        split = shop.make("raw", "split").value("split")
+        assert not set(split.train.frame["income"]) & set(split.test.frame["income"])
+        tested.append(set(split.test.frame["income"]))
+    assert tested[0] == tested[1]
