@@ -125,7 +125,7 @@ def filled_mean(values: Values, means: list[float], heap_ratio: float) -> list[f
         at = values.ordered.searchsorted(mean)
         for value in values.ordered[max(0, at - 1) : at + 1].tolist():
             heaped = value != 0 and values.is_heap(value, heap_ratio)
-            if heaped and abs(value - mean) <= MEAN_TOLERANCE * values.ordered.std():
+            if heaped and abs(value - mean) <= MEAN_TOLERANCE * values.ordered.std() < np.inf:
                 # Where many round numbers are heaped, one of them may lie at the mean by chance.
                 distinct, counts = np.unique(values.ordered, return_counts=True)
                 if (

@@ -24,7 +24,8 @@ def run_checks(checks: Iterable[Check], evidence: Any, split: Split) -> list[Fin
 def run_check(check: Check, evidence: Any, split: Split) -> Finding:
     known: dict[str, Any] = {"name": check.name, "stage": check.stage, "measure": check.measure}
     try:
-        with progress.doing(f"checking {check.name}"):
+        # A cell of 1e300 overflows a square. That cell is for `outliers` to report, not for NumPy.
+        with progress.doing(f"checking {check.name}"), np.errstate(all="ignore"):
             outcome = check.judge(evidence, **split.study.thresholds.get(check.name, {}))
         return Finding(**known, **_verdict(check, outcome, split), details=dict(outcome.details))
     except NotApplicable as reason:

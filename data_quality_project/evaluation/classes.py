@@ -7,7 +7,7 @@ from ..splitting.sides import Positions
 from .baseline import class_shares
 from .intervals import wilson
 from .predictions import Predictions
-from .results import Calibration, CalibrationBin, ClassResult
+from .results import Calibration, CalibrationBin, ClassResult, Interval
 
 MOST_BINS = 10
 ROWS_PER_BIN = 25
@@ -15,8 +15,11 @@ SIMULATIONS = 4000
 NOISE_QUANTILE = 0.999
 
 
-def class_results(predictions: Predictions, known: pd.Series) -> list[ClassResult]:
-    """`known` holds the training targets."""
+def class_results(
+    predictions: Predictions, known: pd.Series, units: Positions | None = None
+) -> list[ClassResult]:
+    """`known` holds the training targets. Rows that share one of `units` are not independent."""
+    units = np.arange(len(predictions)) if units is None else units
     confusion, shares = predictions.confusion, class_shares(known, predictions.classes)
     counts = zip(confusion.diagonal(), confusion.sum(1), confusion.sum(0), strict=True)
     return [
@@ -25,11 +28,22 @@ def class_results(predictions: Predictions, known: pd.Series) -> list[ClassResul
             rows=rows,
             train_share=share,
             recall=right / rows if rows else None,
-            recall_interval=wilson(right / rows, rows) if rows else None,
+            recall_interval=_recall_interval(predictions, place, units) if rows else None,
             precision=right / given if given else None,
         )
-        for label, share, (right, rows, given) in zip(predictions.classes, shares, counts, strict=True)
+        for place, (label, share, (right, rows, given)) in enumerate(
+            zip(predictions.classes, shares, counts, strict=True)
+        )
     ]
+
+
+def _recall_interval(predictions: Predictions, place: int, units: Positions) -> Interval:
+    """Wilson's, on as many independent rows as the class's rows are worth."""
+    rows = np.flatnonzero(predictions.actual == place)
+    found, own = predictions.predicted[rows] == place, pd.factorize(units[rows])[0]
+    if found.all() or not found.any():  # Nothing shows that rows of a unit ever differ.
+        return wilson(found.mean(), own.max() + 1)
+    return wilson(found.mean(), len(rows) / _dependence(found - found.mean(), own) ** 2)
 
 
 def calibration_of(predictions: Predictions, units: Positions) -> Calibration:

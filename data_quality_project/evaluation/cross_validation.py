@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from ..fitting.chain import Choice, Provenance, candidates
 from ..splitting.folds import Fold, folds
 from ..splitting.sides import Train, require_train
+from ..splitting.usable import require_scorable
 from .metrics import metric_for
 from .sampling import sampled
 from .trial import BLEND, FoldScores, Trial
@@ -41,6 +42,7 @@ class CrossValidation(BaseModel):
 def cross_validate(train: Train) -> CrossValidation:
     """Refit the whole chain in each fold, and choose the candidate that scores best."""
     metric = metric_for(require_train(train).study, train.schema.task)
+    require_scorable(train)
     sample, models = sampled(train, MOST_ROWS, MOST_CELLS), candidates(train)
     large = len(sample) > LARGE_ROWS or len(sample) * len(sample.features) > LARGE_CELLS
     made = folds(sample, FOLDS_WHEN_LARGE if large else FOLDS)

@@ -9,6 +9,7 @@ from ..errors import InputError, LeakageError
 from ..fitting.chain import Chain, Provenance
 from ..splitting.sampling import sample_rows
 from ..splitting.sides import Holdout, Side, Split, Train
+from ..splitting.usable import require_scorable
 from .baseline import guess
 from .classes import calibration_of, class_results
 from .cross_validation import CrossValidation
@@ -33,6 +34,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
     if the test rows can give no meaningful score.
     """
     _require_one_split(chain, split, cross_validation)
+    require_scorable(split.test)
     metric, train = metric_for(split.study, split.schema.task), split.train
     everything, rows = predict(chain, split.test), np.flatnonzero(split.fresh)
     predictions, fresh = everything[rows], Holdout(split.test.frame.take(rows), split.schema, split.study)
@@ -121,7 +123,7 @@ def _train_score(chain: Chain, train: Train, test: Side) -> float | None:
 
 def _by_class(predictions: Predictions, split: Split, units: np.ndarray) -> dict[str, Any]:
     return {
-        "classes": class_results(predictions, split.train.y),
+        "classes": class_results(predictions, split.train.y, units),
         "confusion": predictions.confusion.tolist(),
         "calibration": calibration_of(predictions, units),
     }

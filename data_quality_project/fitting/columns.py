@@ -33,8 +33,12 @@ def with_matrix(X: pd.DataFrame, names: list[str], values: Matrix) -> pd.DataFra
 
 def quantiles(values: Matrix, shares: Sequence[float]) -> Matrix:
     """`np.nanquantile` down the columns, in one sort and with no loop over them. NaN for a blank column."""
-    ordered = np.sort(values, axis=0)
-    places = np.outer(shares, np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0))
+    return sorted_quantiles(np.sort(values, axis=0), shares)
+
+
+def sorted_quantiles(ordered: Matrix, shares: Sequence[float]) -> Matrix:
+    """`quantiles` of columns that are sorted already."""
+    places = np.outer(shares, np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0))
     below = np.take_along_axis(ordered, np.floor(places).astype(np.intp), axis=0)
     above = np.take_along_axis(ordered, np.ceil(places).astype(np.intp), axis=0)
     return below + (above - below) * (places % 1)

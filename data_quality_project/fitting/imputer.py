@@ -1,5 +1,6 @@
 """Treating missing values."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..tables.fingerprints import Hashes, mix, row_hashes
-from .columns import matrix, of_kind, picked, quantiles, unused, with_matrix
+from .columns import LARGEST, of_kind, picked, sorted_quantiles, unused, with_matrix
 from .custom import is_estimator, label
+from .extremes import Extremes
 from .regression_fill import RegressionFill
 from .rows import Rows
 from .treatment import SUMMARY_ROWS, Treatment, require_overrides_among, seeded
@@ -16,14 +18,21 @@ from .treatment import SUMMARY_ROWS, Treatment, require_overrides_among, seeded
 BY_REGRESSION = ("regression", "stochastic", "multiple")
 BY_CONSTANT = ("median", "mean", "most_frequent", "complete_cases")
 FOR_ANY_KIND = ("most_frequent", "complete_cases")
+ENDS = {-1: "low", 1: "high"}
 
 
 class Imputer(Treatment):
     """Fills numbers and dates, and drops columns that are blank in training.
 
     A gap in a category or text is left for the encoder, as a value of its own, unless the method is
-    `most_frequent` or `complete_cases`.
+    `most_frequent` or `complete_cases`. Numbers that dwarf their column are first drawn in, here because no
+    mean, regression or scale may be learned before that.
     """
+
+    extremes_: Extremes | None = None
+    """None if the training rows had none."""
+    marked_ends_: Sequence[list[int]] = ()
+    """For each indicator of extremes, its place in `numbers_` and its end: -1 or 1."""
 
     def fit(self, rows: Rows) -> Self:
         options, missing = rows.study.impute, rows.X.isna().sum()
@@ -47,23 +56,35 @@ class Imputer(Treatment):
         }
         marked = {*self.numbers_, *self.dates_, *self.words_} - set(self.required_)
         self.marked_ = [name for name in gappy if name in marked and options.indicators]
-        self.marks_ = unused([f"{name} (missing)" for name in self.marked_], rows.X.columns)
+        marks = [f"{name} (missing)" for name in self.marked_]
+        marks += [f"{self.numbers_[n]} (extremely {ENDS[end]})" for n, end in self.marked_ends_]
+        self.marks_ = unused(marks, rows.X.columns)
         return self
 
     def _fit_numbers(self, X: pd.DataFrame, rows: Rows) -> None:
         options = rows.study.impute
         self.numbers_, self.seed_ = of_kind(X, "f"), rows.seed
         self.methods_ = np.array([options.method_for(name) for name in self.numbers_], str)
-        values = matrix(X, self.numbers_)
-        self.fills_ = quantiles(values, [0.5])[0]
+        values = X[self.numbers_].to_numpy(np.float64, copy=True)
+        ordered = np.sort(values, axis=0)
+        self.extremes_ = Extremes.of(ordered)
+        if self.extremes_:
+            if options.indicators:
+                ends = self.extremes_.ends(values)
+                self.marked_ends_ = [
+                    [n, end] for n in self.extremes_.columns_ for end in ENDS if end in ends[:, n]
+                ]
+            self.extremes_.draw_in(values)
+            self.extremes_.draw_in(ordered)
+        self.fills_ = sorted_quantiles(ordered, [0.5])[0]
         by_mean = self.methods_ == "mean"
         self.fills_[by_mean] = np.nanmean(values[:, by_mean], axis=0)
         for n in np.flatnonzero(self.methods_ == "most_frequent"):
-            self.fills_[n] = X[self.numbers_[n]].mode().iloc[0]
+            self.fills_[n] = pd.Series(values[:, n]).mode().iloc[0]
         self.draws_ = options.draws if np.isnan(values[:, self.methods_ == "multiple"]).any() else 1
         self.regression_ = self.custom_ = None
         if is_estimator(options.method) and self.numbers_:
-            self.custom_ = seeded(options.method, rows.seed).fit(values)
+            self.custom_ = seeded(options.method, rows.seed).fit(values.clip(-LARGEST, LARGEST))
         if len(regressed := np.flatnonzero(np.isin(self.methods_, BY_REGRESSION))):
             rng = np.random.default_rng(rows.seed)
             self.regression_ = RegressionFill().fit(values, regressed, self.draws_, rng)
@@ -86,15 +107,21 @@ class Imputer(Treatment):
 
     def _filled(self, X: pd.DataFrame, draw: int, keys: Hashes, noisy: tuple[str, ...]) -> pd.DataFrame:
         marks = X[self.marked_].isna().to_numpy(np.float64)
-        values = matrix(X, self.numbers_)
+        values = X[self.numbers_].to_numpy(np.float64, copy=True)
+        if self.extremes_:
+            ends = self.extremes_.ends(values)
+            marks = np.column_stack([marks, *(ends[:, n] == end for n, end in self.marked_ends_)])
+            self.extremes_.draw_in(values)
         if self.custom_ is not None:
-            filled = np.asarray(self.custom_.transform(values.copy()))[:, : len(self.numbers_)]
+            filled = np.asarray(self.custom_.transform(values.clip(-LARGEST, LARGEST)))[
+                :, : len(self.numbers_)
+            ]
             np.copyto(values, filled, where=self.methods_ == label(self.custom_))
         if self.regression_:
             self.regression_.fill(
                 values, draw, mix(keys) + np.uint64(self.seed_), np.isin(self.methods_, noisy)
             )
-        np.copyto(values, self.fills_, where=np.isnan(values))
+        np.copyto(values, self.fills_, where=~np.isfinite(values))
         X = with_matrix(X.drop(columns=self.blank_), self.numbers_, values)
         for name, date in self.dates_.items():
             X[name] = X[name].fillna(pd.Timestamp(date))
@@ -103,7 +130,8 @@ class Imputer(Treatment):
         return with_matrix(X, self.marks_, marks) if self.marks_ else X
 
     def made_from(self) -> dict[str, list[str]]:
-        return {mark: [name] for mark, name in zip(self.marks_, self.marked_, strict=True)}
+        sources = [*self.marked_, *(self.numbers_[n] for n, _ in self.marked_ends_)]
+        return {mark: [name] for mark, name in zip(self.marks_, sources, strict=True)}
 
     def summary(self, before: Rows, after: Rows) -> dict[str, Any]:
         constant = np.isin(self.methods_, BY_CONSTANT)
@@ -121,7 +149,12 @@ class Imputer(Treatment):
             {"column": name, "missing": int(count), "fill": fills.get(name, "a value of its own")}
             for name, count in missing[missing > 0].nlargest(SUMMARY_ROWS).items()
         ]
-        return {"method": str(before.study.impute), "missing cells": int(missing.sum()), "fills": table}
+        summary = {"method": str(before.study.impute), "missing cells": int(missing.sum()), "fills": table}
+        if self.extremes_:
+            summary["extreme values drawn in"] = ", ".join(
+                self.numbers_[n] for n in self.extremes_.columns_[:SUMMARY_ROWS]
+            )
+        return summary
 
 
 def _typical(dates: pd.Series, method: str) -> str:

@@ -7,12 +7,13 @@ import pandas as pd
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from ..errors import InputError
-from .columns import Matrix, are_flags, of_kind, unused
+from .columns import LARGEST, Matrix, are_flags, of_kind, unused
 from .custom import label
 from .encoders.categories import OneHot, Ordinal, TargetMean
 from .encoders.dates import DateParts
 from .encoders.encoder import Encoder
 from .encoders.text import Words
+from .precision import Rebasing
 from .rows import Rows
 from .treatment import SUMMARY_ROWS, Treatment, require_overrides_among, seeded
 
@@ -29,6 +30,9 @@ SINGLE_PRECISION_CELLS = 10_000_000
 
 class Scaler(Treatment):
     """Columns of only 0 and 1 stay as they are: stretched, a rare flag would outweigh everything else."""
+
+    rebasing_: Rebasing | None = None
+    """None if single precision can hold every column as it is."""
 
     def fit(self, rows: Rows) -> Self:
         return self.fit_treat(rows)[0]
@@ -50,9 +54,13 @@ class Scaler(Treatment):
         self.names_ = [*self.numbers_, *names] or ["(constant)"]
         self.single_ = len(X) * len(self.names_) > SINGLE_PRECISION_CELLS
 
+        self.rebasing_ = None
         blocks = self._blocks(X, rows)
         self.scaled_ = ~np.concatenate([are_flags(block) for block in blocks])
         scale = SCALERS[rows.study.scale] if isinstance(rows.study.scale, str) else rows.study.scale
+        # The user's own scaler may need the true origin, as a logarithm does.
+        self.rebasing_ = Rebasing.of(blocks, may_shift=isinstance(rows.study.scale, str))
+        blocks = self._rebased(blocks)
         self.scaler_ = None
         if scale is not None and self.scaled_.any():
             self.scaler_ = seeded(scale, rows.seed).fit(self._to_scale(blocks))
@@ -68,13 +76,17 @@ class Scaler(Treatment):
         blocks = [X[self.numbers_].to_numpy(np.float64)]
         for name, encoder in zip(self.encoded_, self.encoders_, strict=True):
             blocks.append(encoder.transform(X[name]) if rows is None else encoder.treat(X[name], rows))
-        return blocks if self.numbers_ or self.sources_ else [np.zeros((len(X), 1))]
+        return self._rebased(blocks) if self.numbers_ or self.sources_ else [np.zeros((len(X), 1))]
+
+    def _rebased(self, blocks: list[Matrix]) -> list[Matrix]:
+        return self.rebasing_.applied(blocks) if self.rebasing_ else blocks
 
     def _to_scale(self, blocks: list[Matrix]) -> Matrix:
         wanted = np.split(self.scaled_, np.cumsum([block.shape[1] for block in blocks])[:-1])
-        return np.hstack(
+        values = np.hstack(
             [block[:, keep] for block, keep in zip(blocks, wanted, strict=True)], dtype=np.float64
         )
+        return values.clip(-LARGEST, LARGEST, out=values)
 
     def _assembled(self, blocks: list[Matrix], index: pd.Index) -> pd.DataFrame:
         values = np.empty((len(index), len(self.names_)), np.float32 if self.single_ else np.float64, "F")

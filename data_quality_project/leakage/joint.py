@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from ..fitting.extremes import Extremes
 from ..tables.matching import Floats
 from .formulas import Formula, promising_formulas
 from .sample import Leak, Limits, Sample, is_peer
@@ -20,6 +21,8 @@ def joint_leaks(sample: Sample, limits: Limits, known: Collection[str]) -> list[
     if len(names) < 2:
         return []
     table = np.array([sample.values[name] for name in names]).T
+    if extremes := Extremes.of(np.sort(table, axis=0)):  # One such cell would decide every correlation.
+        table[extremes.ends(table) != 0] = np.nan
     found: list[Leak] = []
     for formula in promising_formulas(table, sample.target):
         rivals = [leak for leak in found if {names[c] for c in formula.columns} & set(leak.columns)]

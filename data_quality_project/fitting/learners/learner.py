@@ -12,11 +12,15 @@ from sklearn.utils.validation import has_fit_parameter
 from ...errors import InputError
 from ..columns import Matrix
 from ..custom import label
+from ..precision import origins_and_units
 from ..rows import Rows
 from ..treatment import Compact
 
 
 class Learner(Compact):
+    origin_, unit_ = 0.0, 1.0
+    """What a numeric target was measured from and in, for fitting."""
+
     def __init__(self, estimator: Any = None) -> None:
         self.estimator = estimator
 
@@ -27,14 +31,18 @@ class Learner(Compact):
             raise InputError(
                 f"model: {label(self.estimator)} does not suit a {task} task. Change it, or `task`."
             )
-        self.estimator.fit(self._inputs(rows.X), rows.y, **self._weights(rows))
+        y = rows.y
+        if not rows.classes and isinstance(rows.study.model, str):  # The user's own may need the true values.
+            self.origin_, self.unit_ = (float(each[0]) for each in origins_and_units(y[:, None]))
+            y = (y - self.origin_) / self.unit_
+        self.estimator.fit(self._inputs(rows.X), y, **self._weights(rows))
         return self
 
     def output(self, X: pd.DataFrame) -> Matrix:
         """A prediction for each row, or a probability for each row and each of the training classes."""
         inputs = self._inputs(X)
         if not self.class_count_:
-            return np.ravel(self.estimator.predict(inputs)).astype(np.float64)
+            return np.ravel(self.estimator.predict(inputs)).astype(np.float64) * self.unit_ + self.origin_
         probabilities = np.zeros((len(X), self.class_count_))
         if hasattr(self.estimator, "predict_proba"):
             probabilities[:, self.estimator.classes_] = self.estimator.predict_proba(inputs)
