@@ -1,6 +1,7 @@
 """Splitting a study's table in keeping with its earlier splits."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from filelock import FileLock
@@ -53,15 +54,21 @@ def _continued(store: Store, raw: Raw, raw_key: str | None = None) -> tuple[Spli
     with store.transaction() as journal:
         ledger = read_ledger(journal, study)
     fitted, last = (_latest(store, study, asset) for asset in ("cross_validation", "split"))
-    unchanged = last is not None and last["raw"] == raw_key
-    wanted = {} if study.test or (unchanged and not study.time) else {"fitted": fitted, "last": last}
-    lineages = {lineage["split"]: lineage for lineage in wanted.values() if lineage}
-    earlier = {key: stored_split(store, each, scheduler=study.scheduler) for key, each in lineages.items()}
-    split, updated = make_split(raw, ledger, list(earlier.values()))
+
+    @cache
+    def load(raw: str, split: str) -> Split:
+        return stored_split(store, {"raw": raw, "split": split}, scheduler=study.scheduler)
+
+    def earlier() -> list[Split]:
+        if last and last["raw"] == raw_key and not study.time:  # The ledger has every row of this table.
+            return []
+        return list(dict.fromkeys(load(each["raw"], each["split"]) for each in (fitted, last) if each))
+
+    split, updated = make_split(raw, ledger, earlier)
     split = replace(split, earlier_boundary=ledger.boundary)
     if split.method == "time" and fitted and fitted["raw"] != raw_key:
         rows = stacked(split.train.frame, split.test.frame)
-        was = sides_in(earlier[fitted["split"]], rows, changed=[str(study.time)])
+        was = sides_in(load(fitted["raw"], fitted["split"]), rows, changed=[str(study.time)])
         split = replace(split, trained_before=np.flatnonzero(was[len(split.train) :] == TRAIN))
     return split, updated
 

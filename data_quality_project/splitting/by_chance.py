@@ -1,7 +1,5 @@
 """The random and group splits: stratified, blind to row order, and stable as the table grows."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from ..tables.copies import identifiers
 from ..tables.fingerprints import MISSING, Hashes, column_hashes, mix, numbered_ties, repeated, row_hashes
 from ..tables.matching import least
 from ..tables.schema import Schema
-from .ledger import Ledger
+from .ledger import Earlier, Ledger
 from .recognition import sides_in
 from .sides import Positions, Split
 from .strata import NEW, TEST, Marks, dealt, strata
@@ -28,7 +26,7 @@ def split_by_chance(
     study: Study,
     ledger: Ledger,
     records: Positions | None,
-    earlier: Sequence[Split] = (),
+    earlier: Earlier,
 ) -> tuple[NDArray[np.bool_], Ledger]:
     """Which rows are test rows. A unit is dealt whole: the rows of one key, such as a group, and the copies
     that `records` numbers. A row of the `earlier` splits keeps its side even if its key has changed."""
@@ -39,8 +37,10 @@ def split_by_chance(
         known = _recalled(ledger, keys if ledger.columns == columns else _keys(frame, ledger.columns, study))
     kept = ledger.in_test if ledger.columns == columns else Ledger().in_test
     unseen = (known == NEW) | (ledger.columns != columns)
-    if earlier:
-        found = _recognised(frame, keys, earlier)
+    by_name = ledger.columns == [study.group or study.id]
+    all_still_here = not by_name and 0 < len(ledger.in_test) == np.count_nonzero(known != NEW)
+    if not all_still_here and (splits := earlier()):
+        found = _recognised(frame, keys, splits)
         wrong = (found != NEW) & (known != NEW) & (found != known)
         if wrong.mean() > RENUMBERED:
             known[:], unseen[:], kept = NEW, True, kept.iloc[:0]
@@ -86,7 +86,7 @@ def _without_identifiers(keys: Hashes, frame: Frame, schema: Schema, study: Stud
     return numbered_ties(content)
 
 
-def _recognised(frame: Frame, keys: Hashes, earlier: Sequence[Split]) -> Marks:
+def _recognised(frame: Frame, keys: Hashes, earlier: list[Split]) -> Marks:
     """Each row's side in the last split that has it. A key with a row that was trained on is for training."""
     found: Marks = np.full(len(frame), NEW, np.int8)
     for split in earlier:

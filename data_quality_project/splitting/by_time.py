@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..study import Study
 from ..tables.schema import Schema
 from .jumps import jumps
-from .sides import Split
+from .ledger import Earlier
 from .usable import FEWEST_ROWS
 
 KNOWN_GROUP = "group already in training"
@@ -49,10 +49,10 @@ def gap_width(schema: Schema, study: Study) -> float:
     return width
 
 
-def boundary(times: NDArray[np.float64], study: Study, earlier: float | None, last: Split | None) -> float:
+def boundary(times: NDArray[np.float64], study: Study, remembered: float | None, earlier: Earlier) -> float:
     """The first instant of the test rows. It is a value, so rows that tie fall on one side.
 
-    It stays at `earlier` or later, while that leaves half the wanted test rows, or as many as the `last`
+    It stays at `remembered` or later, while that leaves half the wanted test rows, or as many as the last
     split had. Otherwise the rows that set it have been redated or withdrawn, and it starts again.
     """
     values, counts = np.unique(times[~np.isnan(times)], return_counts=True)
@@ -60,12 +60,12 @@ def boundary(times: NDArray[np.float64], study: Study, earlier: float | None, la
         raise InputError(f"time: {study.time!r} needs at least two different values to split on.")
     before = counts.cumsum()[:-1] / counts.sum()
     found = float(values[1 + np.abs(before - (1 - study.split.test_size)).argmin()])
-    if earlier is None or earlier <= found:
+    if remembered is None or remembered <= found:
         return found
     enough = (times >= found).sum() / 2
-    if last:
+    for last in earlier()[-1:]:
         enough = min(enough, max(len(last.test) + last.left_out.get(KNOWN_GROUP, 0), FEWEST_ROWS))
-    return earlier if (times >= earlier).sum() >= enough else found
+    return remembered if (times >= remembered).sum() >= enough else found
 
 
 def is_credible(start: float, times: NDArray[np.float64], study: Study) -> bool:

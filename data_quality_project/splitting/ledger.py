@@ -1,5 +1,6 @@
 """What earlier splits of a study decided, so that no row changes side as the table grows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,6 +8,10 @@ import pandas as pd
 
 from ..settings import digest
 from ..study import Study
+from .sides import Split
+
+Earlier = Callable[[], list[Split]]
+"""Loads some earlier splits that were made under a ledger, oldest first. That is slow, and seldom needed."""
 
 
 @dataclass(frozen=True)

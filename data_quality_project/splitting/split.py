@@ -1,6 +1,5 @@
 """From a study's typed tables to its two sides."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,14 +14,14 @@ from ..tables.raw import Raw
 from ..tables.schema import Schema, Table
 from .by_chance import split_by_chance
 from .by_time import KNOWN_GROUP, boundary, gap_width, instants, is_credible
-from .ledger import Ledger
+from .ledger import Earlier, Ledger
 from .sides import Split, sides
 from .usable import require_usable
 
 
 @progress.doing("choosing the test rows")
-def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Sequence[Split] = ()) -> tuple[Split, Ledger]:
-    """The split, and `ledger` brought up to date with it. `earlier` are splits under it, oldest first."""
+def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list) -> tuple[Split, Ledger]:
+    """The split, and `ledger` brought up to date with it."""
     study, schema, ledger = raw.study, raw.schema, ledger or Ledger()
     left_out: dict[str, int] = {}
 
@@ -48,7 +47,7 @@ def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Sequence[Split] 
         method = "time"
         frame = _in_fixed_order(keep(frame, ~gaps_in(frame, study.time), "no time"), study)
         times = instants(frame, study)
-        start = boundary(times, study, ledger.boundary, earlier[-1] if earlier else None)
+        start = boundary(times, study, ledger.boundary, earlier)
         if is_credible(start, times, study):
             ledger = Ledger(boundary=start)
         past = times < start
