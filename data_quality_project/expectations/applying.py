@@ -1,22 +1,21 @@
 """Applying the study file's expectations to each table that the study read."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 
+import numpy as np
 import pandas as pd
 
-from ..cluster.frames import gap_counts, gathered, stacked
+from ..cluster.frames import Frame, gap_counts, stacked
 from ..errors import InputError
 from ..splitting.sides import Side
 from ..tables.profile import Profile
 from ..tables.schema import Notes, Schema
 from .by_parts import combined, verdict_on
-from .forms import TYPE_RULES, presented, type_verdict
-from .rule import Rule, Verdict
+from .forms import presented, type_verdict
+from .rule import Rule, Trait, Verdict
 
-DEPENDS_ON_SIZE = re.compile("row_count|column_sum|unique_value|contain_set|equal_set")
 FEWEST_FOR_A_SUMMARY = 30
 """The mean of a smaller batch, or the like, is too noisy to stop a run on."""
 
@@ -45,13 +44,9 @@ def subjects(profile: Profile) -> list[Subject]:
 
 def judge(profile: Profile, rules: list[Rule]) -> Iterator[tuple[Rule, Subject, Verdict]]:
     """Raises `InputError` if a rule cannot be applied."""
-    if not rules:
-        return
-    from . import library
-
     for subject in subjects(profile):
         for rule in rules:
-            if _applies(rule, subject, profile, library.judges_each_row(rule.type)):
+            if _applies(rule, subject, profile):
                 try:
                     verdict = _verdict(rule, subject, profile)
                 except ValueError as error:
@@ -70,23 +65,22 @@ def _optional(profile: Profile) -> set[str]:
     return {*study.ignore, *study.unavailable, *([study.target] if profile.is_batch else [])}
 
 
-def _applies(rule: Rule, subject: Subject, profile: Profile, by_row: bool) -> bool:
+def _applies(rule: Rule, subject: Subject, profile: Profile) -> bool:
     if subject.is_source:
         return True
-    if DEPENDS_ON_SIZE.search(rule.type):
+    if rule.has(Trait.DEPENDS_ON_SIZE):
         return False
     if rule.concerns_table:
         return True
     optional = _optional(profile).intersection(rule.columns)
     rows = min(profile.test[name].present for name in rule.columns)
-    if "null" in rule.type and not optional:
+    if rule.has(Trait.ON_MISSING) and not optional:
         rows = len(profile.split.test)
     if not profile.is_batch:
         return rows > 0
-    if "null" in rule.type and optional:
+    if rule.has(Trait.ON_MISSING) and optional:
         return False
-    by_value = by_row or rule.type in (*TYPE_RULES, "expect_column_distinct_values_to_be_in_set")
-    return rows >= (1 if by_value else FEWEST_FOR_A_SUMMARY)
+    return rows >= (1 if rule.has(Trait.JUDGES_ONE_ROW) else FEWEST_FOR_A_SUMMARY)
 
 
 def _verdict(rule: Rule, subject: Subject, profile: Profile) -> Verdict:
@@ -94,7 +88,7 @@ def _verdict(rule: Rule, subject: Subject, profile: Profile) -> Verdict:
 
     schema, notes = profile.schema, subject.notes
     if rule.concerns_table:
-        rows = notes.rows if "row_count" in rule.type else 0
+        rows = notes.rows if rule.has(Trait.ON_ROW_COUNT) else 0
         columns = [] if rows else [*schema.columns, *notes.extra]
         return library.validate(rule, pd.DataFrame(False, range(rows), columns or ["row"]))
     first, optional = (
@@ -102,18 +96,32 @@ def _verdict(rule: Rule, subject: Subject, profile: Profile) -> Verdict:
         list(_optional(profile).intersection(rule.columns) if profile.is_batch else ()),
     )
     frame = reduce(stacked, (side.frame[rule.columns] for side in subject.sides))
-    if rule.type in TYPE_RULES:
+    if rule.has(Trait.ON_TYPE):
         unreadable = list(notes.unreadable.get(first, {}))
         return verdict_on(frame, rule, lambda part: type_verdict(rule, part[first], schema, unreadable))
-    gaps = gap_counts(frame)
-    if "null" not in rule.type:
-        if (gaps == len(frame)).any():
-            return Verdict(held=False, observed="no values at all")
-        return verdict_on(frame, rule, lambda part: validated(rule, schema, part.dropna(subset=optional)))
+    if rule.has(Trait.ON_MISSING):
+        return _verdict_on_missing(rule, frame, schema, notes)
+    if (gap_counts(frame) == len(frame)).any():
+        return Verdict(held=False, observed="no values at all")
+    return verdict_on(frame, rule, lambda part: validated(rule, schema, part.dropna(subset=optional)))
+
+
+def _verdict_on_missing(rule: Rule, frame: Frame, schema: Schema, notes: Notes) -> Verdict:
+    """Rows without a target or a time are on neither side, but they count, so blanks and zeros stand in."""
+    from . import library
+
+    [name] = rule.columns
+
+    def on_stand_ins(rows: int, missing: int) -> Verdict:
+        cells = np.where(np.arange(rows) < missing, np.nan, 0.0)
+        return library.validate(rule, pd.DataFrame({name: cells}, range(-rows, 0)))
+
+    missing = notes.missing.get(name, 0)
+    if not rule.has(Trait.ROW_BY_ROW):
+        return on_stand_ins(notes.rows, missing)
     verdicts = [verdict_on(frame, rule, partial(validated, rule, schema))]
-    # Rows without a target or a time are on neither side, but their gaps count.
-    if (lost := notes.missing.get(first, 0) - int(gaps[first])) > 0:
-        verdicts.append(validated(rule, schema, gathered(frame.take([0])).reindex(range(-lost, 0))))
+    if notes.rows > len(frame):
+        verdicts.append(on_stand_ins(notes.rows - len(frame), missing - int(gap_counts(frame)[name])))
     return combined(rule, verdicts)
 
 

@@ -1,18 +1,13 @@
 """Applying a rule to a frame: part by part if each row stands alone, and else to its columns whole."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
 
 from ..cluster.frames import Frame, by_parts, gathered
-from .rule import Rule, Verdict
+from .rule import Rule, Trait, Verdict
 
-ROW_BY_ROW = re.compile(
-    "_null$|column_values_to_be_between|value_lengths|values_to_(not_)?be_in_set|regex|json|strftime"
-    "|pair_values|multicolumn|within_record|of_type|type_list|parseable"
-)
 LIBRARY_BYTES = 300 * 2**20
 """What importing Great Expectations, and its work on one part, add to a worker."""
 
@@ -20,7 +15,7 @@ LIBRARY_BYTES = 300 * 2**20
 def verdict_on(frame: Frame, rule: Rule, judge: Callable[[pd.DataFrame], Verdict]) -> Verdict:
     """`judge` is given the rule's columns, in the order of the source."""
     frame = frame[rule.columns]
-    if not ROW_BY_ROW.search(rule.type):
+    if not rule.has(Trait.ROW_BY_ROW):
         return judge(gathered(frame).sort_index())
     return combined(rule, list(by_parts(frame, lambda part: judge(part.sort_index()), LIBRARY_BYTES)))
 

@@ -10,10 +10,9 @@ from ..errors import InputError, suggestion
 from ..settings import renamer
 from ..study import Expectation, Study
 from ..tables.schema import Schema
-from .forms import TYPE_RULES, family_of, form_of
-from .rule import COLUMN_ARGUMENTS, Rule
+from .forms import family_of, form_of
+from .rule import COLUMN_ARGUMENTS, Rule, Trait
 
-NEEDS_SQL = ("like_pattern", "query", "other_table", "unexpected_rows")
 RUNS_CODE = ("row_condition", "condition_parser")
 INTERNAL = (
     "id",
@@ -24,7 +23,6 @@ INTERNAL = (
     "windows",
     "library_metadata",
 )
-BOUNDS_ARE_VALUES = ("_values_to_be_between", "_min_to_be_between", "_max_to_be_between")
 
 
 def declared_rules(study: Study, schema: Schema) -> list[Rule]:
@@ -43,7 +41,7 @@ def declared_rules(study: Study, schema: Schema) -> list[Rule]:
 def _rule(entry: Expectation, schema: Schema) -> Rule:
     from . import library
 
-    usable = [name for name in library.known_types() if not any(word in name for word in NEEDS_SQL)]
+    usable = [name for name in library.known_types() if not Rule(name, {}).has(Trait.NEEDS_DATABASE)]
     if entry.type not in usable:
         why = "needs a database" if entry.type in library.known_types() else "is not an expectation"
         raise ValueError(f"{entry.type!r} {why}.{suggestion(entry.type, usable)}")
@@ -60,7 +58,7 @@ def _rule(entry: Expectation, schema: Schema) -> Rule:
             )
     rule = _with_typed_values(_with_real_columns(Rule(entry.type, arguments), schema), schema)
     library.built(rule)
-    if rule.type in TYPE_RULES:
+    if rule.has(Trait.ON_TYPE):
         family_of(rule)
     return rule
 
@@ -91,7 +89,7 @@ def _with_typed_values(rule: Rule, schema: Schema) -> Rule:
     if rule.concerns_table or not rule.columns:
         return rule
     read = [_reader(rule, name, schema) for name in rule.columns]
-    keys = ["value_set", *(("min_value", "max_value") if rule.type.endswith(BOUNDS_ARE_VALUES) else ())]
+    keys = ["value_set", *(("min_value", "max_value") if rule.has(Trait.BOUNDS_ARE_VALUES) else ())]
     for key in keys & arguments.keys():
         arguments[key] = _each(arguments[key], read[0])
     if isinstance(pairs := arguments.get("value_pairs_set"), list):

@@ -8,18 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..tables.schema import Schema
-from .rule import Rule, Verdict
+from .rule import Rule, Trait, Verdict
 
 Form = Literal["number", "date", "text"]
 
-ON_TEXT = re.compile("regex|value_lengths|json|strftime")
-ON_NUMBERS = re.compile("mean|median|stdev|sum|quantile|z_scores|outliers")
-TYPE_RULES = (
-    "expect_column_values_to_be_of_type",
-    "expect_column_values_to_be_in_type_list",
-    "expect_column_type_to_be",
-    "expect_column_values_to_be_dateutil_parseable",
-)
 FAMILIES = {
     "integer": "u?int|bigint|smallint",
     "number": "float|double|number|numeric|decimal|real",
@@ -32,7 +24,7 @@ FAMILIES = {
 def form_of(rule: Rule, name: str, schema: Schema) -> Form:
     """Raises `ValueError` where the rule concerns spelling that typing has done away with."""
     kind = schema.kind(name)
-    if ON_TEXT.search(rule.type):
+    if rule.has(Trait.ON_TEXT):
         if kind in ("date", "boolean"):
             raise ValueError(
                 f"{rule.type} needs text, but {name} is read as a {kind}; set `kinds: {{{name}: text}}`"
@@ -41,8 +33,8 @@ def form_of(rule: Rule, name: str, schema: Schema) -> Form:
     if kind == "date":
         return "date"
     bounds = [rule.arguments.get(key) for key in ("min_value", "max_value")]
-    by_size = not re.search("unique|null", rule.type) and any(isinstance(b, int | float) for b in bounds)
-    return "number" if kind in ("number", "boolean") or by_size or ON_NUMBERS.search(rule.type) else "text"
+    by_size = rule.has(Trait.BOUNDS_ARE_VALUES) and any(isinstance(b, int | float) for b in bounds)
+    return "number" if kind in ("number", "boolean") or by_size or rule.has(Trait.ON_NUMBERS) else "text"
 
 
 def presented(rule: Rule, frame: pd.DataFrame, schema: Schema) -> pd.DataFrame:

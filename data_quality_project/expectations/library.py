@@ -15,12 +15,7 @@ from great_expectations.data_context.types.base import (
     ProgressBarsConfig,
 )
 from great_expectations.expectations import registry
-from great_expectations.expectations.expectation import (
-    ColumnMapExpectation,
-    ColumnPairMapExpectation,
-    Expectation,
-    MulticolumnMapExpectation,
-)
+from great_expectations.expectations.expectation import Expectation
 
 from .rule import Rule, Verdict
 
@@ -33,11 +28,6 @@ def known_types() -> list[str]:
 
 def arguments_of(type_: str) -> list[str]:
     return list(registry.get_expectation_impl(type_).__fields__)
-
-
-def judges_each_row(type_: str) -> bool:
-    by_row = ColumnMapExpectation | ColumnPairMapExpectation | MulticolumnMapExpectation
-    return issubclass(registry.get_expectation_impl(type_), by_row)
 
 
 def built(rule: Rule) -> Expectation:

@@ -2,11 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 COLUMN_ARGUMENTS = ("column", "column_A", "column_B", "column_list", "column_set")
 REMARKS = ("description", "notes", "meta", "severity")
 LONGEST_ARGUMENT = 60
+
+
+class Trait(Enum):
+    """What must be known of an expectation to apply it. `traits` gives each class its own."""
+
+    NEEDS_DATABASE = auto()
+    ON_ROW_COUNT = auto()
+    ON_HEADER = auto()
+    ON_TYPE = auto()
+    ON_TEXT = auto()
+    ON_NUMBERS = auto()
+    ON_MISSING = auto()
+    BOUNDS_ARE_VALUES = auto()
+    """`min_value` and `max_value` are values of the column, as opposed to counts or shares."""
+    DEPENDS_ON_SIZE = auto()
+    """What holds for the source need not hold for a smaller table."""
+    JUDGES_ONE_ROW = auto()
+    """It means something for a single row, which a mean does not."""
+    ROW_BY_ROW = auto()
+    """No row's verdict depends on another row, so a table can be judged in parts."""
 
 
 @dataclass(frozen=True)
@@ -21,9 +42,14 @@ class Rule:
             dict.fromkeys(n for names in named for n in (names if isinstance(names, list) else [names]))
         )
 
+    def has(self, trait: Trait) -> bool:
+        from .traits import traits_of
+
+        return trait in traits_of(self.type)
+
     @property
     def concerns_table(self) -> bool:
-        return self.type.startswith("expect_table_") or self.type == "expect_column_to_exist"
+        return self.has(Trait.ON_ROW_COUNT) or self.has(Trait.ON_HEADER)
 
     def __str__(self) -> str:
         hidden = REMARKS if self.concerns_table else (*COLUMN_ARGUMENTS, *REMARKS)

@@ -134,3 +134,38 @@ def test_a_learned_expectation_warns_as_the_exported_suite_does(column, value):
     )
     results = rows.validate(suite).results
     assert [one.expectation_config.kwargs["column"] for one in results if not one.success] == [column]
+
+
+@pytest.mark.parametrize("column", ["y", "age", "region", "day"])
+def test_the_share_of_filled_cells_counts_every_row_in_any_kind_of_column(column):
+    frame = table().assign(y=lambda f: f.y.mask(f.index < 100))
+    frame[column] = frame[column].mask(frame.index.isin(range(80, 120)))
+    share = frame[column].notna().mean()
+
+    def status(name, **arguments):
+        return finding_of(expectations, frame, expectations=[entry(name, column, **arguments)]).status
+
+    proportion = "column_proportion_of_non_null_values_to_be_between"
+    assert status(proportion, min_value=share - 0.001, max_value=share + 0.001) == "pass"
+    assert status(proportion, min_value=share + 0.001) == "fail"
+    assert status("column_values_to_not_be_null", mostly=share - 0.001) == "pass"
+    assert status("column_values_to_not_be_null", mostly=share + 0.001) == "fail"
+
+
+@pytest.mark.parametrize(("column", "holds", "breaks"), [("day", 0.9, 0.1), ("region", 0.001, 0.0001)])
+def test_a_share_is_not_read_as_a_value_of_the_column(column, holds, breaks):
+    name = "column_proportion_of_unique_values_to_be_between"
+    rules = entry(name, column, min_value=holds), entry(name, column, max_value=breaks)
+    assert [finding_of(expectations, table(), expectations=[rule]).status for rule in rules] == [
+        "pass",
+        "fail",
+    ]
+
+
+def test_a_sum_across_columns_is_judged_in_a_batch():
+    frame = table().assign(rest=lambda f: 100 - f.visits)
+    rules = [entry("multicolumn_sum_to_equal", column_list=["visits", "rest"], sum_total=100)]
+    assert batch_finding(expectations, frame, frame[:50], expectations=rules).status == "pass"
+    assert (
+        batch_finding(expectations, frame, frame[:50].assign(visits=0), expectations=rules).status == "fail"
+    )
