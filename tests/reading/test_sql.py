@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from data_quality_project import InputError
 from data_quality_project.tables.options import ReadOptions
-from data_quality_project.tables.reading import source_version
+from data_quality_project.tables.reading import read_cells, source_version
 from tests.postgres import PASSWORD, USER, postgres_url  # noqa: F401
 from tests.reading.saving import frame_of, raw_of
 
@@ -71,9 +71,12 @@ def test_a_mistake_in_the_query_is_named(execute):
         raw_of("sql", read=settings("SELECT prise FROM sales"))
 
 
-def test_the_version_changes_with_the_result_and_only_then(execute):
+@pytest.mark.parametrize("end", [";", "; -- all; of them", " -- a;\n; /* b */\n", " AND postcode <> '; -- '"])
+def test_the_version_changes_with_the_result_and_only_then(execute, end):
     def version():
-        return source_version("sql", ReadOptions(**settings()), Path())
+        return source_version(
+            "sql", ReadOptions(**settings(f"SELECT * FROM sales WHERE postcode LIKE '0%'{end}")), Path()
+        )
 
     before = version()
     execute("INSERT INTO sales (postcode) VALUES ('90210')")
@@ -105,3 +108,55 @@ def test_the_url_must_come_from_the_environment(monkeypatch):
     with pytest.raises(InputError, match="not the URL itself") as refusal:
         raw_of("sql", read={"url_env": "sqlite:///secret.db"})
     assert "secret" not in str(refusal.value)
+
+
+def on_sqlite(file, query):
+    return read_cells(file, ReadOptions(query=query)).frame.to_numpy().tolist()
+
+
+@pytest.fixture
+def notes(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "notes.db")) as connection:
+        connection.executescript(
+            "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('[7]')"
+        )
+    return tmp_path / "notes.db"
+
+
+def test_sqlites_virtual_tables_are_read(notes):
+    assert on_sqlite(notes, "SELECT value FROM notes, json_each(body) WHERE notes MATCH '7'") == [[7]]
+    assert on_sqlite(notes, "SELECT name FROM pragma_table_info('notes')") == [["body"]]
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["ATTACH '{}' AS other", "VACUUM INTO '{}'", "PRAGMA journal_mode = WAL", "CREATE TEMP TABLE t (a)"],
+)
+def test_a_query_on_sqlite_changes_no_file(notes, query):
+    before = notes.read_bytes()
+    with pytest.raises(InputError, match=r"read\.query failed"):
+        on_sqlite(notes, query.format(notes.with_name("other.db")))
+    assert list(notes.parent.iterdir()) == [notes] and notes.read_bytes() == before
+
+
+def test_an_absent_database_is_not_blamed_on_the_query(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_URL", f"sqlite:///{tmp_path / 'absent.db'}")
+    with pytest.raises(InputError, match="database cannot be read"):
+        raw_of("sql", read=settings())
+
+
+@pytest.mark.parametrize("type_", ["date", "timestamp", "timestamptz"])
+@pytest.mark.parametrize("odd", ["infinity", "-infinity", "0044-03-15 BC", "12000-01-01"])
+def test_a_date_that_python_cannot_hold_is_one_unreadable_cell(postgres_url, monkeypatch, type_, odd):  # noqa: F811
+    monkeypatch.setenv("SHOP_URL", postgres_url)
+    day = f"CASE n WHEN 3 THEN '{odd}' ELSE date '2024-01-01' + n END::{type_}"
+    raw = raw_of("sql", read=settings(f"SELECT {day} AS day, n % 2 AS y FROM generate_series(0, 99) AS n"))
+    assert (raw.schema.kind("day"), raw.table.frame.day.count()) == ("date", 99)
+    assert list(raw.table.notes.unreadable["day"]) == [3]
+
+
+def test_a_result_that_cannot_be_a_subquery_has_a_version(postgres_url, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("SHOP_URL", postgres_url)
+    queries = [f"SELECT {n}; /* a /* nested */ comment */" for n in (1, 1, 2)]
+    first, same, other = (source_version("sql", ReadOptions(**settings(query)), Path()) for query in queries)
+    assert first == same != other

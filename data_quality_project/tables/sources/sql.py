@@ -3,7 +3,7 @@
 import os
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,22 @@ from ..options import ReadOptions
 from .cells import Cells, column_names
 
 CONNECT_SECONDS = 10
-_READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+_READING_PRAGMAS = ("data_version", "page_size", "table_info", "table_xinfo")
+"""SQLite's own virtual tables, such as full-text indexes, ask these."""
+_SQLITE_FILE_ERRORS = ("SQLITE_CANTOPEN", "SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_BUSY", "SQLITE_IOERR")
+_TEMPORAL_TYPES = ("date", "timestamp", "timestamptz", "time", "timetz", "interval")
+_STATEMENT_END = re.compile(r";(?:[\s;]|--[^\n]*|/\*.*?\*/)*+\Z", re.DOTALL)
 _SAFE_CAUSES = r"authentication failed|connection refused|timeout expired|does not exist|no password supplied"
 """The driver's own messages quote parts of the URL, so only these phrases of them are passed on."""
 
 Result = tuple[list[str], list[Any]]
+
+
+class _QueryError(InputError):
+    """The database was reached, and refused the query."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"read.query failed: {why.rstrip('.')}. It must be one SELECT, and may only read.")
 
 
 def read_sql(options: ReadOptions, folder: Path, file: Path | None = None) -> Cells:
@@ -36,9 +47,19 @@ def result_version(options: ReadOptions, folder: Path) -> str:
     database, query = _database(options, folder), _query(options)
     if isinstance(database, Path):
         names, rows = _ask_sqlite(database, query)
-        return digest(names, sorted(map(repr, rows)))
-    summary = f"SELECT count(*), sum(hashtextextended(to_json(dq_row)::text, 0)) FROM ({query}\n) AS dq_row"
-    return digest(_ask_postgres(database, summary))
+    else:
+        inner = _STATEMENT_END.sub("", query)
+        with suppress(_QueryError):  # Not all that can be read can be a subquery.
+            hashes = "sum(hashtextextended(to_json(dq_row.*)::text, 0))"
+            return digest(_ask_postgres(database, f"SELECT count(*), {hashes} FROM ({inner}\n) AS dq_row"))
+        names, rows = _ask_postgres(database, query)
+    return digest(names, sorted(map(repr, rows)))
+
+
+def sqlite_file(url_env: str, folder: Path) -> Path | None:
+    """The file that the URL in the variable `url_env` leads to, if it is SQLite's."""
+    scheme, _, rest = os.environ.get(url_env, "").strip().partition("://")
+    return folder / rest.removeprefix("/") if scheme.partition("+")[0] == "sqlite" else None
 
 
 def _query(options: ReadOptions) -> str:
@@ -56,24 +77,35 @@ def _database(options: ReadOptions, folder: Path) -> Path | str:
     url = os.environ.get(options.url_env, "").strip()
     if not url:
         raise InputError(f"read.url_env: the environment variable {options.url_env} is not set.")
+    if file := sqlite_file(options.url_env, folder):
+        return file
     scheme, _, rest = url.partition("://")
-    match scheme.partition("+")[0]:
-        case "sqlite":
-            return folder / rest.removeprefix("/")
-        case "postgres" | "postgresql":
-            return f"postgresql://{rest}"
+    if scheme.partition("+")[0] in ("postgres", "postgresql"):
+        return f"postgresql://{rest}"
     raise InputError(f"read.url_env: {options.url_env} must start with postgresql:// or sqlite:///.")
 
 
 def _ask_sqlite(file: Path, query: str) -> Result:
     try:
         with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as connection:
-            connection.set_authorizer(
-                lambda act, *_: sqlite3.SQLITE_OK if act in _READS else sqlite3.SQLITE_DENY
-            )
+            connection.text_factory = lambda text: text.decode(errors="backslashreplace")
+            connection.execute("PRAGMA query_only = ON")
+            connection.set_authorizer(_authorize)
             return _fetched(connection.execute(query))
     except sqlite3.Error as error:
-        raise _failed(str(error)) from None
+        if getattr(error, "sqlite_errorname", "").startswith(_SQLITE_FILE_ERRORS):
+            raise InputError(f"The SQLite database cannot be read: {error}.") from None
+        raise _QueryError(str(error)) from None
+
+
+def _authorize(action: int, name: str | None, *_: str | None) -> int:
+    """The connection cannot write to its own file. This keeps it from other files and from settings.
+
+    Writes are not denied here, since virtual tables such as `json_each` prepare some that they never run.
+    """
+    if action == sqlite3.SQLITE_ATTACH or (action == sqlite3.SQLITE_PRAGMA and name not in _READING_PRAGMAS):
+        return sqlite3.SQLITE_DENY
+    return sqlite3.SQLITE_OK
 
 
 def _ask_postgres(url: str, query: str) -> Result:
@@ -89,18 +121,39 @@ def _ask_postgres(url: str, query: str) -> Result:
         raise InputError(f"read.url_env: could not connect to the PostgreSQL database{why}.") from None
     with closing(connection):  # and so never committed
         connection.read_only = True
+        for name in _TEMPORAL_TYPES:
+            _load_or_keep_text(connection, name)
         try:
+            connection.execute("SET DateStyle = ISO")  # The driver reads time zones in no other style.
             # Prepared, it must be one statement, so it cannot end the read-only transaction and go on.
             return _fetched(connection.execute(query.encode(), prepare=True))
         except psycopg.Error as error:
-            raise _failed(error.diag.message_primary or type(error).__name__) from None
+            raise _QueryError(error.diag.message_primary or type(error).__name__) from None
+
+
+def _load_or_keep_text(connection: Any, type_name: str) -> None:
+    """A value that Python cannot hold, such as `infinity` or a date BC, stays text: one unreadable cell."""
+    import psycopg
+    from psycopg.adapt import Loader
+
+    oid = connection.adapters.types[type_name].oid
+    usual = connection.adapters.get_loader(oid, psycopg.pq.Format.TEXT)
+
+    class Lenient(Loader):
+        def __init__(self, oid: int, context: Any = None) -> None:
+            super().__init__(oid, context)
+            self.usual = usual(oid, context)
+
+        def load(self, data: Any) -> Any:
+            try:
+                return self.usual.load(data)
+            except (psycopg.DataError, OverflowError):
+                return bytes(data).decode()
+
+    connection.adapters.register_loader(oid, Lenient)
 
 
 def _fetched(cursor: Any) -> Result:
     if cursor.description is None:
-        raise _failed("it gives no table")
+        raise _QueryError("it gives no table")
     return [column[0] for column in cursor.description], cursor.fetchall()
-
-
-def _failed(why: str) -> InputError:
-    return InputError(f"read.query failed: {why.rstrip('.')}. It must be one SELECT, and may only read.")
