@@ -1,5 +1,6 @@
 """Saving a table so that it is never half written, and no spreadsheet takes its text for a formula."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,10 +16,12 @@ from .options import ReadOptions
 from .sources.files import concatenated_cells
 from .sources.parquet import read_parquet
 from .values.dates import instants
-from .values.words import arrow, matching, plain
+from .values.words import arrow, matching, plain, spell
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 EXCEL_DIGITS = 15
+EXCEL_DATES = pd.Timestamp("1900-03-01"), pd.Timestamp("9999-12-31 23:59:59")
+"""Excel has no dates outside 1900 to 9999, and programs disagree on the first two months."""
 
 Writer = Callable[[pd.DataFrame, Path], None]
 
@@ -134,14 +137,22 @@ def _write_excel(frame: pd.DataFrame, path: Path) -> None:
         raise InputError(_PAST_EXCEL)
     import xlsxwriter
 
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    options = {"strings_to_formulas": False, "strings_to_urls": False}
     with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
         sheet, dated = book.add_worksheet(), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         for position, (name, column) in enumerate(columns.items()):
             sheet.write_string(0, position, str(name))
-            write = sheet.write_string if column.dtype == "str" else sheet.write  # `write` evaluates {=...}
             for row, cell in column.reset_index(drop=True).dropna().items():
-                write(row + 1, position, cell, dated if column.dtype.kind == "M" else None)
+                if isinstance(cell, str) or not _excel_holds(cell):
+                    sheet.write_string(row + 1, position, spell(cell))  # `write` would evaluate {=...}
+                else:
+                    sheet.write(row + 1, position, cell, dated if column.dtype.kind == "M" else None)
+
+
+def _excel_holds(cell: float | pd.Timestamp) -> bool:
+    if isinstance(cell, pd.Timestamp):
+        return EXCEL_DATES[0] <= cell <= EXCEL_DATES[1]
+    return math.isfinite(cell)
 
 
 def _for_excel(column: pd.Series) -> pd.Series:

@@ -61,3 +61,17 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_an_unknown_suffix_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.csv, \.tsv, \.parquet, \.xlsx"):
         write_table(RISKY, tmp_path / "out.doc")
+
+
+def test_what_excel_cannot_hold_is_written_as_text(tmp_path):
+    days = [datetime.datetime(*day) for day in [(1850, 6, 1), (1899, 12, 31, 9), (1900, 1, 1), (2024, 1, 1)]]
+    frame = pd.DataFrame({"day": days, "x": [float("inf"), float("-inf"), 1.5, 2], "y": [0, 1, 0, 1]})
+    write_table(frame, tmp_path / "out.xlsx")
+    _, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert [row[:2] for row in rows] == [
+        ("1850-06-01", "inf"),
+        ("1899-12-31 09:00:00", "-inf"),
+        ("1900-01-01", 1.5),
+        (days[3], 2),
+    ]
+    assert frame_of(tmp_path / "out.xlsx").day.tolist() == days
