@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import sys
 import time
 import uuid
 import warnings
@@ -29,6 +30,8 @@ USABLE_MEMORY, IDLE_MEMORY = 0.8, 250 * 2**20
 """Dask pauses a worker at this share of its limit, and one that has imported our libraries holds this."""
 
 _clients: dict[str, Client] = {}
+_same_python: set[str] = set()
+"""The schedulers and workers that are known to run this process's version of Python."""
 
 
 def connected(address: str) -> Client:
@@ -48,7 +51,7 @@ def connected(address: str) -> Client:
 
 def on_workers(address: str, task: Callable[[Any], Any], items: Iterable[Any], needs: int) -> Iterator[Any]:
     """If a worker has too little memory for a task, this process does the tasks itself."""
-    workers = _workers(address)
+    workers = _staff(address)
     rooms = [
         (w["memory_limit"] * USABLE_MEMORY - IDLE_MEMORY, w["nthreads"]) for w in workers if w["memory_limit"]
     ]
@@ -59,7 +62,7 @@ def on_workers(address: str, task: Callable[[Any], Any], items: Iterable[Any], n
         alone = any(
             needs * threads > room or (not needs and room < threads * IDLE_MEMORY) for room, threads in rooms
         )
-        window = TASKS_PER_THREAD * max(1, sum(worker["nthreads"] for worker in workers))
+        window = TASKS_PER_THREAD * sum(worker["nthreads"] for worker in workers)
         answers = _answers(address, partial(_on_arrival(), cloudpickle.dumps(task), alone), items, window)
         where = ""
     total = f" of {len(items):,}" if isinstance(items, Sized) else ""
@@ -98,6 +101,7 @@ def _answer(address: str, future: Future) -> Any:
     try:
         sent = _awaited(address, future)
     except KilledWorker as killed:
+        _workers(address)  # One with another Python may have joined since the task was sent.
         raise ClusterError(
             f"One task ended {killed.allowed_failures + 1} workers of {address} in turn, most likely for "
             f"lack of memory. Give each worker more memory or fewer threads."
@@ -123,15 +127,21 @@ def _answer(address: str, future: Future) -> Any:
 
 
 def _awaited(address: str, future: Future) -> bytes | None:
-    """Dask itself would wait for ever for a worker."""
-    staffed = time.monotonic()
-    while time.monotonic() - staffed < WORKERLESS_SECONDS:
+    while True:
         with suppress(TimeoutError):
             return future.result(timeout=POLL_SECONDS)
-        if any(worker["status"] == "running" for worker in _workers(address)):
-            staffed = time.monotonic()
-        else:
-            progress.tell("waiting for a worker")
+        _staff(address)
+
+
+def _staff(address: str) -> list[dict[str, Any]]:
+    """The workers, once one of them can take a task. Dask itself would wait for ever."""
+    deadline = time.monotonic() + WORKERLESS_SECONDS
+    while time.monotonic() < deadline:
+        workers = _workers(address)
+        if any(worker["status"] == "running" for worker in workers):
+            return workers
+        progress.tell("waiting for a worker")
+        time.sleep(POLL_SECONDS)
     raise ClusterError(
         f"The Dask scheduler at {address} has had no worker free for {WORKERLESS_SECONDS} seconds: none is "
         f"connected, or all are paused for lack of memory."
@@ -140,9 +150,27 @@ def _awaited(address: str, future: Future) -> bytes | None:
 
 def _workers(address: str) -> list[dict[str, Any]]:
     try:
-        return list(connected(address).scheduler_info(n_workers=-1)["workers"].values())
+        cluster = connected(address).scheduler_info(n_workers=-1)
+        if not _same_python.issuperset(members := [cluster["id"], *cluster["workers"]]):
+            _require_same_python(address)
+            _same_python.update(members)
+        return list(cluster["workers"].values())
     except (KeyError, OSError):
         raise _lost(address) from None
+
+
+def _require_same_python(address: str) -> None:
+    """Tasks travel as bytecode, which crashes another minor version of Python."""
+    versions: Any = connected(address).get_versions()
+    members = {"The Dask scheduler at": [versions["scheduler"]], "A worker of": versions["workers"].values()}
+    ours = f"{sys.version_info.major}.{sys.version_info.minor}"
+    for who, reports in members.items():
+        for report in reports:
+            if (theirs := ".".join(report["host"]["python"].split(".")[:2])) != ours:
+                raise ClusterError(
+                    f"{who} {address} runs Python {theirs}, and this is Python {ours}. "
+                    f"Start the scheduler and its workers with Python {ours}."
+                )
 
 
 def _lost(address: str) -> ClusterError:

@@ -116,3 +116,17 @@ def test_without_dask_the_extra_is_named(shop, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     answer = shop.dq("check", shop.folder / "table.csv", "--target", "y", "--scheduler", "tcp://127.0.0.1:1")
     assert (answer.status, "`dask` extra" in answer.err) == (2, True)
+
+
+@pytest.mark.parametrize("who", ["The Dask scheduler at", "A worker of"])
+def test_another_python_is_refused_before_a_task_is_sent(cluster, monkeypatch, tmp_path, who):
+    client = scheduler.connected(cluster.scheduler_address)
+    client.wait_for_workers(2)
+    versions = client.get_versions()
+    odd = versions["scheduler"] if "scheduler" in who else next(iter(versions["workers"].values()))
+    odd["host"]["python"] = "3.99.1.final.0"
+    monkeypatch.setattr(client, "get_versions", lambda: versions)
+    monkeypatch.setattr(scheduler, "_same_python", set())
+    with pytest.raises(ClusterError, match=rf"{who} \S+ runs Python 3\.99,"):
+        list(spread(cluster.scheduler_address, os.mkdir, [tmp_path / "ran"]))
+    assert not (tmp_path / "ran").exists()
