@@ -34,6 +34,11 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f" Choose from: {', '.join(choices[:12])}{', ...' * (len(choices) > 12)}." if choices else ""
 
 
+def describe(error: BaseException) -> str:
+    """One message for any error."""
+    return explain(error) or f"crashed with {type(error).__name__}: {error}"
+
+
 def explain(error: BaseException) -> str | None:
     """One message for an error that is no bug of ours; None for any other."""
     sqlite_code = getattr(error, "sqlite_errorname", "")

@@ -95,7 +95,7 @@ class Study(Recipe):
         return self
 
     @classmethod
-    def of(cls, **settings: Any) -> Self:
+    def of(cls, /, **settings: Any) -> Self:
         """Validate `settings`, reporting every mistake in one plain message."""
         try:
             return cls(**settings)
@@ -113,7 +113,7 @@ class Study(Recipe):
             folder = path.absolute().parent
             given = {str(key): value for key, value in settings.items() if value is not None}
             return cls.of(**given | {"name": study_name(folder.name), "folder": folder} | overrides)
-        except (OSError, yaml.YAMLError, InputError) as error:
+        except (OSError, yaml.YAMLError, ValueError, RecursionError) as error:
             raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
     @property

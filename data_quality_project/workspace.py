@@ -9,6 +9,7 @@ from typing import Any, Self
 import yaml
 
 from .cluster.workers import Cluster
+from .environment import workspace_root
 from .errors import InputError, suggestion
 from .settings import digest
 from .study import Study, study_name
@@ -34,12 +35,16 @@ class Workspace:
 
     @classmethod
     def at(cls, root: Path | str | None = None) -> Self:
-        """`root`, or else the folder in DQ_WORKSPACE, or else the current one."""
-        return cls(Path(root or os.environ.get("DQ_WORKSPACE") or ".").absolute())
+        return cls(workspace_root(root))
 
     @property
     def state(self) -> Path:
         return self.root / ".dq"
+
+    @property
+    def dagster_home(self) -> Path:
+        """DAGSTER_HOME, or else `.dq/dagster`."""
+        return self.root / os.path.expanduser(os.environ.get("DAGSTER_HOME") or self.state / "dagster")
 
     def cluster(self, study: Study) -> Cluster:
         return Cluster(study.scheduler, self.state)
@@ -53,9 +58,17 @@ class Workspace:
             files[name] = path
         return files
 
-    def study(self, name: str) -> Study:
+    def key(self, name: str) -> str:
+        """The study that a typed `name` means. An exact name comes first: several are cut down alike."""
         files = self.study_files()
-        key = name if name in files else study_name(name)
+        by_folder = {path.parent.name: key for key, path in files.items()}
+        if name in by_folder:
+            return by_folder[name]
+        stored = (folder.name for folder in self.state.glob("studies/*"))
+        return name if name in files or name in stored else study_name(name)
+
+    def study(self, name: str) -> Study:
+        files, key = self.study_files(), self.key(name)
         if key not in files:
             raise InputError(f"There is no study {name!r} under data/.{suggestion(name, files)}")
         study = Study.load(files[key])
@@ -88,7 +101,7 @@ class Workspace:
         for example in sorted(examples.glob("*/study.yaml")):
             if not (folder := self.root / "data" / example.parent.name).exists():
                 added.append(Path(shutil.copytree(example.parent, folder)))
-        texts = {"workspace.yaml": WORKSPACE_YAML, "dagster.yaml": DAGSTER_YAML, ".gitignore": ".dq/\n"}
+        texts = {"workspace.yaml": WORKSPACE_YAML, "dagster.yaml": DAGSTER_YAML, ".gitignore": ".dq/\n.env\n"}
         for name, text in texts.items():
             if not (path := self.root / name).exists():
                 path.write_text(text)

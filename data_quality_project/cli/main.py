@@ -8,10 +8,12 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 
 from .. import progress
-from ..errors import explain
+from ..environment import env_file, workspace_root
+from ..errors import describe, explain
 from ..reporting.text import plain
 
 DONE, FOUND_FAULTS, UNUSABLE = 0, 1, 2
@@ -30,28 +32,33 @@ def start() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    with ExitStack() as held:
+        try:
+            held.enter_context(env_file(workspace_root()))
+            return _dispatch(arguments)
+        except KeyboardInterrupt:
+            return 130
+        except Exception as error:
+            return complain(error)
+
+
+def _dispatch(arguments: argparse.Namespace) -> int:
     if debugging():
         logging.basicConfig()
         logging.getLogger("data_quality_project").setLevel(logging.DEBUG)
     else:
         warnings.simplefilter("ignore")
-    try:
-        with progress.reported_to(lambda line: print(plain(f"  {line}"), file=sys.stderr, flush=True)):
-            return getattr(import_module(f".{arguments.module}", __package__), arguments.command)(arguments)
-    except KeyboardInterrupt:
-        return 130
-    except Exception as error:
-        return complain(error)
+    with progress.reported_to(lambda line: print(plain(f"  {line}"), file=sys.stderr, flush=True)):
+        return getattr(import_module(f".{arguments.module}", __package__), arguments.command)(arguments)
 
 
 def complain(error: Exception, about: str = "dq") -> int:
     """Say what went wrong in one message, and return the exit status for it."""
     if debugging():
         raise error
-    message = explain(error)
-    crash = f"crashed with {type(error).__name__}: {error} (set DQ_DEBUG=1 for the traceback)"
-    print(plain(f"{about}: {message or crash}"), file=sys.stderr)
-    return UNUSABLE if message else FOUND_FAULTS
+    hint = "" if explain(error) else " (set DQ_DEBUG=1 for the traceback)"
+    print(plain(f"{about}: {describe(error)}{hint}"), file=sys.stderr)
+    return FOUND_FAULTS if hint else UNUSABLE
 
 
 def debugging() -> bool:

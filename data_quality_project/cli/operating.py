@@ -1,6 +1,8 @@
 """Commands that look after a workspace."""
 
 from argparse import Namespace
+from collections.abc import Callable
+from sqlite3 import Row
 
 from ..alerts import outbox
 from ..errors import InputError
@@ -78,21 +80,25 @@ def releases(arguments: Namespace) -> int:
 def prune(arguments: Namespace) -> int:
     if not arguments.days >= 0:
         raise InputError("--days cannot be negative.")
-    for store in _stores():
+
+    def of(store: Store) -> None:
         count, size = pruning.prune(store, arguments.days)
         print(f"{store.name}: deleted {count} artifacts, {size / 1e6:.1f} MB")
-    return DONE
+
+    return _each_store(of)
 
 
 def alerts(arguments: Namespace) -> int:
     if arguments.test:
         return _try_destinations()
-    log = sorted((alert for store in _stores() for alert in outbox.log(store)), key=lambda alert: alert["at"])
+    log: list[Row] = []
+    status = _each_store(lambda store: log.extend(outbox.log(store)))
+    log.sort(key=lambda alert: alert["at"])
     for alert in log[-SHOWN_ALERTS:]:
         mark = " (not yet delivered)" if alert["owed"] else ""
         print(f"{alert['at']}  {alert['title']}{mark}\n\n{alert['body']}\n")
     print(f"{len(log)} alerts in all." if log else "No alerts.")
-    return DONE
+    return status
 
 
 def _try_destinations() -> int:
@@ -105,6 +111,12 @@ def _try_destinations() -> int:
     return DONE if all(taken) else FOUND_FAULTS
 
 
-def _stores() -> list[Store]:
-    workspace = Workspace.at()
-    return [Store(workspace, folder.name) for folder in sorted(workspace.state.glob("studies/*"))]
+def _each_store(work: Callable[[Store], None]) -> int:
+    """One study's damaged state does not stop the next. The exit status is the worst of them."""
+    workspace, status = Workspace.at(), DONE
+    for folder in sorted(workspace.state.glob("studies/*")):
+        try:
+            work(Store(workspace, folder.name))
+        except Exception as error:
+            status = max(status, complain(error, folder.name))
+    return status

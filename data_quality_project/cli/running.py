@@ -6,33 +6,44 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from pathlib import Path
 
 from rich.console import Console
 
 from ..auditing import audit_split
-from ..errors import InputError
+from ..errors import InputError, describe
 from ..pipeline.dealing import preview
 from ..reporting.junit import junit_xml
 from ..reporting.terminal import show
 from ..result import Result
 from ..splitting.split import make_split
 from ..storage.atomic import replace_text
+from ..storage.ownership import require_free_name
 from ..storage.store import Store
 from ..study import Study
 from ..tables.raw import Raw, read_raw
 from ..workspace import Workspace
 from .main import DONE, FOUND_FAULTS, complain
-from .subjects import is_table, study_names, table_study
+from .outputs import output_path
+from .subjects import is_named, is_table, study_names, table_study
+
+Work = tuple[list[str], Callable[[str], Result]]
+"""The names of some studies, and what gives the result of each."""
 
 
 def run(arguments: Namespace) -> int:
-    workspace = Workspace.at()
+    return _each(_runs, arguments)
+
+
+def check(arguments: Namespace) -> int:
+    return _each(_checks, arguments)
+
+
+def _runs(arguments: Namespace, workspace: Workspace) -> Work:
     if not is_table(arguments, workspace):
-        return _each(
-            study_names(arguments, workspace), lambda name: _launch(name, workspace, arguments), arguments
-        )
+        return study_names(arguments, workspace), lambda name: _launch(name, workspace, arguments)
     study, settings = table_study(arguments, workspace)
+    if not is_named(arguments):
+        require_free_name(study, Store(workspace, study.name))
 
     def write_study() -> None:
         path = workspace.write_study(study.name, settings)
@@ -45,7 +56,7 @@ def run(arguments: Namespace) -> int:
             write_study()
         raise
     write_study()
-    return _each([study.name], lambda name: _launch(name, workspace, arguments, raw), arguments)
+    return [study.name], lambda name: _launch(name, workspace, arguments, raw)
 
 
 def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | None = None) -> Result:
@@ -65,9 +76,7 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
     return result
 
 
-def check(arguments: Namespace) -> int:
-    workspace = Workspace.at()
-
+def _checks(arguments: Namespace, workspace: Workspace) -> Work:
     def audit(study: Study) -> Result:
         _say(f"Checking {study.name}")
         raw = read_raw(study)
@@ -77,18 +86,28 @@ def check(arguments: Namespace) -> int:
 
     if is_table(arguments, workspace):
         study, _ = table_study(arguments, workspace)
-        return _each([study.name], lambda _: audit(study), arguments)
-    return _each(study_names(arguments, workspace), lambda name: audit(workspace.study(name)), arguments)
+        return [study.name], lambda _: audit(study)
+    return study_names(arguments, workspace), lambda name: audit(workspace.study(name))
 
 
-def _each(names: list[str], work: Callable[[str], Result], arguments: Namespace) -> int:
+def _each(plan: Callable[[Namespace, Workspace], Work], arguments: Namespace) -> int:
     """One study's trouble does not stop the next. The exit status is the worst of them."""
-    results, status = [], DONE
+    workspace, junit = Workspace.at(), None
+    if arguments.junit:
+        junit = output_path(arguments.junit, "--junit", workspace, arguments.subject, arguments.test)
+    try:
+        names, work = plan(arguments, workspace)
+    except Exception as error:
+        if junit:
+            replace_text(junit, junit_xml([], arguments.strict, {arguments.subject or "dq": describe(error)}))
+        raise
+    results, errors, status = [], {}, DONE
     for name in names:
         try:
             with redirect_stdout(sys.stderr):
                 result = work(name)
         except Exception as error:
+            errors[name] = describe(error)
             status = max(status, complain(error, name))
             continue
         results.append(result)
@@ -99,8 +118,8 @@ def _each(names: list[str], work: Callable[[str], Result], arguments: Namespace)
     if arguments.json and (results or len(names) > 1):
         objects = [result.to_dict() for result in results]
         print(json.dumps(objects if len(names) > 1 else objects[0], indent=2, allow_nan=False))
-    if arguments.junit:
-        replace_text(Path(arguments.junit), junit_xml(results, arguments.strict))
+    if junit:
+        replace_text(junit, junit_xml(results, arguments.strict, errors))
     return status
 
 

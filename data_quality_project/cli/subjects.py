@@ -52,6 +52,11 @@ def table_study(arguments: Namespace, workspace: Workspace) -> tuple[Study, dict
     }
 
 
+def is_named(arguments: Namespace) -> bool:
+    """Whether the user gave the study's very name. Several names can be cut down to one."""
+    return bool(arguments.name) and arguments.name == study_name(arguments.name)
+
+
 def _as_seen_from(folder: Path, path: str, workspace: Workspace) -> str:
     """Relative for a file inside the workspace, so that the workspace can be moved."""
     full = Path(os.path.abspath(path))
@@ -70,5 +75,5 @@ def _study_named(subject: str, workspace: Workspace) -> str:
 def _runs_by_default(name: str, workspace: Workspace) -> bool:
     try:
         return workspace.study(name).run_by_default
-    except InputError:
+    except Exception:
         return True  # So that its mistake is reported.

@@ -16,16 +16,14 @@ from ..study import Study
 from ..tables.reading import open_cells
 from ..workspace import Workspace
 from .main import DONE
+from .outputs import output_path
 
 
 def predict(arguments: Namespace) -> int:
-    store, out = Store.named(Workspace.at(), arguments.study), Path(arguments.out)
-    if out.resolve() == Path(arguments.file).resolve():
-        raise InputError(f"--out would overwrite {out}, which is the input. Choose another name.")
+    store = Store.named(Workspace.at(), arguments.study)
+    out = output_path(arguments.out, "--out", store.workspace, arguments.file)
     released = Released.of(store)
     study = _study_of(released)
-    if out.resolve() in [(study.folder / name).resolve() for name in (study.source, study.test) if name]:
-        raise InputError(f"--out would overwrite {out}, which is the study's table. Choose another name.")
     cells = open_cells(arguments.file, study.read, Path(), store.workspace.cluster(study))
     read = write_predictions(released, cells, out).notes
     notes = [f"Not used, as the training table lacks them: {', '.join(read.extra)}."] * bool(read.extra)
@@ -47,9 +45,8 @@ def report(arguments: Namespace) -> int:
     from ..storage.history import timeline
 
     store = Store.named(Workspace.at(), arguments.study)
-    return _write(
-        arguments.out, render_report(last_result(store), timeline(store), values=not arguments.no_values)
-    )
+    out = output_path(arguments.out, "--out", store.workspace)
+    return _write(out, render_report(last_result(store), timeline(store), values=not arguments.no_values))
 
 
 def expectations(arguments: Namespace) -> int:
@@ -59,9 +56,10 @@ def expectations(arguments: Namespace) -> int:
     from ..tables.raw import read_raw
 
     workspace = Workspace.at()
+    out = output_path(arguments.out, "--out", workspace)
     raw = read_raw(workspace.study(arguments.study))
     split = preview(Store(workspace, raw.study.name), raw)
-    return _write(arguments.out, json.dumps(suite_json(Profile(split)), indent=2))
+    return _write(out, json.dumps(suite_json(Profile(split)), indent=2))
 
 
 def _study_of(released: Released) -> Study:
@@ -73,7 +71,7 @@ def _study_of(released: Released) -> Study:
         return read_study(released.folder("raw")).with_(folder=store.workspace.root / "data" / store.name)
 
 
-def _write(path: str, text: str) -> int:
-    replace_text(Path(path), text)
+def _write(path: Path, text: str) -> int:
+    replace_text(path, text)
     print(plain(f"Wrote {path}."))
     return DONE

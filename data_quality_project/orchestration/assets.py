@@ -10,6 +10,7 @@ from ..checks.check import Check
 from ..checks.finding import Finding
 from ..errors import InputError
 from ..pipeline.node import Node
+from ..storage import origins
 from ..storage.store import Artifact
 from ..study import Study
 from ..tables.raw import read_raw
@@ -35,6 +36,9 @@ def node_asset(
                     raise InputError(f"{source.to_user_string()} must be a pandas DataFrame.")
                 run.raw = read_raw(study, inputs["table"], workspace=session.store.workspace)
             artifact = run.materialize(node.name)
+            if node.name == "raw":
+                asset = source.to_user_string() if source else None
+                origins.record(run.store, origins.Origin.of(study, run.store.workspace, asset))
             split = run.value("split") if artifact.findings else None
             results = [check_result(key, f, metadata.of_finding(f, split)) for f in artifact.findings]
             shown = metadata.of_asset(run, node.name)

@@ -1,9 +1,10 @@
 """The `batch` and `predictions` assets: one partition for each file in the batch folder."""
 
+import os
 import warnings
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 import dagster as dg
 
@@ -13,7 +14,7 @@ from ..study import Study
 from . import metadata
 from .assets import Events, check_result, check_specs, concluded, shared_options
 from .lineage import FITS_NOTHING
-from .session import Session, session_key
+from .session import Session, batch_name, session_key
 
 
 def partitions_name(study: Study) -> str:
@@ -22,7 +23,7 @@ def partitions_name(study: Study) -> str:
 
 def partition_key(file: Path) -> str:
     """The file's name, less what Dagster reads as a range or a list of partitions."""
-    return quote(file.name, safe=" ()+=").replace("..", ".%2E")
+    return quote(os.fsencode(file.name), safe=" ()+=").replace("..", ".%2E")
 
 
 def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
@@ -36,7 +37,7 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
     def batch(context: dg.AssetExecutionContext) -> Events:
         """A new file, checked against the released model's training rows and the expectations."""
         session: Session = getattr(context.resources, session_key(study.name))
-        name = unquote(context.partition_key)
+        name = batch_name(context.partition_key)
         with session.step("batch", context.log.info, name):
             artifact = session.batch(name).check()
             judged = {finding.name: finding for finding in artifact.findings}
@@ -52,7 +53,7 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
     def predictions(context: dg.AssetExecutionContext) -> Events:
         """The released model's answers for a batch that passed, and its score if the batch has labels."""
         session: Session = getattr(context.resources, session_key(study.name))
-        name = unquote(context.partition_key)
+        name = batch_name(context.partition_key)
         with session.step("predictions", context.log.info, name):
             checked = session.batch(name)
             written, score = checked.predict()

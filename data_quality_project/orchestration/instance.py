@@ -1,6 +1,5 @@
 """The Dagster instance that `dq run` writes to and `dq ui` shows."""
 
-import os
 from pathlib import Path
 
 import dagster as dg
@@ -27,8 +26,8 @@ run_monitoring:
 
 
 def dagster_home(workspace: Workspace) -> Path:
-    """DAGSTER_HOME, or else `.dq/dagster`. A new one appears whole, with its databases, or not at all."""
-    home = Path(os.environ.get("DAGSTER_HOME") or workspace.state / "dagster").absolute()
+    """The instance's folder. A new one appears whole, with its databases, or not at all."""
+    home = workspace.dagster_home
     if not home.exists():
         with new_folder(home) as scratch:
             (scratch / "dagster.yaml").write_text(_NEW_SETTINGS)

@@ -7,6 +7,8 @@ from typing import Any
 import dagster as dg
 
 from ..checks.finding import Finding
+from ..environment import env_file
+from ..pipeline.batches import Batch
 from ..pipeline.graph import SPENDS_TEST_ROWS
 from ..result import Result
 from ..storage.store import Store
@@ -27,7 +29,8 @@ def run(study: Study | str, workspace: Path | str | None = None, *, cv_only: boo
     """
     home = Workspace.at(workspace)
     study = study if isinstance(study, Study) else home.study(study)
-    return run_study(Session(study, Store(home, study.name)), cv_only=cv_only)
+    with env_file(home.root):
+        return run_study(Session(study, Store(home, study.name)), cv_only=cv_only)
 
 
 def run_study(session: Session, *, cv_only: bool) -> Result:
@@ -49,7 +52,7 @@ def run_study(session: Session, *, cv_only: bool) -> Result:
 def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Finding], Path | None]:
     """Check and score one file of the batch folder. Returns the findings and any predictions."""
     session = Session(study, Store(workspace, study.name))
-    batch = session.batch(file.name)
+    batch = Batch(study, session.store, session.run_id, file.name)
     job = study_definitions(study, workspace, session=session).resolve_job_def(batch_job(study.name))
     with open_instance(workspace) as instance:
         instance.add_dynamic_partitions(partitions_name(study), [partition_key(file)])

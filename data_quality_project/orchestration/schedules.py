@@ -34,6 +34,8 @@ def schedule_of(study: Study, schedule: Schedule, job: str) -> dg.ScheduleDefini
 
 def freshness_of(schedule: Schedule) -> dg.FreshnessPolicy:
     """Warn once a tick is well overdue, and fail once two have been missed."""
+    if len(schedule.cron.split()) > 5:  # croniter takes a field of seconds, and Dagster does not.
+        raise _not_cron(schedule)
     try:
         ticks = croniter(schedule.cron, datetime(2024, 1, 1, tzinfo=UTC))
         times = [ticks.get_next(float)]

@@ -8,7 +8,6 @@ from pathlib import Path
 import dagster as dg
 
 from ..alerts import outbox
-from ..errors import InputError
 from ..pipeline.arrivals import at_rest, batch_files, file_version
 from ..pipeline.batches import Batch
 from ..settings import digest
@@ -27,7 +26,7 @@ def study_version(study: Study, instance: dg.DagsterInstance, source: dg.AssetKe
     for table in filter(None, (None if source else study.source, study.test)):
         try:
             versions.append(source_version(table, study.read, study.folder))
-        except (InputError, OSError):
+        except Exception:
             versions.append("unreadable")  # The run that this causes will say why.
     if source:
         versions += [
@@ -68,7 +67,7 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
         for file in batch_files(study):
             key, version = partition_key(file), _version_if_at_rest(file)
             started = f"started {version}"
-            if version and before.get(key) == version and not Batch(study, store, "", file.name).done:
+            if version and before.get(key) == version and not _done(study, store, file):
                 requests.append(dg.RunRequest(f"{key} {version}", partition_key=key))
             now[key] = started if version and before.get(key) in (version, started) else version
         keys = [str(request.partition_key) for request in requests]
@@ -111,6 +110,13 @@ def send_alerts(instance: dg.DagsterInstance, store: Store) -> int:
                 store, run.run_id, crashed=run.status == dg.DagsterRunStatus.FAILURE, complete=run.is_success
             )
     return outbox.deliver(store)
+
+
+def _done(study: Study, store: Store, file: Path) -> bool:
+    try:
+        return Batch(study, store, "", file.name).done
+    except Exception:  # The file's own run will say why, and the other files go on.
+        return False
 
 
 def _version_if_at_rest(file: Path) -> str:

@@ -51,7 +51,8 @@ def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> int:
     # Set first, or the child could inherit a shell's order to ignore SIGINT, by which it stops itself.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: dagster.terminate())
-    with subprocess.Popen(command, env=environment, cwd=workspace.root, stdin=subprocess.DEVNULL) as dagster:
+    # Not in the workspace's own folder, where Dagster would lay `.env` over the settings above.
+    with subprocess.Popen(command, env=environment, cwd=workspace.state, stdin=subprocess.DEVNULL) as dagster:
         while dagster.poll() is None:
             if not up and (up := _ask(port, "{ version }")):
                 ready(url)

@@ -10,9 +10,10 @@ from urllib.parse import unquote
 import dagster as dg
 
 from .. import progress
-from ..errors import LeakageError, explain
+from ..errors import InputError, LeakageError, explain
 from ..pipeline.batches import Batch
 from ..pipeline.run import Run
+from ..reporting.text import plain
 from ..storage.store import Store
 from ..study import Study
 from .lineage import HOLD_TEST_ROWS, fits_nothing
@@ -43,6 +44,10 @@ class Session(dg.IOManager):
         return Run(self.study, self.store, self.run_id)
 
     def batch(self, name: str) -> Batch:
+        try:
+            name.encode()
+        except UnicodeError:
+            raise InputError(f"The name of the batch {plain(name)} is not UTF-8. Rename the file.") from None
         self._batch = self._batch or Batch(self.study, self.store, self.run_id, name)
         return self._batch
 
@@ -51,6 +56,7 @@ class Session(dg.IOManager):
         """Put the run on record for alerts, and turn a user's mistake into a plain failure."""
         if self.progress:
             self.progress(asset)
+        batch = batch and batch.encode(errors="backslashreplace").decode()  # SQLite holds only UTF-8.
         try:
             self.store.write("INSERT OR IGNORE INTO runs (run, batch) VALUES (?, ?)", self.run_id, batch)
             with progress.reported_to(self.progress or log), progress.doing(asset):
@@ -75,10 +81,14 @@ class Session(dg.IOManager):
                 f"{context.op_def.name} may fit, so it cannot read {context.asset_key.to_user_string()}."
             )
         if name in ("batch", "predictions"):
-            batch = Batch(self.study, self.store, self.run_id, unquote(context.asset_partition_key))
+            batch = Batch(self.study, self.store, self.run_id, batch_name(context.asset_partition_key))
             return batch.path if name == "batch" else batch.published
         self.run.verified_lineage((name,))
         return self.run.value(name)
+
+
+def batch_name(partition_key: str) -> str:
+    return unquote(partition_key, errors="surrogateescape")
 
 
 def session_key(name: str) -> str:

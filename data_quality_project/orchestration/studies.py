@@ -8,9 +8,11 @@ from typing import Any
 import dagster as dg
 
 from ..checks.catalog import require_known_checks
-from ..errors import InputError
+from ..errors import InputError, describe
 from ..pipeline.graph import graph
+from ..reporting.text import plain
 from ..settings import digest
+from ..storage.ownership import require_own_state
 from ..storage.store import Store
 from ..study import Study
 from ..workspace import Workspace
@@ -24,13 +26,16 @@ from .session import STUDY_TAG, Session, session_key, session_resource
 
 
 def workspace_definitions(workspace: Workspace) -> dg.Definitions:
-    """Every study under `data/`. One whose file is broken becomes a single failing asset that says why."""
+    """Every study under `data/`. One that cannot be loaded becomes a single failing asset that says why."""
     each = []
     for name, path in workspace.study_files().items():
         try:
-            each.append(study_definitions(workspace.study(name), workspace, partial(Study.load, path)))
-        except InputError as error:
-            each.append(_broken(Store(workspace, name), str(error)))
+            definitions = study_definitions(workspace.study(name), workspace, partial(Study.load, path))
+            # Dagster finds some mistakes only as it resolves definitions, and then refuses all that it has.
+            dg.Definitions.validate_loadable(definitions)
+        except Exception as error:
+            definitions = _broken(Store(workspace, name), plain(describe(error)))
+        each.append(definitions)
     return check_lineage(dg.Definitions.merge(dg.Definitions(executor=dg.in_process_executor), *each))
 
 
@@ -69,6 +74,7 @@ def study_definitions(
     """
     require_known_checks(study)
     store, nodes = Store(workspace, study.name), graph(study)
+    require_own_state(study, store, source.to_user_string() if source else None)
     freshness = freshness_of(study.schedule) if study.schedule else None
     assets = [
         node_asset(

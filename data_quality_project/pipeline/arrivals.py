@@ -14,12 +14,12 @@ _SCRATCH_ENDINGS = (".tmp", ".part", ".partial", ".filepart", ".crdownload", ".s
 
 
 def batch_folder(study: Study) -> Path:
-    return study.folder / study.batches
+    return study.folder / os.path.expanduser(study.batches)
 
 
 def batch_files(study: Study) -> list[Path]:
     """Hidden files, and the scratch files of editors and transfers, are not batches."""
-    files = filter(Path.is_file, sorted(batch_folder(study).glob("*")))
+    files = filter(os.path.isfile, sorted(batch_folder(study).glob("*")))
     return [
         f
         for f in files

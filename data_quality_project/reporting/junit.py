@@ -1,5 +1,6 @@
 """Results as JUnit XML, which CI servers show as one test a check."""
 
+from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..checks.finding import Finding
@@ -10,13 +11,20 @@ from .wording import study_lines
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def junit_xml(results: list[Result], strict: bool) -> str:
-    """One suite a study. A warning is a failure only when `strict`, as with the exit status."""
+def junit_xml(results: list[Result], strict: bool, errors: Mapping[str, str] | None = None) -> str:
+    """One suite a study. A warning is a failure only when `strict`, as with the exit status.
+
+    `errors` says, for each study that could not run, why not.
+    """
     root = Element("testsuites", name="data quality")
     for result in results:
         study = result.split.study.name
         suite = SubElement(root, "testsuite", name=study)
         suite.extend(_case(finding, study, strict) for finding in result.findings)
+    for study, why in (errors or {}).items():
+        suite = SubElement(root, "testsuite", name=plain(study))
+        case = SubElement(suite, "testcase", classname=plain(study), name="run")
+        SubElement(case, "error", message=plain(why)).text = plain(why)
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))
         for attribute, tag in _COUNTED.items():

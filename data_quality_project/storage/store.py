@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from ..checks.finding import Finding
 from ..errors import InputError, suggestion
-from ..study import study_name
 from ..workspace import Workspace
 from .atomic import new_folder
 
@@ -62,9 +61,9 @@ class Store:
     def named(cls, workspace: Workspace, name: str) -> "Store":
         """The store of a study that has run or has a file. The file is not read, so it may be broken."""
         known = {*workspace.study_files(), *(folder.name for folder in workspace.state.glob("studies/*"))}
-        if study_name(name) not in known:
+        if (key := workspace.key(name)) not in known:
             raise InputError(f"There is no study {name!r} here.{suggestion(name, known)}")
-        return cls(workspace, study_name(name))
+        return cls(workspace, key)
 
     @property
     def root(self) -> Path:

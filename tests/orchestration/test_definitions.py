@@ -1,3 +1,5 @@
+import shutil
+
 import dagster as dg
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from data_quality_project import FITS_NOTHING, LeakageError, Study, add_study, load_model, run
 from data_quality_project.checks.catalog import CHECKS
+from data_quality_project.orchestration import studies
 from data_quality_project.orchestration.instance import open_instance
 from data_quality_project.orchestration.studies import study_definitions, workspace_definitions
 from data_quality_project.pipeline import graph
@@ -117,7 +120,16 @@ def test_a_study_as_a_component():
 
 @pytest.mark.parametrize(
     "mistake",
-    ["targte: y", "target: y\nschedule: often", "target: y\nschedule: {cron: '0 6 * * *', timezone: Mars}"],
+    [
+        "targte: y",
+        "target: y\nschedule: often",
+        "target: y\nschedule: {cron: '0 6 * * *', timezone: Mars}",
+        "target: y\nschedule: '* * * * * *'",
+        "target: y\nschedule: '0 0 30 2 *'",
+        "target: y\ncls: 1",
+        "target: !!float y",
+        pytest.param("target: " + "[" * 5000, id="nested"),
+    ],
 )
 def test_one_broken_study_leaves_the_others(shop, mistake):
     (broken := shop.root / "data" / "broken").mkdir()
@@ -126,6 +138,25 @@ def test_one_broken_study_leaves_the_others(shop, mistake):
     dg.Definitions.validate_loadable(definitions)
     keys = {spec.key.to_user_string() for spec in definitions.resolve_all_asset_specs()}
     assert {"broken/study_file", "shop/model"} <= keys
+
+
+@pytest.mark.parametrize("name", ["class", "input", "2024", "caf\udce9"])
+def test_no_folder_name_stops_the_other_studies(shop, name):
+    shutil.copytree(shop.folder, shop.root / "data" / name)
+    definitions = workspace_definitions(shop.workspace)
+    dg.Definitions.validate_loadable(definitions)
+    assert len({spec.group_name for spec in definitions.resolve_all_asset_specs()}) == 2
+
+
+@pytest.mark.parametrize("fault", [lambda name: 1 / 0, lambda name: "no name for a job"])
+def test_any_error_in_one_studys_definitions_leaves_the_others(shop, monkeypatch, fault):
+    shutil.copytree(shop.folder, shop.root / "data" / "odd")
+    batch_job = studies.batch_job
+    monkeypatch.setattr(studies, "batch_job", lambda name: (fault if name == "odd" else batch_job)(name))
+    keys = {
+        spec.key.to_user_string() for spec in workspace_definitions(shop.workspace).resolve_all_asset_specs()
+    }
+    assert {"odd/study_file", "shop/model"} <= keys
 
 
 def test_a_schedule_is_on_and_sets_the_freshness_policy(shop):

@@ -6,6 +6,7 @@ import pytest
 from data_quality_project import run
 from data_quality_project.orchestration.instance import open_instance
 from data_quality_project.orchestration.studies import workspace_definitions
+from data_quality_project.pipeline.arrivals import batch_files
 from tests.tables import customers
 
 
@@ -76,3 +77,22 @@ def test_one_bad_batch_does_not_stop_the_next(shop):
     answer = shop.dq("batch", "shop", "1.csv", "2.csv")
     assert answer.status == 1 and "fail schema" in answer.out
     assert [path.name for path in (shop.store.root / "predictions").iterdir()] == ["2.csv"]
+
+
+def test_a_file_with_an_odd_name_is_one_failure(shop, tick):
+    shop.make()
+    for name in ("caf\udce9.csv", "x" * 251 + ".txt", "good.csv"):
+        os.utime(shop.set_table(customers(50, 1), f"batches/{name}"), (1e9, 1e9))
+    (shop.folder / "batches" / "loop.csv").symlink_to("loop.csv")
+    assert len(tick("shop_arrivals")) == 3
+    assert not tick("shop_arrivals")
+    answer = shop.dq("batch", "shop")
+    assert answer.status == 2 and "is not UTF-8. Rename the file" in answer.err
+    assert [path.name for path in (shop.store.root / "predictions").iterdir()] == ["good.csv"]
+    assert "batch caf" in shop.dq("alerts").out
+
+
+def test_the_batch_folder_may_start_from_the_home_folder(shop, monkeypatch):
+    monkeypatch.setenv("HOME", str(shop.folder))
+    shop.set_study(batches="~/inbox")
+    assert [shop.set_table(customers(50), "inbox/1.csv")] == batch_files(shop.study)
