@@ -113,13 +113,10 @@ def send(url: str, title: str, body: str, level: str = "info") -> bool:
     sender = apprise.Apprise(
         asset=apprise.AppriseAsset(app_id="data_quality_project", image_url_mask="", image_url_logo="")
     )
-    try:
-        if not sender.add(url):
-            return False
-        sender[0].overflow_mode = apprise.OverflowMode.TRUNCATE  # Or a service might refuse it for ever.
-        return bool(sender.notify(body, title, apprise.NotifyType(level), apprise.NotifyFormat.TEXT))
-    except Exception:  # One malformed URL must not hold up the others, and its error may quote it.
+    if not sender.add(url):
         return False
+    sender[0].overflow_mode = apprise.OverflowMode.TRUNCATE  # Or a service might refuse it for ever.
+    return bool(sender.notify(body, title, apprise.NotifyType(level), apprise.NotifyFormat.TEXT))
 
 
 def _deliver_to(store: Store, name: str, url: str) -> int:
