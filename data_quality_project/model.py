@@ -1,41 +1,74 @@
 """A study's released model as one scikit-learn estimator."""
 
+import warnings
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
+from .fitting.chain import Chain
 from .pipeline.released import Released
 from .storage.store import Store
-from .study import study_name
 from .tables.options import ReadOptions
 from .tables.reading import read_cells
 from .tables.schema import Schema
 from .workspace import Workspace
 
 
-class TrainingKinds(TransformerMixin, BaseEstimator):
-    """Gives a DataFrame the column kinds of the training table."""
+class Loaded(BaseEstimator):
+    """A step that was fitted by a run, and that `fit` leaves as it is."""
 
-    def __init__(self, schema: Schema, needed: list[str]) -> None:
-        self.schema = schema
-        self.needed = needed
-
-    def fit(self, X: pd.DataFrame, y: np.ndarray | None = None) -> "TrainingKinds":
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         return self
-
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        cells = read_cells(X, ReadOptions()).frame
-        return self.schema.apply(cells, set(self.schema.columns) - set(self.needed)).frame
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
 
+class TrainingKinds(TransformerMixin, Loaded):
+    """Gives a DataFrame the column kinds of the training table."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        table = self.schema.apply(read_cells(X, ReadOptions()).frame)
+        for note in table.notes.of_unreadable(self.schema.columns):
+            warnings.warn(note, stacklevel=2)
+        return table.frame
+
+
+class Regressor(RegressorMixin, Loaded):
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.chain.predict(X)
+
+
+class Classifier(ClassifierMixin, Loaded):
+    """`labels` are the chain's classes in the target's own type."""
+
+    def __init__(self, chain: Chain, labels: np.ndarray) -> None:
+        self.chain, self.labels = chain, labels
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.sort(self.labels)
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.labels[pd.Index(self.chain.classes_).get_indexer(self.chain.predict(X))]
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        return self.chain.predict_proba(X)[:, np.argsort(self.labels)]
+
+
 def load_model(study: str, workspace: Path | str | None = None) -> Pipeline:
-    """The whole released chain. Its `predict` and `predict_proba` take a DataFrame like the source table."""
-    released = Released.of(Store(Workspace.at(workspace), study_name(study)))
-    kinds = TrainingKinds(released.schema, released.chain.inputs)
-    return Pipeline([("kinds", kinds), ("chain", released.chain)])
+    """The whole released chain. `predict`, `predict_proba` and `score` take a DataFrame like the source."""
+    released = Released.of(Store.named(Workspace.at(workspace), study))
+    chain = released.chain
+    last = Regressor(chain) if released.schema.task == "regression" else Classifier(chain, released.labels)
+    return Pipeline([("kinds", TrainingKinds(released.schema.only(chain.inputs))), ("model", last)])

@@ -13,7 +13,7 @@ from ..storage import origins
 from ..storage.origins import Origin
 from ..storage.store import Store
 from ..study import Study
-from ..tables.sources.files import _TABLE_NAME, _is_hidden, files_of
+from ..tables.sources.files import files_of, is_part_of_folder
 from ..tables.sources.sql import sqlite_file
 from ..workspace import Workspace
 
@@ -95,8 +95,7 @@ def _in_table(place: Path, source: Path | str | None, folder: Path) -> bool:
         if place in files or Path(_SQLITE_SIDE_FILE.sub("", str(place))) in files:
             return True
     if os.path.isdir(path):
-        inside = place.is_relative_to(_real(path)) and not _is_hidden(place.relative_to(_real(path)))
-        return inside and bool(_TABLE_NAME.fullmatch(place.name))
+        return place.is_relative_to(_real(path)) and is_part_of_folder(place.relative_to(_real(path)))
     return place == _real(path) or _in_glob(place, os.path.expanduser(source), folder)
 
 

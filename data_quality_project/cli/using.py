@@ -24,18 +24,12 @@ def predict(arguments: Namespace) -> int:
     out = output_path(arguments.out, "--out", store.workspace, arguments.file)
     released = Released.of(store)
     study = _study_of(released)
-    cells = open_cells(arguments.file, study.read, Path(), store.workspace.cluster(study))
-    read = write_predictions(released, cells, out).notes
-    notes = [f"Not used, as the training table lacks them: {', '.join(read.extra)}."] * bool(read.extra)
-    notes += [
-        f"{name}: {len(cells):,} cells could not be read as in training, "
-        f"such as {next(iter(cells.values()))!r}, and count as missing."
-        for name, cells in read.unreadable.items()
-        if cells and name in released.chain.inputs
-    ]
-    for note in notes:
+    options = released.read_options(study.read)
+    cells = open_cells(arguments.file, options, Path(), store.workspace.cluster(study))
+    predicted = write_predictions(released, cells, out)
+    for note in predicted.remarks(released.chain.inputs):
         print(plain(note), file=sys.stderr)
-    print(plain(f"Wrote {read.rows:,} predictions of release {released.release.number} to {out}."))
+    print(plain(f"Wrote {predicted.rows:,} predictions of release {released.release.number} to {out}."))
     return DONE
 
 

@@ -124,7 +124,8 @@ class Batch:
     def _read(self) -> tuple[Cells | Pieces, Table] | InputError:
         """The file's rows, or what is wrong with the file: that is a finding, unlike a fault in the study."""
         try:
-            cells = open_cells(self.path, self.study.read, Path(), self.store.workspace.cluster(self.study))
+            options = self.released.read_options(self.study.read)
+            cells = open_cells(self.path, options, Path(), self.store.workspace.cluster(self.study))
             table = typed(cells, self.released.schema, self.released.optional)
             if file_version(self.path) != self.version:
                 raise InputError(_CHANGED)

@@ -34,9 +34,7 @@ class RawNode(DataNode):
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Raw:
         raw = run.raw or read_raw(run.study, workspace=run.store.workspace)
-        raw = replace(raw, study=run.study.bound_to(list(raw.schema.columns)))
-        metric_for(raw.study, raw.schema.task)  # A wrong metric is refused before any slow work.
-        return raw
+        return replace(raw, study=run.study.bound_to(list(raw.schema.columns)))
 
     def identity(self, value: Raw) -> str:
         tables = [(_in_order(row_hashes(t.frame)), t.notes.model_dump()) for t in tables_of(value).values()]
@@ -53,10 +51,13 @@ class SplitNode(DataNode):
     reusable = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Split:
-        return deal(run.store, inputs["raw"], run.artifact("raw").key)
+        split = deal(run.store, inputs["raw"], run.artifact("raw").key)
+        metric_for(split.study, split.schema.task)  # A wrong metric is refused before any slow work.
+        return split
 
     def identity(self, value: Split) -> str:
-        return digest([_in_order(np.asarray(side.frame.index)) for side in (value.train, value.test)])
+        rows = [_in_order(np.asarray(side.frame.index)) for side in (value.train, value.test)]
+        return digest(rows, value.schema.model_dump())
 
     def judge(self, run: "Run", value: Split) -> list[Finding]:
         earlier = history.gaps_before(run.store, "run", history_name(value), value.study)

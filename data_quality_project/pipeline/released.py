@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from ..fitting.chain import Chain
 from ..storage import formats
 from ..storage.releases import Release, require_current
 from ..storage.store import Store
+from ..tables.options import ReadOptions
 from ..tables.schema import Schema
+from ..tables.values.labels import in_own_type
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,13 @@ class Released:
 
     @cached_property
     def schema(self) -> Schema:
-        return formats.read_split_schema(self.folder("split"))
+        return formats.read_release_schema(self.folder("raw"), self.folder("split"))
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The model's classes, in the type that the target had in the source."""
+        classes = self.chain.classes_
+        return classes if self.schema.columns[self.schema.target].strings else in_own_type(list(classes))
 
     @cached_property
     def chain(self) -> Chain:
@@ -36,3 +46,7 @@ class Released:
     def optional(self) -> set[str]:
         """The training table's columns that a prediction does not need."""
         return set(self.schema.columns) - set(self.chain.inputs)
+
+    def read_options(self, options: ReadOptions) -> ReadOptions:
+        """The study's `options`, for a table that this model is to predict."""
+        return options.for_later_table(self.schema.columns)

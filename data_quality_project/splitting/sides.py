@@ -158,6 +158,8 @@ class Split:
     """Under a time split just made, the test rows that the study's last model was trained on."""
     known_copies: Copies | None = None
     """`copies`, if making the split has found them already."""
+    read_otherwise: list[str] = field(default_factory=list)
+    """In a split just made, the columns that the training rows read otherwise than the whole table."""
 
     @property
     def study(self) -> Study:

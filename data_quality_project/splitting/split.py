@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from .. import progress
-from ..cluster.frames import Frame, gaps_in, retyped
+from ..cluster.frames import Frame, gaps_in
 from ..errors import InputError
 from ..study import Study
 from ..tables.copies import find_copies
 from ..tables.fingerprints import held_in, row_hashes
 from ..tables.raw import Raw
-from ..tables.schema import Schema, Table
+from ..tables.relearning import learned_from, read_otherwise, under
+from ..tables.schema import Table
 from .by_chance import split_by_chance
 from .by_time import KNOWN_GROUP, boundary, gap_width, instants, is_credible
 from .ledger import Earlier, Ledger
@@ -66,21 +67,25 @@ def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list) 
         train, test = frame[~in_test], frame[in_test]
         copies = copies and copies.reordered(np.argsort(in_test, kind="stable"))
 
-    narrowed = schema if raw.given_test else schema.narrowed_to(train, study)
-    split = assemble(raw, narrowed, train, test, method, left_out)
-    split = replace(split, boundary=ledger.boundary, known_copies=copies if narrowed == schema else None)
+    changed: list[str] = []
+    if not raw.given_test:
+        learned = learned_from(raw, train.index)
+        changed = read_otherwise(raw, learned)
+        raw = under(raw, learned, changed)
+        if changed or learned.dtypes != schema.dtypes:
+            again = (_in_fixed_order(raw.table.frame.take(side.index), study) for side in (train, test))
+            train, test = (keep(side, ~gaps_in(side, study.target), "no target") for side in again)
+            copies = None
+    split = assemble(raw, train, test, method, left_out)
+    split = replace(split, boundary=ledger.boundary, known_copies=copies, read_otherwise=changed)
     require_usable(split)
     return split, ledger
 
 
-def assemble(
-    raw: Raw, schema: Schema, train: Frame, test: Frame, method: str, left_out: dict[str, int]
-) -> Split:
-    """The split of `raw` into these rows, typed by `schema`."""
-    if schema != raw.schema:
-        train, test = (retyped(side, schema.dtypes) for side in (train, test))
+def assemble(raw: Raw, train: Frame, test: Frame, method: str, left_out: dict[str, int]) -> Split:
+    """The split of `raw` into these rows."""
     notes = {name: table.notes for name, table in tables_of(raw).items()}
-    return Split(*sides(train, test, schema, raw.study), method, notes, left_out)
+    return Split(*sides(train, test, raw.schema, raw.study), method, notes, left_out)
 
 
 def tables_of(raw: Raw) -> dict[str, Table]:

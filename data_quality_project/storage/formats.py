@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from sklearn.base import BaseEstimator
 
 from ..cluster.frames import Frame
 from ..cluster.partitioned import Partitioned, Selection
-from ..cluster.parts import parts_of
+from ..cluster.parts import Dtypes, parts_of
 from ..cluster.workers import Cluster
 from ..errors import InputError
 from ..fitting.part import Part
@@ -20,7 +21,10 @@ from ..splitting.sides import Split
 from ..splitting.split import assemble, tables_of
 from ..study import DATA_SETTINGS, Study
 from ..tables.raw import Raw
+from ..tables.relearning import under
 from ..tables.schema import Notes, Schema, Table
+from ..tables.values.notation import Notation
+from ..tables.values.units import FRACTION
 
 TRUSTED_PACKAGES = {"data_quality_project", "imblearn", "numpy", "scipy", "sklearn"}
 
@@ -34,11 +38,13 @@ def read_json(path: Path) -> Any:
 
 
 def write_raw(raw: Raw, folder: Path) -> None:
-    for name, table in tables_of(raw).items():
-        _write_frame(table.frame, folder / f"{name}.parquet")
+    _write_frame(raw.with_cells(), folder / "source.parquet")
+    if raw.given_test:
+        _write_frame(raw.given_test.frame, folder / "test.parquet")
     facts = {
         "study": raw.study.model_dump(mode="json", include=DATA_SETTINGS, exclude_defaults=True),
         "schema": raw.schema.model_dump(mode="json"),
+        "cells": [name for name in raw.with_cells() if name not in raw.schema.columns],
         "notes": {name: table.notes.model_dump(mode="json") for name, table in tables_of(raw).items()},
     }
     write_json(facts, folder / "raw.json")
@@ -53,10 +59,14 @@ def read_stored_raw(folder: Path, study: Study, cluster: Cluster) -> Raw:
     facts = read_json(folder / "raw.json")
     schema = Schema.model_validate(facts["schema"])
     tables = {
-        name: Table(_read_frame(folder / f"{name}.parquet", schema, cluster), Notes.model_validate(notes))
+        name: Table(
+            _read_frame(folder / f"{name}.parquet", schema.dtypes, cluster), Notes.model_validate(notes)
+        )
         for name, notes in facts["notes"].items()
     }
-    return Raw(study.bound_to(list(schema.columns)), schema, tables["source"], tables.get("test"))
+    dtypes = schema.dtypes | dict.fromkeys(facts.get("cells", ()), "str")
+    with_cells = cache(partial(_read_frame, folder / "source.parquet", dtypes, cluster))
+    return Raw(study.bound_to(list(schema.columns)), schema, tables["source"], tables.get("test"), with_cells)
 
 
 def _write_frame(frame: Frame, path: Path) -> None:
@@ -72,11 +82,11 @@ def _write_frame(frame: Frame, path: Path) -> None:
             shutil.copyfile(part.path, stored)
 
 
-def _read_frame(path: Path, schema: Schema, cluster: Cluster) -> Frame:
+def _read_frame(path: Path, dtypes: Dtypes, cluster: Cluster) -> Frame:
     if not path.is_dir() and not cluster.address:
-        return pd.read_parquet(path)
+        return pd.read_parquet(path, columns=list(dtypes))
     files = sorted(path.iterdir()) if path.is_dir() else [path]
-    return Partitioned(cluster, Selection.whole(parts_of(files)), schema.dtypes)
+    return Partitioned(cluster, Selection.whole(parts_of(files)), dtypes)
 
 
 def write_split(split: Split, folder: Path) -> None:
@@ -87,21 +97,30 @@ def write_split(split: Split, folder: Path) -> None:
         "method": split.method,
         "left_out": split.left_out,
         "schema": split.schema.model_dump(mode="json"),
+        "read_otherwise": split.read_otherwise,
     }
     write_json(facts, folder / "split.json")
 
 
-def read_split_schema(folder: Path) -> Schema:
-    return Schema.model_validate(read_json(folder / "split.json")["schema"])
+def read_release_schema(raw: Path, split: Path) -> Schema:
+    schema = Schema.model_validate(read_json(split / "split.json")["schema"])
+    unlearned = [column for column in schema.columns.values() if "notation" not in column.model_fields_set]
+    if unlearned and read_json(raw / "raw.json")["notes"]["source"]["how"].get("format") == "Excel":
+        for (
+            column
+        ) in unlearned:  # A model that was stored without notations learned percent cells as fractions.
+            column.notation = Notation(unit=FRACTION)
+    return schema
 
 
 def read_split(folder: Path, raw: Raw) -> Split:
     facts = read_json(folder / "split.json")
+    raw = under(raw, Schema.model_validate(facts["schema"]), facts.get("read_otherwise", []))
     train, test = (
         table.frame.take(pd.read_parquet(folder / f"{name}.parquet")["row"].to_numpy())
         for name, table in (("train", raw.table), ("test", raw.given_test or raw.table))
     )
-    return assemble(raw, read_split_schema(folder), train, test, facts["method"], facts["left_out"])
+    return assemble(raw, train, test, facts["method"], facts["left_out"])
 
 
 def write_part(part: Part, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Inferring a column's kind, and the task, from the values."""
+"""Inferring a column's kind from the values."""
 
 import re
 
@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from .options import Kind, Task
+from .options import Kind
 from .values.column import Values
-from .values.dates import COMPACT, read_dates
-from .values.numbers import ZERO_PADDED, read_numbers
-from .values.words import EXACT_INTEGERS, MARKERS, Floats, Mask, Words, matching, sample, truths, whole
+from .values.dates import COMPACT
+from .values.labels import are_truths
+from .values.numbers import ZERO_PADDED
+from .values.words import EXACT_INTEGERS, MARKERS, Floats, Mask, Words, matching, sample, truths, with_points
 
 FEW_VALUES = 10
 """Up to this many whole numbers may be classes or codes; more make a scale."""
@@ -19,6 +19,8 @@ MOSTLY = 0.9
 NEARLY_ALL = 0.98
 FEW_STRAYS = 5
 """Up to this many different words may stand in for any share of a column's numbers or dates."""
+SPELLINGS = 50
+"""More than there are ways to spell true and false."""
 PROSE_WORDS = 3
 MANY_PHRASES = 200
 MANY_ROWS = 100
@@ -35,26 +37,27 @@ _MEASURE_NAME = (
     r"(.* )?(year|yr|month|week|day|date|time|timestamp|age|price|amount|cost|income|salary|revenue|sales"
     r"|value|total|count|score|rank|size|area|weight|height|distance|population|balance)s?( .*)?"
 )
-_CLASS_NAME = r"(.* )?(class|label|category|type|cluster|code)( id)?"
+_DATE_OR_CODE = r"\d\d?[-.]\d\d?[-.]\d\d"
 
 
-def infer_kind(values: Values, *, is_time: bool = False) -> Kind:
-    """Categories, text and identifiers that are not numbers all come back as `category`: see `word_kind`."""
+def infer_kind(values: Values, share: float, *, is_time: bool) -> Kind:
+    """Categories, text and identifiers that are not numbers all come back as `category`: see `word_kind`.
+
+    The `values` are this `share` of their table's rows.
+    """
     if values.cells.dtype.kind in "Mb":
         return "date" if values.cells.dtype.kind == "M" else "boolean"
     if values.floats is not None:
-        return _number_kind(values, is_time)
+        return _number_kind(values, share, is_time)
     filled = values.filled
     if not len(filled.levels):
         return "category"
     if _are_booleans(values):
         return "boolean"
-    if values.hints_at(read_dates) and not matching(filled.levels[:1], COMPACT)[0]:
-        readable = values.dates.readable
-        if _enough(values, readable, many=bool(readable.any())):
-            return "date"
-    if values.hints_at(read_numbers) and _are_numbers(values, is_time):
-        return _number_kind(values, is_time)
+    if values.hints_at_dates() and _are_dates(values, is_time):
+        return "date"
+    if values.hints_at_numbers() and _are_numbers(values, is_time):
+        return _number_kind(values, share, is_time)
     return "category"
 
 
@@ -71,32 +74,13 @@ def word_kind(values: Values) -> Kind:
     return "identifier" if distinct >= MOSTLY * count else "category"
 
 
-def infer_task(values: Values, kind: Kind, classes: int) -> Task:
-    """`kind` is what the target would be as a feature, and `classes` how many values it has."""
-    if kind == "date":
-        raise InputError(f"The target {values.name!r} holds dates. Predict a number, such as days to go.")
-    scattered = kind == "category" and classes > max(FEW_VALUES, values.words.counts.sum() / 2)
-    if scattered or kind in ("identifier", "text"):
-        raise InputError(
-            f"The target {values.name!r} looks like {'free text' if kind == 'text' else 'an identifier'}: "
-            f"its values hardly repeat, so there is nothing to predict. Choose another `target`, or if it "
-            f"is a measure set `task: regression`."
-        )
-    if classes <= 2:
-        return "binary"
-    if kind != "number":
-        return "multiclass"
-    numbers = values.as_floats()
-    numbers = numbers[np.isfinite(numbers)]
-    few = classes <= FEW_VALUES or _named(values.name, _CLASS_NAME)
-    return "multiclass" if few and whole(numbers) and len(numbers) >= 3 * classes else "regression"
-
-
 def _are_booleans(values: Values) -> bool:
     words, filled = values.words, values.filled
-    read = truths(sample(filled.levels))
-    if np.isnan(read).any():
+    if len(filled.levels) > SPELLINGS or not are_truths(with_points(filled.levels).to_pylist()):
         return False
+    read = truths(filled.levels)
+    if np.isnan(read).any():  # Some are digits. If all are, the column is a number.
+        return not np.isnan(read).all()
     if len(set(read)) == 2:
         return True
     # A lone `F` need not mean false, and `None` beside `Yes` is an answer.
@@ -104,10 +88,21 @@ def _are_booleans(values: Values) -> bool:
     return len(answers) == len(filled.levels) and min(map(len, answers)) > 1
 
 
+def _are_dates(values: Values, is_time: bool) -> bool:
+    levels, readable = values.filled.levels, values.dates.readable
+    if matching(levels, COMPACT).mean() > 1 / 2:
+        return False  # These are judged as numbers.
+    if matching(levels, _DATE_OR_CODE).mean() > 1 / 2 and not is_time:
+        # Bank and product codes look so too. Dates are all valid, and either many or close together.
+        years = np.unique(values.dates.either()[readable].astype("M8[Y]"))
+        return bool(_share(values, readable) >= MOSTLY and (readable.sum() > FEW_VALUES or len(years) <= 2))
+    return _enough(values, readable, many=bool(readable.any()))
+
+
 def _are_numbers(values: Values, may_be_padded: bool) -> bool:
     filled, readable = values.filled, values.numbers.readable
     padded = matching(filled.levels, ZERO_PADDED) & (not may_be_padded)
-    if values.weights[padded].sum() > (1 - NEARLY_ALL) * values.weights.sum() or _one_width(filled, padded):
+    if _share(values, padded) > 1 - NEARLY_ALL or _one_width(filled, padded):
         return False
     strays = filled.levels.filter(~readable)
     if len(strays) > FEW_STRAYS and matching(strays, _CODE).mean() > 0.5:
@@ -115,10 +110,14 @@ def _are_numbers(values: Values, may_be_padded: bool) -> bool:
     return _enough(values, readable, many=readable.sum() > FEW_VALUES)
 
 
+def _share(values: Values, levels: Mask) -> float:
+    return float(values.weights[levels].sum() / values.weights.sum())
+
+
 def _one_width(filled: Words, padded: Mask) -> bool:
     """A few leading zeros make codes if they fill the column's usual width, as in postcodes."""
     widths = pc.utf8_length(filled.levels).to_numpy()
-    return bool(padded.any() and np.isin(widths, widths[padded]).mean() >= MOSTLY)
+    return bool(padded.sum() > 1 and np.isin(widths, widths[padded]).mean() >= MOSTLY)
 
 
 def _enough(values: Values, readable: Mask, many: bool) -> bool:
@@ -132,15 +131,15 @@ def _enough(values: Values, readable: Mask, many: bool) -> bool:
     )
 
 
-def _number_kind(values: Values, is_time: bool) -> Kind:
+def _number_kind(values: Values, share: float, is_time: bool) -> Kind:
     numbers = values.as_floats()
     few = sample(numbers, 1000)
     few = few[~np.isnan(few)]
     if not len(few):
         return "number" if not np.isnan(numbers).all() else "category"
-    if not whole(few):
+    if (few == np.floor(few)).mean() < NEARLY_ALL or _has_unit(values):
         return "number"
-    if few.min() > 19e6 and few.max() < 21e6 and matching(values.filled.levels, COMPACT).mean() >= NEARLY_ALL:
+    if 19e6 < np.median(few) < 21e6 and _share(values, matching(values.filled.levels, COMPACT)) >= NEARLY_ALL:
         return "date"
     if is_time:
         return "number"
@@ -148,29 +147,36 @@ def _number_kind(values: Values, is_time: bool) -> Kind:
         return "category" if matching(sample(values.filled.levels), r"[-+]?[\d ]+").all() else "number"
     if len(np.unique(few)) < len(few) / 2:
         return "number"
-    return "identifier" if _are_serial(values, numbers[np.isfinite(numbers)]) else "number"
+    return "identifier" if _are_serial(values, numbers[np.isfinite(numbers)], share) else "number"
 
 
-def _are_serial(values: Values, numbers: Floats) -> bool:
+def _has_unit(values: Values) -> bool:
+    return values.floats is None and bool(values.number_notation.unit)
+
+
+def _are_serial(values: Values, numbers: Floats, share: float) -> bool:
     """Whether whole numbers were handed out, one to a row, and not measured."""
-    if len(numbers) < FEW_VALUES or not whole(numbers):
+    if len(numbers) < FEW_VALUES * share:
         return False
     name, census = values.name, values.census
     count = census.numbers if census else len(numbers)
-    suspect = _named(name, _ID_NAME) or (not _named(name, _MEASURE_NAME) and _look_handed_out(numbers, count))
+    suspect = named(name, _ID_NAME) or (
+        not named(name, _MEASURE_NAME) and _look_handed_out(numbers, count, share)
+    )
     return suspect and (census.distinct if census else len(pd.unique(numbers))) >= MOSTLY * count
 
 
-def _look_handed_out(numbers: Floats, count: int) -> bool:
-    low, high = numbers.min(), numbers.max()
-    if count < MANY_ROWS:
-        return count >= 2 * FEW_VALUES and low in (0, 1) and high - low < count
-    crowded = low >= 0 and high - low < 2 * count  # measurements this close together would tie
+def _look_handed_out(numbers: Floats, count: int, share: float) -> bool:
+    rows = round(count / share)
+    if rows < MANY_ROWS:
+        return rows >= 2 * FEW_VALUES and numbers.min() >= 0 and numbers.max() <= rows
+    low, high = np.quantile(numbers, [(1 - NEARLY_ALL) / 2, (1 + NEARLY_ALL) / 2], method="nearest")
+    crowded = low >= 0 and high - low < 2 * rows  # measurements this close together would tie
     one_width = low >= LONG_CODE and len(str(int(low))) == len(str(int(high)))
     return crowded or (one_width and not UNIX_SECONDS[0] < low < high < UNIX_SECONDS[1])
 
 
-def _named(name: str, pattern: str) -> bool:
+def named(name: str, pattern: str) -> bool:
     parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
     return re.fullmatch(pattern, " ".join(parts).lower()) is not None
 

@@ -1,4 +1,4 @@
-"""Learning each column's kind and spelling, and the task, from a study's first table."""
+"""Learning each column's kind and spelling, and the task."""
 
 from collections.abc import Mapping
 
@@ -6,37 +6,44 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ..errors import InputError
 from ..settings import renamer
 from ..study import Study
-from .conventions import Conventions
-from .kinds import infer_kind, infer_task, word_kind
+from .column import Column
+from .kinds import infer_kind, word_kind
 from .options import WORD_KINDS, Kind, Task
 from .sources.cells import SAVED_INDEX
-from .typed import Column, Typist
+from .target import learn_target
+from .typed import words_of
 from .values.column import Census, Values
-from .values.labels import commonest_spellings
-from .values.words import Words, matching, sample, whole
-
-MAX_CLASSES = 1000
+from .values.labels import lossy_codes
+from .values.words import Words, among, matching, sample, whole
 
 
-def learn(
-    cells: Mapping[str, pd.Series], study: Study, declared: Conventions, census: Mapping[str, Census]
-) -> tuple[dict[str, Column], Task, Typist]:
-    """The typist has the parsing done so far, so that typing the same table does not repeat it."""
+def values_of(
+    cells: Mapping[str, pd.Series], study: Study, census: Mapping[str, Census]
+) -> dict[str, Values]:
+    """Each column of a source. They keep what is parsed, so that typing the table does not repeat it."""
     missing = declared_gaps(study, list(cells))
-    values = {
+    return {
         name: Values(name, column, missing.get(name, []), census.get(name)) for name, column in cells.items()
     }
-    values = {name: held for name, held in values.items() if not _is_saved_index(held, study)}
-    found = {name: infer_kind(held, is_time=name == study.time) for name, held in values.items()}
+
+
+def learn(values: Mapping[str, Values], study: Study, share: float) -> tuple[dict[str, Column], Task]:
+    """The `values` are this `share` of their table's rows."""
+    found = {name: infer_kind(held, share, is_time=name == study.time) for name, held in values.items()}
     kinds = {name: declared_kind(name, study) or _refined(values[name], kind) for name, kind in found.items()}
-    typist = Typist(values, kinds, study.target, declared, is_source=True)
-    target, task = _target(typist, found[study.target], study)
-    kinds[study.target] = target.kind
-    columns = {n: target if n == study.target else _column(typist, n, found[n], kinds[n]) for n in values}
-    return columns, task, typist
+    unworded = (values[name] for name, kind in kinds.items() if kind not in WORD_KINDS)
+    markers = set().union(*(held.markers_held() for held in unworded))
+    target = study.target
+    columns = {
+        name: _column(
+            values[name], found[name], "category" if name == target else kind, markers, name == target
+        )
+        for name, kind in kinds.items()
+    }
+    columns[target], task = learn_target(values[target], columns[target], found[target], kinds[target], study)
+    return {name: _with_codes(values[name], column) for name, column in columns.items()}, task
 
 
 def declared_kind(name: str, study: Study) -> Kind | None:
@@ -47,10 +54,6 @@ def declared_kind(name: str, study: Study) -> Kind | None:
     return "category" if name == study.group else "identifier"
 
 
-def _refined(values: Values, found: Kind) -> Kind:
-    return word_kind(values) if found == "category" else found
-
-
 def declared_gaps(study: Study, names: list[str]) -> dict[str, list[str]]:
     missing = study.read.missing
     if isinstance(missing, list):
@@ -59,26 +62,46 @@ def declared_gaps(study: Study, names: list[str]) -> dict[str, list[str]]:
     return {rename(name, "read.missing"): gaps for name, gaps in missing.items()}
 
 
-def _is_saved_index(values: Values, study: Study) -> bool:
+def is_saved_index(values: Values, study: Study) -> bool:
     """Whole numbers in a leading column without a name, which the study does not mention."""
     if not values.name.startswith(SAVED_INDEX) or values.name in {*study.withheld, *study.kinds, study.time}:
         return False
     return whole(values.as_floats())
 
 
-def _column(typist: Typist, name: str, found: Kind, kind: Kind) -> Column:
+def _refined(values: Values, found: Kind) -> Kind:
+    return word_kind(values) if found == "category" else found
+
+
+def _column(values: Values, found: Kind, kind: Kind, table_markers: set[str], is_target: bool) -> Column:
     """`found` is what the values look like, and `kind` what they are to be."""
-    values = typist.values[name]
     missing = list(values.missing)
-    if kind not in WORD_KINDS:
+    if kind in ("number", "date"):
+        notation = values.number_notation if kind == "number" else values.date_notation
+        return Column(kind=kind, missing=missing, notation=notation)
+    if kind == "boolean":
         return Column(kind=kind, missing=missing)
     if found in ("number", "boolean", "identifier") or (
         values.floats is not None and len(values.filled.levels)
     ):
         return Column(kind=kind, missing=missing, coded=True)
-    return Column(
-        kind=kind, missing=missing, markers=typist.markers(name), width=_padded_width(values.filled)
-    )
+    markers = _markers(values, table_markers, is_target)
+    return Column(kind=kind, missing=missing, markers=markers, width=_padded_width(values.filled))
+
+
+def _markers(values: Values, table_markers: set[str], is_target: bool) -> dict[str, bool]:
+    """A marker among words is missing if the table writes missing numbers so, unless it is a code."""
+    held, others, words = values.markers_held(), values.filled.levels, values.words
+    if not len(others) or (is_target and len(others) > 1):
+        gaps = held
+    else:
+        # A column that leaves cells empty as a habit means something else by its markers.
+        habit = 10 * np.count_nonzero(words.codes < 0) > words.counts[among(words.levels, held)].sum()
+        gaps = set() if habit else table_markers
+    markers = {marker: marker in gaps for marker in sorted(held)}
+    if len(others) and matching(sample(others), r"[A-Z]{2}|APAC|EMEA|LATAM").mean() >= 0.5:
+        markers["NA"] = False  # Namibia, or North America
+    return markers
 
 
 def _padded_width(words: Words) -> int | None:
@@ -89,35 +112,7 @@ def _padded_width(words: Words) -> int | None:
     return longest if shortest == longest else None
 
 
-def _target(typist: Typist, found: Kind, study: Study) -> tuple[Column, Task]:
-    name, values = study.target, typist.values[study.target]
-    declared = study.kinds.get(name)
-    task = study.task or ("regression" if declared == "number" else None)
-    if not task and not declared and found == "number" and _has_many_values(values):
-        task = "regression"  # known without spelling out every value
-    if task != "regression":
-        column = _column(typist, name, found, "category")
-        words = typist.words(name, column)
-        column.labels = commonest_spellings(words) if column.coded else []
-        classes = len(column.labels or words.levels.unique())
-        task = task or infer_task(values, typist.kinds[name], classes)
-        if task != "regression":
-            _require_few_classes(name, task, classes)
-            return column, "binary" if classes == 2 else task
-    if values.floats is None and found not in ("number", "boolean"):
-        readable = values.numbers.readable
-        if 2 * readable.sum() < len(readable):
-            raise InputError(f"task: regression needs numbers, and the target {name!r} does not hold them.")
-    return _column(typist, name, found, "number"), "regression"
-
-
-def _has_many_values(values: Values) -> bool:
-    return len(np.unique(sample(values.as_floats(), 5 * MAX_CLASSES))) > MAX_CLASSES
-
-
-def _require_few_classes(name: str, task: Task, classes: int) -> None:
-    if classes > (2 if task == "binary" else MAX_CLASSES):
-        limit = "`task: binary` needs two" if task == "binary" else f"the limit is {MAX_CLASSES:,}"
-        raise InputError(
-            f"The target {name!r} has {classes:,} classes, and {limit}. Set another `task` or `target`."
-        )
+def _with_codes(values: Values, column: Column) -> Column:
+    if column.kind != "category" or column.width or not values.is_text or (column.labels and column.coded):
+        return column
+    return column.model_copy(update={"codes": lossy_codes(words_of(values, column).levels)})

@@ -8,37 +8,34 @@ from pathlib import Path
 import pandas as pd
 
 from ..cluster.partitioned import Partitioned, Selection
-from ..cluster.parts import Part, write_part
-from ..study import Study
-from .learning import declared_gaps
-from .schema import Notes, Schema, Table, unused_columns
+from ..cluster.parts import Dtypes, Part, write_part
+from ..cluster.scratch import Scratch
+from ..cluster.workers import Cluster
+from .schema import Notes, Schema, Table
 from .sources.pieces import Pieces
 from .survey import Survey, sample_step
 
 Typing = Callable[[pd.DataFrame], Table]
-
-
-def learn_and_load(pieces: Pieces, study: Study) -> tuple[Schema, Table]:
-    survey = _survey(pieces, study.target, declared_gaps(study, pieces.columns))
-    schema, typist = Schema.learned(survey.cells(), study, pieces.declared, survey.census())
-    decided = typist.decisions(schema.columns, unused_columns(study))
-    return schema, load(pieces, schema, partial(schema.apply, declared=pieces.declared, decided=decided))
+Written = tuple[Part, Notes]
 
 
 def typing_of(pieces: Pieces, schema: Schema, optional: Collection[str]) -> Typing:
     """What types any few rows of a later table."""
-    typist = schema.typist(_survey(pieces, schema.target, {}).cells(), optional, pieces.declared)
-    decided = typist.decisions(schema.columns, optional)
-    return partial(schema.apply, optional=optional, declared=pieces.declared, decided=decided)
+    values = schema.values_in(survey_of(pieces, schema.target, {}).cells(), optional)
+    return partial(schema.adapted(values, optional, pieces.declared).read, optional=optional)
 
 
-def load(pieces: Pieces, schema: Schema, typing: Typing) -> Table:
+def load(pieces: Pieces, dtypes: Dtypes, typing: Typing) -> Table:
     scratch = pieces.cluster.scratch()
-    written = [pair for some in pieces.map(partial(_written, typing, scratch.path)) for pair in some]
-    frame = Partitioned(
-        pieces.cluster, Selection.whole([part for part, _ in written], scratch), schema.dtypes
-    )
-    return Table(frame, summed([notes for _, notes in written]))
+    written = [pair for some in pieces.map(partial(_each_written, typing, scratch.path)) for pair in some]
+    return _table_of(written, pieces.cluster, scratch, dtypes)
+
+
+def reload(frame: Partitioned, dtypes: Dtypes, typing: Typing) -> Table:
+    """A whole table in parts, typed anew."""
+    scratch = frame.cluster.scratch()
+    written = list(frame.by_parts(partial(_written, typing, scratch.path)))
+    return _table_of(written, frame.cluster, scratch, dtypes)
 
 
 def summed(parts: list[Notes]) -> Notes:
@@ -58,13 +55,22 @@ def summed(parts: list[Notes]) -> Notes:
     return parts[0].model_copy(update=totals)
 
 
-def _survey(pieces: Pieces, target: str, missing: dict[str, list[str]]) -> Survey:
+def survey_of(pieces: Pieces, target: str, missing: dict[str, list[str]]) -> Survey:
     of = partial(
         Survey.of, step=sample_step(pieces.rows, len(pieces.columns)), target=target, missing=missing
     )
     return Survey.merged(pieces.map(lambda parts: Survey.merged(map(of, parts))))
 
 
-def _written(typing: Typing, folder: Path, parts: Iterator[pd.DataFrame]) -> list[tuple[Part, Notes]]:
-    tables = map(typing, parts)
-    return [(write_part(t.frame, folder / f"{t.frame.index[0]}.parquet"), t.notes) for t in tables]
+def _table_of(written: list[Written], cluster: Cluster, scratch: Scratch, dtypes: Dtypes) -> Table:
+    frame = Partitioned(cluster, Selection.whole([part for part, _ in written], scratch), dtypes)
+    return Table(frame, summed([notes for _, notes in written]))
+
+
+def _each_written(typing: Typing, folder: Path, parts: Iterator[pd.DataFrame]) -> list[Written]:
+    return [_written(typing, folder, cells) for cells in parts]
+
+
+def _written(typing: Typing, folder: Path, cells: pd.DataFrame) -> Written:
+    table = typing(cells)
+    return write_part(table.frame, folder / f"{cells.index[0]}.parquet"), table.notes

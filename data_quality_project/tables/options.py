@@ -1,6 +1,7 @@
 """The study-file settings that say how a table is read."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Self
 
 from pydantic import Field, field_validator
 
@@ -18,7 +19,7 @@ SQL_SOURCE = "sql"
 class ReadOptions(Settings):
     """The `read:` section. Each setting settles something that is otherwise detected.
 
-    They are passed with later files too, so each gives way where a file plainly does not suit it.
+    They describe the source. A later file that is plainly written another way is read in its own way.
     """
 
     encoding: str | None = None
@@ -26,8 +27,8 @@ class ReadOptions(Settings):
     header: str | None = None
     """The name of any one column. The first row that holds it is the header."""
     sheet: str | None = None
-    decimal: Decimal | None = None
-    day_first: bool | None = None
+    decimal: Decimal | dict[str, Decimal] | None = None
+    day_first: bool | dict[str, bool] | None = None
     missing: dict[str, Names] | Names = Field(default_factory=list)
     """Further values that mean a gap: in every column, or by column."""
     ragged_rows: Literal["refuse", "skip", "pad"] = "refuse"
@@ -36,6 +37,21 @@ class ReadOptions(Settings):
     url_env: str | None = None
     """The name of the environment variable that holds the database's URL."""
     max_unpacked_mb: int | None = Field(None, gt=0)
+    _known: frozenset[str] = frozenset()
+
+    def for_later_table(self, columns: Iterable[str]) -> Self:
+        """The settings for a table that follows one with these `columns`."""
+        later = self.model_copy()
+        later._known = frozenset(name.casefold() for name in columns)
+        return later
+
+    @property
+    def is_later(self) -> bool:
+        return bool(self._known)
+
+    def known_names(self, row: Iterable[str]) -> int:
+        """How many of a row's cells name a column of the first table."""
+        return len(self._known.intersection(cell.strip().casefold() for cell in row))
 
     @field_validator("delimiter", mode="before")
     @classmethod

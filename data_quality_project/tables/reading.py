@@ -1,6 +1,7 @@
 """Turning a source into a frame of cells that are not yet typed."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -42,7 +43,7 @@ def read_cells(source: Source, options: ReadOptions, folder: Path = Path()) -> C
         )
     if cells.frame.empty:
         raise InputError(_NO_ROWS)
-    return Cells(cells.frame, cells.how, Conventions.declared(options, cells.how.get("delimiter", "")))
+    return replace(cells, declared=Conventions.declared(options, cells.how))
 
 
 def open_cells(source: Source, options: ReadOptions, folder: Path, cluster: Cluster) -> Cells | Pieces:

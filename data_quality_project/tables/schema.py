@@ -1,7 +1,7 @@
 """Column kinds: learned from one table, then applied to every later one."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,16 +11,16 @@ from pydantic import BaseModel
 from ..cluster.frames import Frame
 from ..errors import InputError
 from ..study import Study
-from .conventions import Conventions
-from .kinds import word_kind
-from .learning import declared_kind, learn
-from .options import WORD_KINDS, Kind, Task
+from .column import Column
+from .conventions import Conventions, settled, settled_later
+from .learning import learn
+from .options import Kind, Task
 from .sources.cells import SAVED_INDEX
-from .survey import surveyed
-from .typed import Column, Decisions, Typist
-from .values.column import Census, Values
+from .typed import typed_column
+from .values.column import Values
+from .values.units import PERCENT
 
-__all__ = ["Column", "Notes", "Schema", "Table", "unused_columns"]
+__all__ = ["Column", "Notes", "Schema", "Table"]
 
 MANY_COLUMNS = 100
 """A wider frame is copied into one block a type, since pandas is slow with many blocks."""
@@ -47,6 +47,15 @@ class Notes(BaseModel):
     extra: list[str] = []
     """Columns that the schema does not know, and that were left out."""
 
+    def of_unreadable(self, names: Collection[str]) -> list[str]:
+        """A sentence for each of these columns of a later table that has such cells."""
+        return [
+            f"{name}: {len(cells):,} cells could not be read as in training, "
+            f"such as {next(iter(cells.values()))!r}, and count as missing."
+            for name, cells in self.unreadable.items()
+            if cells and name in names
+        ]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -68,66 +77,78 @@ class Schema(BaseModel):
 
     @classmethod
     def learned(
-        cls, cells: Mapping[str, pd.Series], study: Study, declared: Conventions, census: Mapping[str, Census]
-    ) -> tuple[Self, Typist]:
-        """`study` is bound to the columns of `cells`."""
-        columns, task, typist = learn(cells, study, declared, census)
-        conventions = declared.following(typist.shown)
-        return cls(columns=columns, target=study.target, task=task, conventions=conventions), typist
-
-    @classmethod
-    def learn_and_apply(cls, cells: pd.DataFrame, study: Study, declared: Conventions) -> tuple[Self, Table]:
-        """With each cell parsed once."""
-        schema, typist = cls.learned(cells, study, declared, {})
-        extra = [name for name in cells if name not in schema.columns]
-        return schema, schema._typed(typist, extra, unused_columns(study))
-
-    def narrowed_to(self, train: Frame, study: Study) -> Self:
-        """Decide again, from typed training rows alone, which columns are categories, text or identifiers."""
-        names = [
-            name
-            for name, column in self.columns.items()
-            if column.kind in WORD_KINDS
-            and not (column.coded or name == self.target or declared_kind(name, study))
-        ]
-        cells, census = surveyed(train[names])
-        kinds = {name: word_kind(Values(name, cells[name], census=census.get(name))) for name in names}
-        narrowed = {
-            name: self.columns[name].model_copy(update={"kind": kind}) for name, kind in kinds.items()
-        }
-        return self.model_copy(update={"columns": self.columns | narrowed})
+        cls, values: Mapping[str, Values], study: Study, declared: Conventions, share: float = 1
+    ) -> Self:
+        """`study` is bound to the columns, and the `values` are this `share` of their table's rows."""
+        columns, task = learn(values, study, share)
+        unused = {*study.ignore, *study.unavailable} - {study.time}
+        columns, conventions = settled(values, columns, declared, unused)
+        return cls(columns=columns, target=study.target, task=task, conventions=conventions)
 
     def apply(
-        self,
-        cells: pd.DataFrame,
-        optional: Collection[str] = (),
-        declared: Conventions | None = None,
-        decided: Decisions | None = None,
+        self, cells: pd.DataFrame, optional: Collection[str] = (), declared: Conventions | None = None
     ) -> Table:
-        """Type `cells`, which may be typed already. An absent `optional` column comes back all missing."""
-        typist = replace(self.typist(cells, optional, declared or Conventions()), decided=decided)
-        used = set(self._spellings(list(cells)).values())
-        return self._typed(typist, [name for name in cells if name not in used], optional)
+        """Type a later table. An absent `optional` column comes back all missing."""
+        values = self.values_in(cells, optional)
+        return self.adapted(values, optional, declared or Conventions()).typed(values, list(cells))
 
-    def typist(
-        self, cells: Mapping[str, pd.Series], optional: Collection[str], declared: Conventions
-    ) -> Typist:
+    def read(self, cells: pd.DataFrame, optional: Collection[str] = ()) -> Table:
+        """Type any rows of the table that this schema was learned from, or `adapted` to."""
+        return self.typed(self.values_in(cells, optional), list(cells))
+
+    def adapted(self, values: Mapping[str, Values], optional: Collection[str], declared: Conventions) -> Self:
+        """The schema for a later table, which may have another dialect."""
+        for name, column in self.columns.items():
+            hidden = declared.hides_percent and column.notation.unit == PERCENT
+            if hidden and name not in optional and not values[name].is_text:
+                raise InputError(
+                    f"The column {name!r} holds percentages, and in this format 12% cannot be told "
+                    "from 0.12. Save the workbook as .xlsx."
+                )
+        columns = settled_later(values, self.columns, self.conventions, declared, optional)
+        return self.model_copy(update={"columns": columns})
+
+    def values_in(self, cells: Mapping[str, pd.Series], optional: Collection[str]) -> dict[str, Values]:
         spelled = self._spellings(list(cells))
         if absent := [name for name in self.columns if name not in spelled and name not in optional]:
             raise InputError(
                 f"The table lacks the column{'s' * (len(absent) > 1)} {', '.join(map(repr, absent))}."
             )
         blank = pd.Series(np.nan, cells[next(iter(cells))].index)
-        values = {
-            name: Values(name, cells[spelled[name]] if name in spelled else blank, column.missing)
+        return {
+            name: Values(
+                name,
+                cells[spelled[name]] if name in spelled else blank,
+                column.missing,
+                notation=column.notation,
+            )
             for name, column in self.columns.items()
         }
-        kinds = {name: column.kind for name, column in self.columns.items()}
-        return Typist(values, kinds, self.target, declared.following(self.conventions), is_source=False)
+
+    def typed(self, values: Mapping[str, Values], header: list[str]) -> Table:
+        """`header` names every column that the table has."""
+        typed = {name: typed_column(values[name], column) for name, column in self.columns.items()}
+        index = values[next(iter(typed))].cells.index
+        arrays = {name: _shared(column.values, values[name].cells) for name, column in typed.items()}
+        used = set(self._spellings(header).values())
+        extra = [name for name in header if name not in used]
+        saved = [name for name in extra if str(name).startswith(SAVED_INDEX)]
+        notes = Notes(
+            rows=len(index),
+            how={"saved index left out": ", ".join(saved)} if saved else {},
+            missing={name: column.missing for name, column in typed.items()},
+            unreadable={name: column.unreadable for name, column in typed.items() if column.unreadable},
+            infinite={name: column.infinite for name, column in typed.items() if column.infinite},
+            extra=[name for name in extra if name not in saved],
+        )
+        return Table(pd.DataFrame(arrays, index, copy=len(arrays) > MANY_COLUMNS), notes)
 
     @property
     def dtypes(self) -> dict[str, str]:
         return {name: _DTYPES[column.kind] for name, column in self.columns.items()}
+
+    def only(self, names: Collection[str]) -> Self:
+        return self.model_copy(update={"columns": {name: self.columns[name] for name in names}})
 
     def kind(self, name: str) -> Kind:
         return self.columns[name].kind
@@ -143,26 +164,6 @@ class Schema(BaseModel):
             if name not in spelled and len(alike.get(name.casefold(), [])) == 1:
                 spelled[name] = alike.pop(name.casefold())[0]
         return spelled
-
-    def _typed(self, typist: Typist, extra: list[str], unused: Collection[str]) -> Table:
-        typed = {n: typist.typed(n, c, needed=n not in unused) for n, c in self.columns.items()}
-        index = typist.values[self.target].cells.index
-        arrays = {name: _shared(column.values, typist.values[name].cells) for name, column in typed.items()}
-        saved = [name for name in extra if str(name).startswith(SAVED_INDEX)]
-        notes = Notes(
-            rows=len(index),
-            how={"saved index left out": ", ".join(saved)} if saved else {},
-            missing={name: column.missing for name, column in typed.items()},
-            unreadable={name: column.unreadable for name, column in typed.items() if column.unreadable},
-            infinite={name: column.infinite for name, column in typed.items() if column.infinite},
-            extra=[name for name in extra if name not in saved],
-        )
-        return Table(pd.DataFrame(arrays, index, copy=len(arrays) > MANY_COLUMNS), notes)
-
-
-def unused_columns(study: Study) -> set[str]:
-    """The source's columns that may be left ambiguous."""
-    return {*study.ignore, *study.unavailable} - {study.time}
 
 
 def _shared(array: Any, cells: pd.Series) -> Any:

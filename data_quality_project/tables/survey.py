@@ -17,8 +17,7 @@ from ..cluster.partitioned import Partitioned
 from .fingerprints import held_in, mix
 from .sources.files import concatenated_cells
 from .values.column import Census, Values
-from .values.numbers import read_numbers
-from .values.words import MARKERS, plain, whole
+from .values.words import DECIMAL, MARKERS, plain, whole
 
 SAMPLE_CELLS = 4_000_000
 FEWEST_ROWS, MOST_ROWS = 1000, 200_000
@@ -53,7 +52,7 @@ class Survey:
         sample = part[mix(part.index.to_numpy().astype(np.uint64)) % np.uint64(step) == 0]
         levels, counts = {}, {}
         for name, cells in part.items():
-            column = plain(cells).dropna()
+            column = plain(cells, DECIMAL).dropna()
             measures = _measures(column)
             if len(measures) and (name != target or column.dtype.kind == "M"):
                 levels[name] = measures.head(1).set_axis(np.zeros(1, np.uint64))  # One settles the kind.
@@ -78,7 +77,7 @@ class Survey:
         """Each column's sample, followed by the values that it missed."""
         found = dict(concatenated_cells(self.samples).items())
         for name, levels in self.levels.items():
-            if len(missed := levels[~held_in(levels, plain(found[name]))]):
+            if len(missed := levels[~held_in(levels, plain(found[name], DECIMAL))]):
                 found[name] = concatenated_cells([found[name].to_frame(name), missed.to_frame(name)])[name]
         return found
 
@@ -90,12 +89,14 @@ class Survey:
         }
 
 
-def surveyed(frame: Frame) -> tuple[Mapping[str, pd.Series], Mapping[str, Census]]:
-    """The cells and census of a typed frame. One that is in memory needs no sample."""
+def surveyed(
+    frame: Frame, target: str, missing: Mapping[str, Collection[str]]
+) -> tuple[Mapping[str, pd.Series], Mapping[str, Census]]:
+    """The cells and census of a frame. One that is in memory needs no sample."""
     if not isinstance(frame, Partitioned) or not frame.dtypes:
         return gathered(frame), {}
     step = sample_step(len(frame), len(frame.dtypes))
-    survey = Survey.merged(by_parts(frame, lambda part: Survey.of(part, step)))
+    survey = Survey.merged(by_parts(frame, lambda part: Survey.of(part, step, target, missing)))
     return survey.cells(), survey.census()
 
 
@@ -107,7 +108,7 @@ def _measures(column: pd.Series) -> pd.Series:
 
 
 def _counted(values: Values) -> NDArray[np.intp]:
-    has_numbers = values.floats is not None or values.hints_at(read_numbers)
+    has_numbers = values.floats is not None or values.hints_at_numbers()
     return np.array([values.words.counts.sum(), np.isfinite(values.as_floats()).sum() if has_numbers else 0])
 
 

@@ -69,7 +69,7 @@ def ending(usual, *last):
 @pytest.mark.parametrize(
     "cells",
     [
-        ending(["01/02/2020", "03/04/2021"], "25/12/2020"),
+        ending(["01/02/2020", "03/04/2021"], *(f"{day}/12/2020" for day in range(20, 28))),
         ending(["1,250", "3,500", "7,125"], "2,5"),
         ending(["$5", "$7.25"], "n/a", "unknown"),
         ending(["DE", "FR"], "NA"),
@@ -93,6 +93,16 @@ def test_a_column_is_typed_by_all_its_parts(tmp_path, here, cells):
     spread, alone = (raw_of(table, scheduler=address, read={"missing": [-1]}) for address in (here, None))
     assert (spread.schema, spread.table.notes) == (alone.schema, alone.table.notes)
     pd.testing.assert_frame_equal(gathered(spread.table.frame), alone.table.frame, check_index_type=False)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv"])
+def test_columns_are_read_as_the_training_rows_have_them(tmp_path, here, suffix):
+    late = np.arange(ROWS) >= 0.85 * ROWS
+    frame = customers(ROWS).assign(day=np.arange(ROWS), x=np.where(late, "unrated", np.arange(ROWS) % 3))
+    getattr(frame, f"to_{suffix}")(table := tmp_path / f"table.{suffix}", index=False)
+    spread, alone = (audit(table, "y", time="day", scheduler=address) for address in (here, None))
+    assert spread.split.read_otherwise == ["x"] and spread.split.schema.kind("x") == "number"
+    assert seen(spread) == seen(alone)
 
 
 def test_folder_names_and_a_saved_index_become_columns(tmp_path, here):

@@ -26,7 +26,7 @@ REFUSED = {
     "dates as target": (FRAME.assign(y=pd.date_range("2024", periods=200)), {}, "holds dates"),
     "words to regress on": (FRAME, {"task": "regression"}, "needs numbers"),
     "three classes as binary": (customers(200, task="multiclass"), {"task": "binary"}, "has 3 classes"),
-    "other labels in test": (FRAME, {"test": FRAME.assign(y=FRAME.y.str.upper())}, "Spell them alike"),
+    "other labels in test": (FRAME, {"test": FRAME.assign(y=FRAME.y.str[:2])}, "Spell them alike"),
 }
 
 

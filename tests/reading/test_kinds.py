@@ -42,6 +42,24 @@ KINDS = {
     "long labels": ("x", np.resize(["agree a great deal", "do not agree at all"], N), "category"),
     "compact dates": ("x", pd.date_range("2020", periods=N).strftime("%Y%m%d").astype(int), "date"),
     "durations": ("x", pd.to_timedelta(RNG.integers(10**6, size=N), "s"), "number"),
+    "lap times": ("x", [f"00:{n // 60:02}:{n % 60:02}" for n in range(N)], "number"),
+    "whole numbers with a unit": ("x", [f"{n} km" for n in range(N)], "number"),
+    "a multiplier on some": ("x", np.resize(["5k", "12k", "800"], N), "category"),
+    "sizes in several units": ("x", np.resize(["5 kg", "300 g", "2 l"], N), "category"),
+    "ordinals": ("x", np.resize(["1st", "2nd", "3rd"], N), "category"),
+    "sort codes": (
+        "x",
+        np.resize(["20-10-53", "30-12-11", "09-01-28", "40-47-84", "11-06-09"], N),
+        "category",
+    ),
+    "sort codes that pass for dates": ("x", np.resize(["20-10-53", "30-12-11", "09-01-28"], N), "category"),
+    "versions": ("x", np.resize(["10.12.14", "11.02.05", "12.01.77"], N), "category"),
+    "dates with short years": ("x", pd.date_range("2020", periods=N).strftime("%d-%m-%y"), "date"),
+    "three letters": ("x", np.resize(["T", "F", "N"], N), "category"),
+    "words beside bits": ("x", np.resize(["True", "0", "1", "False"], N), "boolean"),
+    "a counter with one stray": ("x", [*range(N - 1), 999_999], "identifier"),
+    "one padded measure": ("x", ["050", *(str(100 + n % 90) for n in range(N - 1))], "number"),
+    "compact dates with a zero": ("x", [0, *(20200101 + n % 28 for n in range(N - 1))], "date"),
     "blank": ("x", [np.nan] * N, "category"),
 }
 
@@ -61,14 +79,21 @@ def test_a_column_has_the_same_kind_and_values_in_a_frame_and_its_files(case, tm
     ("cells", "numbers"),
     [
         (["1,234", "950", "12,000.5"], [1234, 950, 12000.5]),
-        (["1.234", "950", "12.000,5"], [1234, 950, 12000.5]),
+        (["1.234", "950", "12.000,5", "7,5"], [1234, 950, 12000.5, 7.5]),
         (["1,234", "52,000"], [1234, 52000]),
         (["1.234", "52.125"], [1.234, 52.125]),
-        (["0,125", "1,250"], [0.125, 1.25]),
+        (["0,125", "0,5", "1,250"], [0.125, 0.5, 1.25]),
         (["1\u202f234,5", "\u22127"], [1234.5, -7]),
         (["12,34,567", "1e3"], [1234567, 1000]),
         (["($1,200.50)", "-$3", "$-4"], [-1200.5, -3, -4]),
         (["12%", "7.5 %"], [12, 7.5]),
+        (["5.2 kg", "6 KG", "7kg", "8"], [5.2, 6, 7, 8]),
+        (["1 lb", "2,5 lbs", "3,5 lbs"], [1, 2.5, 3.5]),
+        (["-3 °C", "21.5°C"], [-3, 21.5]),
+        (["$5", "7 USD", "US$ 9"], [5, 7, 9]),
+        (["00:12:34", "1:00:00.5", "-0:00:07", "13:05", "1:05 pm"], [754, 3600.5, -7, 47100, 47100]),
+        (["45:10", "59:30", "1:02:10"], [2710, 3570, 3730]),
+        ([datetime.time(0, 12, 34), datetime.timedelta(days=1, seconds=5)], [754, 86405]),
         ([Decimal("1.50"), None, Decimal(2)], [1.5, None, 2]),
     ],
 )
@@ -95,6 +120,18 @@ def test_numbers_as_people_write_them(cells, numbers):
 )
 def test_dates_as_people_write_them(cell, instant):
     assert column_of([cell, None, cell])[:2] == ("date", [pd.Timestamp(instant), None, pd.Timestamp(instant)])
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%y", "%d-%b-%y"])
+@pytest.mark.parametrize(("first", "last"), [(1931, 2004), (1940, 1966), (1995, 2024), (2020, 2055)])
+def test_two_digit_years_stay_together(form, first, last):
+    days = pd.date_range(str(first), str(last), periods=200).normalize()
+    assert column_of(days.strftime(form))[1] == days.tolist()
+
+
+def test_short_dates_that_may_lead_with_the_year_are_refused():
+    with pytest.raises(InputError, match="year first"):
+        column_of(pd.date_range("2023", periods=300).strftime("%y-%m-%d"))
 
 
 def test_offsets_may_differ_within_a_column():
@@ -163,26 +200,3 @@ def test_the_id_and_the_group_stay_exact(role, tmp_path):
         assert listed(raw_of(source, **{role: "x"}).table.frame["x"]) == [
             code and str(code) for code in codes
         ]
-
-
-@pytest.mark.parametrize(
-    ("cells", "task", "labels"),
-    [
-        ([0, 1], "binary", ["0", "1"]),
-        ([0.0, 1.0, np.nan], "binary", ["0", "1"]),
-        ([True, False], "binary", ["False", "True"]),
-        (["yes", "yes", "Yes", "no", "?"], "binary", ["no", "yes"]),
-        (["01", "02", "03"], "multiclass", ["01", "02", "03"]),
-        ([3, 4, 5, 6], "multiclass", ["3", "4", "5", "6"]),
-        (list(range(15)), "regression", None),
-        ([0.5, 1.0, 1.5], "regression", None),
-    ],
-)
-def test_the_task_and_the_labels(cells, task, labels, tmp_path):
-    frame = pd.DataFrame({"x": 1, "y": cells * 10})
-    frame.to_csv(tmp_path / "t.csv", index=False)
-    frame.to_parquet(tmp_path / "t.parquet")
-    for raw in map(raw_of, (frame, *tmp_path.iterdir())):
-        y = raw.table.frame["y"]
-        assert raw.schema.task == task
-        assert y.cat.categories.tolist() == labels if labels else y.dtype == "float64"

@@ -22,7 +22,11 @@ def later(tmp_path):
         (tmp_path / "first.csv").write_text(first)
         (tmp_path / "second.csv").write_text(second)
         schema = Schema.model_validate_json(raw_of(tmp_path / "first.csv").schema.model_dump_json())
-        return typed(read_cells(tmp_path / "second.csv", ReadOptions(**options)), schema, {"y"}).frame
+        return typed(
+            read_cells(tmp_path / "second.csv", ReadOptions(**options).for_later_table(schema.columns)),
+            schema,
+            {"y"},
+        ).frame
 
     return read
 
@@ -56,17 +60,19 @@ def test_the_test_table_does_not_change_the_schema():
     assert len(raw.given_test.notes.unreadable["age"]) == 50
 
 
-def test_kinds_are_narrowed_from_the_training_rows_alone():
-    raw = raw_of(customers(60).assign(code=[f"c{n % 30}" for n in range(60)]))
-    assert raw.schema.kind("code") == "category"
-    assert raw.schema.narrowed_to(raw.table.frame.head(30), raw.study).kind("code") == "identifier"
-
-
 @pytest.mark.parametrize(
     ("first", "second", "value"),
     [
-        ("x;y\n1,5;a\n2;b", "x;y\n1.234;a", 1234),
-        ("x;y\n1,5;a\n2;b", "x,y\n1.234,a", 1.234),
+        ("x;y\n1,5;a\n2,5;b", "x;y\n1.234;a", 1234),
+        ("x;y\n1,5;a\n2,5;b", "x,y\n1.25,a", 1.25),
+        ("x,y\n0.5,a\n0.25,b", "x\n12%", 0.12),
+        ("x,y\n50,a\n25,b", "x\n12%", 12),
+        ("x,y\n$50,a\n$25,b", "x\n€12", None),
+        ("x,y\n5 kg,a\n6 kg,b", "x\n12", 12),
+        ("x,y\n5 kg,a\n6 kg,b", "x\n12 lb", None),
+        ("x,y\n50,a\n25,b", "x\n12:30", None),
+        ("x,y\n042.0,a\n250.10,b", "x\n42", "042.0"),
+        ("x,y\nTRUE,a\nmaybe,b", "x\nTrue", "TRUE"),
         ("x,y\n1.5,a\n2,b", "x;y\n1,25;a", 1.25),
         ("x,y\n25/12/2024,a\n26/12/2024,b", "x\n01/02/2024", pd.Timestamp("2024-02-01")),
         ("x,y\nyes,a\nno,b", "x\n1", 1),
@@ -84,6 +90,8 @@ def test_one_row_is_read_as_the_first_table_was(later, first, second, value):
 def test_a_later_file_in_another_dialect_is_not_guessed_at(later):
     with pytest.raises(InputError, match="decimal"):
         later("x,y\n1.5,a\n2,b", "x;y\n1,234;a")
+    with pytest.raises(InputError, match="decimal"):
+        later("x;y\n1,5;a\n2,5;b", "x,y\n1.234,a")
     with pytest.raises(InputError, match="day_first"):
         later("x,y\n2024-01-01,a\n2024-01-02,b", "x\n01/02/2024")
     assert later("x,y\n1.5,a\n2,b", "x;y\n1,234;a", decimal=",")["x"][0] == 1.234

@@ -141,7 +141,7 @@ def test_what_is_left_out_as_layout_is_reported(read):
         "empty rows left out": "1",
         "repeated header rows left out": "1",
         "total row left out": "1",
-        "units row left out": "1",
+        "rows of further names or units left out": "1",
         "saved index left out": "Unnamed: 0",
     }
 
@@ -157,7 +157,7 @@ def test_what_is_left_out_as_layout_is_reported(read):
         ("a,y\nShell,5\nEni,7\nTotal,9\n", ["Shell", "Eni", "Total"]),
         ("a,y\n{},0\n{},1\n".format(*RUSSIAN), RUSSIAN),
         ("a,y\nSão Paulo,0\nNiño è qui,1\n".encode("cp1252"), ["São Paulo", "Niño è qui"]),
-        ("a,y\nleft,0\nright,1\n".encode("utf-16-le"), ["left", "right"]),
+        ("a,y\nleft,0\nright,1\n".encode("utf-32"), ["left", "right"]),
     ],
     ids=range(9),
 )

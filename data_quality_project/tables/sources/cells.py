@@ -23,10 +23,23 @@ class Cells:
     how: dict[str, str]
     """How the source was read: format, encoding, delimiter and so on."""
     declared: Conventions = field(default_factory=Conventions)
+    layout: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The rows below the header that hold no data, indexed by position among all the rows there."""
 
     @property
     def columns(self) -> list[str]:
         return list(self.frame)
+
+    def with_layout(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """`frame`, which has our rows and begins with our columns, with the layout rows put back."""
+        if self.layout.empty:
+            return frame
+        rows = pd.RangeIndex(len(frame) + len(self.layout))
+        whole = frame.set_axis(rows.difference(self.layout.index)).reindex(rows)
+        for name, cells in self.layout.dropna(axis="columns", how="all").items():
+            position = self.columns.index(name)
+            whole.isetitem(position, whole.iloc[:, position].astype(object).fillna(cells))
+        return whole
 
 
 def column_names(header: Iterable[object], options: ReadOptions) -> list[str]:

@@ -19,7 +19,8 @@ import pyarrow.csv
 from ...errors import InputError
 from ..options import ReadOptions
 from .cells import Cells, listed
-from .grid import SAMPLE_ROWS, extent, header_position, table_below
+from .grid import table_below
+from .header import SAMPLE_ROWS, extent, header_position
 from .limits import MAX_CELL_CHARACTERS, MB, cell_too_long, require_few_columns
 
 DELIMITERS = "\t;|,"
@@ -66,20 +67,23 @@ def _first_rows(data: bytes, dialect: Dialect) -> list[list[str]]:
 
 
 def _dialect(data: bytes, options: ReadOptions) -> Dialect:
-    """The delimiter is the one that cuts the most rows into the same number of cells."""
+    """The delimiter is the one that gives the most known names, or cuts the most rows to the same width."""
     sample = data[:SAMPLE_BYTES]
 
     def dialect(delimiter: str) -> Dialect:
         padded = f'{delimiter} "'.encode() in sample and f'{delimiter}"'.encode() not in sample
         return {"delimiter": delimiter, "skipinitialspace": padded or delimiter == " "}
 
-    def agreement(delimiter: str) -> float:
-        widths = Counter(len(row) for row in _first_rows(sample, dialect(delimiter)) if extent(row))
-        return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
+    def fit(delimiter: str) -> tuple[int, float]:
+        rows = _first_rows(sample, dialect(delimiter))
+        widths = Counter(len(row) for row in rows if extent(row))
+        agreement = max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
+        return max(map(options.known_names, rows), default=0), agreement
 
-    if options.delimiter and options.delimiter.encode() in sample and agreement(options.delimiter) > 0.5:
-        return dialect(options.delimiter)
-    return dialect(max((d for d in DELIMITERS if d.encode() in sample), key=agreement, default=","))
+    held = [mark for mark in (options.delimiter, *DELIMITERS) if mark and mark.encode() in sample]
+    if options.delimiter in held and not options.is_later:
+        return dialect(held[0])
+    return dialect(max([*held, ","], key=fit))
 
 
 def _regular_body(data: bytes, dialect: Dialect, position: int, width: int) -> pa.Table | None:
@@ -96,7 +100,9 @@ def _regular_body(data: bytes, dialect: Dialect, position: int, width: int) -> p
         body = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=names, skip_rows=position + 1, block_size=BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(delimiter=dialect["delimiter"], newlines_in_values=b'"' in data),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect["delimiter"], newlines_in_values=b'"' in data, ignore_empty_lines=width > 1
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()),
                 null_values=[""],
@@ -153,7 +159,7 @@ def _fitted_rows(
                     f"The row on line {line} has {len(row)} cell{'s' * (len(row) > 1)} and the header has "
                     f"{named}. Mend it, or set `read: {{ragged_rows: skip}}` to leave such rows out{pad}."
                 )
-        if row:
+        if len(row) > 1 or extent(row) or width == 1:  # Otherwise it is an empty line, and not a row.
             yield row if len(row) == width else (row + [""] * width)[:width]
 
 

@@ -29,8 +29,7 @@ def files_of(source: Path | str, folder: Path) -> list[Path]:
     if os.path.isfile(path):
         return [path]
     if os.path.isdir(path):
-        shown = (file for file in path.rglob("*") if not _is_hidden(file.relative_to(path)))
-        found = [file for file in shown if _TABLE_NAME.fullmatch(file.name)]
+        found = [file for file in path.rglob("*") if is_part_of_folder(file.relative_to(path))]
     elif glob.escape(pattern) != pattern:
         found = [folder / name for name in glob.glob(pattern, root_dir=folder, recursive=True)]
     else:
@@ -40,9 +39,10 @@ def files_of(source: Path | str, folder: Path) -> list[Path]:
     return files
 
 
-def _is_hidden(relative: Path) -> bool:
-    """Writers leave markers, locks and unfinished parts under such names."""
-    return any(part.startswith((".", "_", "~")) and "=" not in part for part in relative.parts)
+def is_part_of_folder(relative: Path) -> bool:
+    """Whether a folder source reads this file. Writers hide their markers and unfinished parts."""
+    hidden = any(part.startswith((".", "_", "~")) and "=" not in part for part in relative.parts)
+    return not hidden and bool(_TABLE_NAME.fullmatch(relative.name))
 
 
 @contextmanager
@@ -64,7 +64,11 @@ def joined(parts: dict[Path, Cells], source: Path) -> Cells:
     require_same_columns({path: list(frame) for path, frame in frames.items()})
     hows = pd.DataFrame(cells.how for cells in parts.values())
     how = {key: " ".join(hows[key].dropna().unique()) for key in hows} | {"files": str(len(parts))}
-    return Cells(concatenated_cells(list(frames.values())), how)
+    layouts, start = [], 0
+    for path in frames:
+        layouts.append((layout := parts[path].layout).set_axis(layout.index + start))
+        start += len(frames[path]) + len(layout)
+    return Cells(concatenated_cells(list(frames.values())), how, layout=pd.concat(layouts))
 
 
 def require_same_columns(headers: Mapping[Path, list[str]]) -> None:

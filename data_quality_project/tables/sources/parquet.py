@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +16,8 @@ from .limits import require_few_columns, require_room
 _EXACT = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 """Left alone, integers with a gap among them become floats, which round long identifiers."""
 _BUFFER = 2**16
+_OPEN = partial(pq.ParquetFile, coerce_int96_timestamp_unit="us")
+"""In nanoseconds, Spark's timestamps wrap around outside the years 1677 to 2262."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Cells:
     stored = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
     require_room(stored, options, packed=path.stat().st_size)
     require_room(8 * about.num_rows * about.num_columns, options)
-    with pq.ParquetFile(path, metadata=about, read_dictionary=_repetitive(about)) as file:
+    with _OPEN(path, metadata=about, read_dictionary=_repetitive(about)) as file:
         return Cells(_as_cells(file.read(), 0, options), {"format": "Parquet"})
 
 
@@ -57,7 +60,7 @@ def read_row_group(group: RowGroup, rows: int, options: ReadOptions) -> Iterator
     """So many `rows` at a time."""
     about, start = pq.read_metadata(group.path), group.start
     streamed = {"pre_buffer": False, "buffer_size": _BUFFER, "read_dictionary": _repetitive(about)}
-    with pq.ParquetFile(group.path, metadata=about, **streamed) as file:
+    with _OPEN(group.path, metadata=about, **streamed) as file:
         for batch in file.iter_batches(rows, [group.number], use_threads=False):
             yield _as_cells(pa.Table.from_batches([batch]), start, options)
             start += len(batch)

@@ -75,7 +75,7 @@ def in_pieces(files: list[Path], source: Path, options: ReadOptions, cluster: Cl
         pieces.append(Piece(source, start, run))
         start += sum(group.rows for group in run)
     how = {"format": "Parquet"} | ({} if files == [source] else {"files": str(len(files))})
-    return Pieces(cluster, pieces, columns, rows, options, how, Conventions.declared(options))
+    return Pieces(cluster, pieces, columns, rows, options, how, Conventions.declared(options, how))
 
 
 def _worked(

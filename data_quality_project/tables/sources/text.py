@@ -9,14 +9,19 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from ...errors import InputError
 from ..options import ReadOptions
 from .limits import MB, require_room
 
-UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-"""With these, one code page at most is considered: a guess among several would be wrong in silence."""
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
+"""No Western word has four accented letters in a row."""
 
 
 def _only_member(path: Path) -> Any:
@@ -52,12 +57,52 @@ def unpacked(path: Path, magic: bytes, options: ReadOptions) -> bytes:
 
 
 def as_utf8(data: bytes, options: ReadOptions) -> tuple[bytes, str]:
-    """The text without a byte-order mark, and the encoding that it was in."""
-    allowed = [*UNICODE, options.encoding or "cp1252"]
-    best = from_bytes(data, cp_isolation=allowed, threshold=1, preemptive_behaviour=False).best()
-    if best is None or "\0" in (text := str(best)):
-        raise InputError(
-            f"It is not a text table in Unicode or {allowed[-1]}. "
-            f"If it is text, set `read: {{encoding: ...}}`."
-        )
-    return text.lstrip("\ufeff").encode(), codecs.lookup(best.encoding).name
+    """The text without a byte-order mark, and the encoding that it was in.
+
+    That is the one that the mark or the study names, or else UTF-8, in which a byte that is not valid stands
+    for its Windows-1252 character. So a stray byte changes no other cell.
+    """
+    marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
+    declared = None if options.is_later and _is_plainly_utf8(data) else options.encoding
+    encoding = codecs.lookup(next(marked, declared or "utf-8")).name
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = _line(error)
+        try:
+            text = data.decode(encoding, "windows-1252" if encoding.startswith("utf-8") else "strict")
+        except UnicodeDecodeError as error:
+            raise _not_text(_line(error), encoding) from None
+        encoding = f"utf-8, with Windows-1252 from line {line}"
+    if (null := text.find("\0")) >= 0:
+        raise _not_text(text.count("\n", 0, null) + 1, encoding.partition(",")[0])
+    return text.lstrip("\ufeff").encode(), encoding
+
+
+def _is_plainly_utf8(data: bytes) -> bool:
+    """Whether, of the bytes past ASCII, more are valid UTF-8 than not."""
+    valid = len(data.decode(errors="ignore").encode())
+    ascii_ = len(data.decode("ascii", "ignore"))
+    return valid - ascii_ >= 2 * (len(data) - valid) and not re.search(rb"[\0\x1b]", data)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    text = error.object[error.start : error.end].decode("cp1252", "ignore")
+    if len(text) < error.end - error.start or _OTHER_SCRIPT.match(error.object, error.start):
+        raise error
+    return text, error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
+
+
+def _line(error: UnicodeDecodeError) -> int:
+    return error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+
+
+def _not_text(line: int, encoding: str) -> InputError:
+    return InputError(
+        f"It is not a text table in {encoding}: see line {line}. If it is text, give its encoding as "
+        "`read.encoding`, as in `read: {encoding: cp1250}`."
+    )

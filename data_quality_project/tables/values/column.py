@@ -1,6 +1,6 @@
 """One column's cells, with each way of reading them worked out at most once."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..sources.limits import MAX_CELL_CHARACTERS, cell_too_long
-from .dates import read_dates, read_serial_dates
-from .numbers import plain_numbers, read_numbers
-from .two_ways import TwoWays
-from .words import MARKERS, Floats, Words, among, plain, sample, whole
+from .dates import date_notation, read_dates
+from .notation import Notation
+from .numbers import plain_evidence, plain_numbers, read_numbers
+from .two_ways import Evidence, TwoWays
+from .units import bare_unit, main_unit
+from .words import DECIMAL, MARKERS, Floats, Words, among, plain, sample, with_points
 
 
 class Census(NamedTuple):
@@ -30,10 +32,19 @@ class Census(NamedTuple):
 
 class Values:
     def __init__(
-        self, name: str, cells: pd.Series, missing: Collection[str] = (), census: Census | None = None
+        self,
+        name: str,
+        cells: pd.Series,
+        missing: Collection[str] = (),
+        census: Census | None = None,
+        notation: Notation | None = None,
     ) -> None:
-        """`missing` are the values that the user calls gaps. With a `census`, the cells are a sample."""
-        self.name, self.cells, self.missing, self.census = name, plain(cells), missing, census
+        """`missing` are the values that the user calls missing. With a `census`, the cells are a sample.
+
+        Without a `notation`, it is learned from the cells.
+        """
+        self.name, self.cells, self.missing, self.census = name, plain(cells, DECIMAL), missing, census
+        self._notation = notation
         self.markers: set[str] = set()
         """The gap markers that stand among `floats`."""
         self.floats: Floats | None = None
@@ -58,8 +69,8 @@ class Values:
             raise cell_too_long(f"in the column {self.name!r}")
         dropped = (lengths == 0) | (words.counts == 0) if self.cells.dtype == "category" else lengths == 0
         if self.missing:
-            dropped |= among(words.levels, self.missing)
-            dropped |= np.isin(read_numbers(words.levels).read(other=False), _numbers_among(self.missing))
+            dropped |= among(with_points(words.levels), self.missing)
+            dropped |= np.isin(read_numbers(words.levels).either(), _numbers_among(self.missing))
         return words.without(dropped)
 
     @cached_property
@@ -74,40 +85,79 @@ class Values:
             return self.filled.counts
         return Words(self.filled.levels, self.filled.codes[: self.census.drawn]).counts + 1e-6
 
+    @property
+    def is_text(self) -> bool:
+        return self.cells.dtype.kind == "O"
+
+    @cached_property
+    def number_notation(self) -> Notation:
+        if self._notation:
+            return self._notation
+        if self.floats is None and (unit := main_unit(self.filled.levels, self.weights)):
+            return Notation(unit=unit)
+        numbers = self.floats
+        if numbers is None:
+            numbers = np.repeat(read_numbers(self.filled.levels, "").either(), self.filled.counts)
+        return Notation(unit=bare_unit(numbers))
+
+    @cached_property
+    def date_notation(self) -> Notation:
+        return self._notation or (date_notation(self.filled.levels) if self.is_text else Notation())
+
     @cached_property
     def numbers(self) -> TwoWays:
         """The levels of `filled` as numbers."""
-        return read_numbers(self.filled.levels)
+        return read_numbers(self.filled.levels, self.number_notation.unit)
 
     @cached_property
     def dates(self) -> TwoWays:
         """The levels of `filled` as instants."""
-        dates = read_dates(self.filled.levels)
-        return dates if dates.readable.any() else read_serial_dates(self.filled.levels)
+        return read_dates(self.filled.levels, self.date_notation)
+
+    @cached_property
+    def number_evidence(self) -> Evidence:
+        return plain_evidence(self.cells) if self.floats is not None else self._evidence(self.numbers)
+
+    @cached_property
+    def date_evidence(self) -> Evidence:
+        return self._evidence(self.dates)
 
     def as_floats(self) -> Floats:
-        """Each row's number, good enough to judge the kind by: a doubtful mark is read the usual way."""
+        """Each row's number, good enough to judge the kind by."""
         if self.floats is not None:
             return self.floats
-        return self.filled.spread(self.numbers.read(other=False), np.nan)
+        return self.filled.spread(self.numbers.either(bool(self.number_evidence.shows)), np.nan)
 
-    def shows_decimal_comma(self) -> bool | None:
-        if self.floats is None:
-            return self.numbers.shows_other
-        has_points = self.cells.dtype.kind == "O" and not whole(np.nan_to_num(sample(self.floats)))
-        return False if has_points else None
+    def as_text(self) -> pd.Series:
+        """The cells in a form that can be stored, and read again to the same effect."""
+        if self.is_text:
+            return self.cells
+        return pd.Series(Words.of(self.cells).categorical(), self.cells.index)
 
-    def hints_at(self, read: Callable[[pa.Array], TwoWays]) -> bool:
+    def hints_at_numbers(self) -> bool:
         """Whether a sample suggests that reading every level is worth the time."""
-        few = sample(self.filled.levels)
-        return any(map(str.isdigit, "".join(few.to_pylist()))) and bool(read(few).readable.any())
+        few = self._few_with_digits
+        return bool(len(few) and read_numbers(few, main_unit(few, np.ones(len(few)))).readable.any())
+
+    def hints_at_dates(self) -> bool:
+        few = self._few_with_digits
+        return bool(len(few) and read_dates(few, Notation()).readable.any())
 
     def markers_held(self) -> set[str]:
-        if self.cells.dtype.kind != "O":
+        if not self.is_text:
             return set()
         if self.floats is not None:
             return self.markers
         return set(self.words.levels.filter(self.words.gaps).to_pylist()) & set(MARKERS)
+
+    @cached_property
+    def _few_with_digits(self) -> pa.Array:
+        few = sample(self.filled.levels)
+        return few.filter(pc.match_substring_regex(few, r"\d"))
+
+    def _evidence(self, ways: TwoWays) -> Evidence:
+        rows = self.census.drawn if self.census else len(self.cells)
+        return Evidence(self.filled.levels, ways, self.weights, rows)
 
 
 def _numbers_among(texts: Collection[str]) -> list[float]:

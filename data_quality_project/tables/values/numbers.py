@@ -5,16 +5,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .two_ways import TwoWays
-from .words import MARKERS, Floats, among, arrow, matching, sample
+from . import units
+from .two_ways import Evidence, TwoWays
+from .words import DECIMAL, MARKERS, Floats, among, arrow, matching, sample
 
 ZERO_PADDED = r"0\d+(\.\d+)?"
-_CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł"
-_DURATION = r"-?\d+ days( \+?\d\d:\d\d:\d\d(\.\d+)?)?"
 _TIDYING = (
     (r"[\x{a0}\x{202f}\x{2009}\x{2019}']", " "),
     (r"^[\x{2212}\x{2013}]", "-"),
-    (rf"^([-+(]?) ?(?:{_CURRENCY}) ?| ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"),
     (r"^\((.*)\)$", r"-\1"),
 )
 
@@ -22,7 +20,7 @@ _TIDYING = (
 def plain_numbers(column: pd.Series) -> tuple[Floats, set[str]] | None:
     """The fast path, for strings that a program wrote: their values, and the gap markers among them.
 
-    None unless Arrow can read every cell, and reading it so can be neither wrong nor lossy.
+    None unless Arrow can read every cell and no leading zero is lost. The point is taken as the decimal mark.
     """
     texts, markers = arrow(column), set()
     if _cast(sample(texts), MARKERS) is None:  # Arrow is slow to fail on a whole column
@@ -31,9 +29,6 @@ def plain_numbers(column: pd.Series) -> tuple[Floats, set[str]] | None:
         markers = set(texts.filter(marked).unique().to_pylist())
     values = _cast(texts, tuple(markers))
     if values is None or pc.any(pc.and_(pc.greater_equal(texts, "00"), pc.less(texts, "0:"))).as_py():
-        return None
-    dotted = texts.filter(pc.match_substring(texts, "."))
-    if len(dotted) and matching(sample(dotted), r"[-+]?[1-9]\d{0,2}\.\d{3}").all():
         return None
     return values, markers
 
@@ -46,38 +41,43 @@ def _cast(texts: pa.Array, markers: tuple[str, ...]) -> Floats | None:
         return None
 
 
-def read_numbers(texts: pa.Array, currency: str | None = None) -> TwoWays:
-    """Allows thousands separators, currency and percent signs, and an accountant's brackets."""
-    if len(texts) and matching(texts[:1], _DURATION)[0]:
-        spans = pd.to_timedelta(
-            pd.Series(texts, dtype="str").where(matching(texts, _DURATION)), errors="coerce"
-        )
-        seconds = spans.dt.total_seconds().to_numpy()
-        return TwoWays(seconds, seconds)
-    if not matching(texts, r"-?[\d.,]*").all():
-        texts = _in_one_currency(texts, currency)
+def plain_evidence(column: pd.Series) -> Evidence:
+    """What the strings of `plain_numbers` say about their decimal mark, judged by a sample."""
+    texts = arrow(column)
+    dotted = texts.filter(pc.match_substring(texts, "."))
+    few = sample(dotted, 1000)
+    values = few.cast(pa.float64()).to_numpy()
+    grouped = np.where(matching(few, r"[-+]?[1-9]\d{0,2}\.\d{3}"), 1000 * values, np.nan)
+    return Evidence(
+        few, TwoWays(values, grouped), np.full(len(few), len(dotted) / max(len(few), 1)), len(texts)
+    )
+
+
+def read_numbers(texts: pa.Array, unit: str | None = None) -> TwoWays:
+    """Allows thousands separators, an accountant's brackets, and the column's `unit`."""
+    written, bare = pd.Series("", range(len(texts)), "str"), texts
+    if not matching(texts, rf"-?[\d.,{DECIMAL}]*").all():
+        written = units.units_of(texts)
+        bare = units.without_unit(texts, written, unit)
         for pattern, replacement in _TIDYING:
-            texts = pc.replace_substring_regex(texts, pattern, replacement)
-    return TwoWays(_read(texts, decimal=".", thousands=","), _read(texts, decimal=",", thousands="."))
+            bare = pc.replace_substring_regex(bare, pattern, replacement)
+    both = np.array([_read(bare, decimal=".", thousands=","), _read(bare, decimal=",", thousands=".")])
+    if unit == units.FRACTION:
+        both = np.where(written == units.PERCENT, shifted(both, -2), both)
+    elif unit == units.WORKBOOK_PERCENT:
+        both = np.where(written == units.PERCENT, both, shifted(both, 2))
+    elif unit in (None, units.DURATION, units.SHORT_DURATION) and (spans := written == units.DURATION).any():
+        both[:, spans] = units.seconds(texts.filter(spans.to_numpy()), unit)
+    return TwoWays(*both)
 
 
-def main_currency(texts: pa.Array) -> str:
-    """The commonest currency sign; empty if there is none."""
-    counts = pd.Series(_signs(texts), dtype="str").value_counts()
-    return str(counts.index[0]) if len(counts) else ""
-
-
-def _in_one_currency(texts: pa.Array, currency: str | None) -> pa.Array:
-    """Amounts in a column's rarer currencies cannot be set beside the rest, and are unreadable."""
-    others = pc.not_equal(_signs(texts), currency or main_currency(texts)).fill_null(False)
-    return pc.if_else(others, "", texts)
-
-
-def _signs(texts: pa.Array) -> pa.Array:
-    return pc.struct_field(pc.extract_regex(texts, r"(?P<sign>\p{Sc})"), "sign")
+def shifted(numbers: Floats, places: int) -> Floats:
+    """With the decimal point moved, so that 0.07 gives 7 and not 7.000000000000001."""
+    return np.strings.mod("%.15g", numbers * 10.0**places).astype(float)
 
 
 def _read(texts: pa.Array, decimal: str, thousands: str) -> Floats:
+    texts = pc.replace_substring(texts, DECIMAL, decimal)
     grouped = rf"[1-9]\d{{0,2}}([{thousands} ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"
     grouped = grouped if thousands == "," else grouped.partition("|")[0]
     digits = rf"(\d+|{grouped})([{decimal}]\d*)?|[{decimal}]\d+"

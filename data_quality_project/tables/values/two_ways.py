@@ -6,9 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from .words import Mask
+from .words import Mask, matching
+
+PLAIN_SHARE = 1 / 3
+"""Of dates that are written the other way, about 60% cannot be read the usual way."""
+SEVERAL_SHARE = 0.05
+"""Of numbers with three decimals, 10% show their decimal mark once trailing zeros are dropped."""
+SEVERAL_TEXTS = 5
+"""Fewer different texts than this may be slips of the hand."""
+ODD_SHARE = 0.1
+"""Cells that contradict ten times as many others are odd ones. More than that make a tie."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,18 +38,86 @@ class TwoWays:
     def doubtful(self) -> Mask:
         return pd.notna(self.usual) & pd.notna(self.other) & (self.usual != self.other)
 
-    @cached_property
-    def votes(self) -> tuple[int, int]:
-        """How many texts can be read only the usual way, and how many only the other way."""
-        return int(pd.isna(self.other[self.readable]).sum()), int(pd.isna(self.usual[self.readable]).sum())
+    def only(self, other: bool) -> Mask:
+        """The texts that can be read this way and no other."""
+        return self.readable & pd.isna(self.usual if other else self.other)
 
-    @property
-    def shows_other(self) -> bool | None:
-        """Whether the texts themselves show the other convention; None if they show neither, or both."""
-        usual, other = self.votes
-        return other > usual if max(usual, other) > 10 * min(usual, other) else None
-
-    def read(self, other: bool) -> NDArray[Any]:
-        """The values. `other` decides only the doubtful ones."""
+    def either(self, other: bool = False) -> NDArray[Any]:
+        """Every value there is. `other` decides only the doubtful ones."""
         first, second = (self.other, self.usual) if other else (self.usual, self.other)
         return np.where(pd.isna(first), second, first)
+
+    def read(self, other: bool | None) -> NDArray[Any]:
+        """The values under one convention or, with none, those that are not in doubt."""
+        if other is not None:
+            return self.other if other else self.usual
+        values = self.either()
+        values[self.doubtful] = None
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a column's own cells say about its convention."""
+
+    texts: pa.Array
+    ways: TwoWays
+    counts: NDArray[Any]
+    """The rows that hold each text."""
+    rows: int
+
+    @cached_property
+    def leaning(self) -> bool | None:
+        """The way of nearly all cells that have only one reading. None if there are none, or on a tie."""
+        # By the square root, so that a placeholder such as 12/31/9999 does not outvote the real values.
+        usual, other = (np.sqrt(self.counts[self.ways.only(way)]).sum() for way in (False, True))
+        fewer, more = sorted((usual, other))
+        return bool(other > usual) if fewer < more and fewer <= max(1, ODD_SHARE * more) else None
+
+    @property
+    def tied(self) -> bool:
+        return self.leaning is None and self.supports(True)
+
+    def supports(self, other: bool) -> bool:
+        return bool(self.ways.only(other).any())
+
+    def share(self, other: bool) -> float:
+        """Of the cells whose value depends on the convention, those that can only be read this way."""
+        own = self.counts[self.ways.only(other)].sum()
+        return own and own / (own + self.counts[self.ways.doubtful | self.ways.only(not other)].sum())
+
+    @cached_property
+    def plainly(self) -> bool | None:
+        """The leaning, if it is that of the column as a whole."""
+        if self.leaning is None or self.share(self.leaning) < PLAIN_SHARE:
+            return None
+        return self.leaning if self._more_than_one(self.ways.only(self.leaning)) else None
+
+    @cached_property
+    def repeatedly(self) -> bool | None:
+        """The leaning, if several different texts have it."""
+        several = self.leaning is not None and self.ways.only(self.leaning).sum() >= SEVERAL_TEXTS
+        return self.leaning if several else None
+
+    @cached_property
+    def shows(self) -> bool | None:
+        """The leaning, if it is more than a few odd cells."""
+        if (way := self.repeatedly) is None:
+            return self.plainly
+        # `0,950` beside `1,250` has the shape of the rest, which a slip such as `4,50` has not.
+        alike = matching(self.texts.filter(self.ways.only(way)), r".*[.,]\d{3}\D*").sum() >= SEVERAL_TEXTS
+        return way if self.share(way) >= SEVERAL_SHARE or alike else None
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether more than a few odd cells have two readings."""
+        doubtful = self.ways.doubtful
+        many = doubtful.sum() >= SEVERAL_TEXTS or self.counts[doubtful].sum() >= SEVERAL_SHARE * self.rows
+        return bool(many and self._more_than_one(doubtful))
+
+    def example(self, among: Mask) -> str:
+        return str(self.texts[int(among.argmax())].as_py())
+
+    def _more_than_one(self, texts: Mask) -> bool:
+        """One cell never speaks for a column, unless it is the only one."""
+        return bool(self.counts[texts].sum() >= min(2, self.rows))

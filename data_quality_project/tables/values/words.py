@@ -1,9 +1,10 @@
 """A column as text: its distinct spellings, so that each is parsed once however often it occurs."""
 
 import datetime
+import decimal
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
+Fields = dict[str, pd.Series]
 
 EXACT_INTEGERS = 2**53
 """Whole numbers above this do not all have a float of their own."""
@@ -28,7 +30,20 @@ GAPS = pa.array(
     )
 )
 """What is a gap, in any letter case, among numbers, booleans and dates."""
+DECIMAL = "\u2396"
+"""Stands for the decimal point of a number that had a type before it was spelled out beside text. No
+convention can take it for a thousands separator."""
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), 1.0) | dict.fromkeys(("false", "f", "no", "n"), 0.0)
+
+
+@dataclass(frozen=True)
+class Percent:
+    """A number that a workbook shows as a percentage."""
+
+    fraction: float
+
+    def __str__(self) -> str:
+        return f"{100 * self.fraction:.15g}%"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +62,7 @@ class Words:
         if levels.dtype == "str" or levels.dtype.kind in "iu":
             texts = arrow(levels)
         else:
-            texts = pa.array(map(spell, levels), pa.large_string())
+            texts = pa.array((spell(level, DECIMAL) for level in levels), pa.large_string())
         return cls(pc.utf8_trim_whitespace(texts), codes)
 
     @cached_property
@@ -79,14 +94,17 @@ class Words:
         return pd.array(self.levels, dtype="str").take(self.codes, allow_fill=True)
 
 
-def plain(column: pd.Series) -> pd.Series:
-    """The column as numbers, booleans, instants, strings or a categorical of strings, with nothing lost."""
+def plain(column: pd.Series, point: str = ".") -> pd.Series:
+    """The column as numbers, booleans, instants, strings or a categorical of strings, with nothing lost.
+
+    Numbers that have to become strings get the decimal `point`.
+    """
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         if dtype.categories.dtype == "str":
             return column
     elif isinstance(dtype, pd.SparseDtype):
-        return plain(column.sparse.to_dense())
+        return plain(column.sparse.to_dense(), point)
     elif dtype.kind in "fiubM" or dtype == "str":
         return column
     elif isinstance(dtype, pd.StringDtype) or dtype.kind == "U":
@@ -98,19 +116,29 @@ def plain(column: pd.Series) -> pd.Series:
     with suppress(UnicodeEncodeError):
         if held == "string":
             return cells.astype("str")
-    return cells.map(spell, na_action="ignore").astype("str")
+    return cells.map(partial(spell, point=point), na_action="ignore").astype("str")
 
 
-def spell(value: object) -> str:
+def spell(value: object, point: str = ".") -> str:
     """A value as a person would type it: `1` and never `1.0`."""
     if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18:
         return str(int(value))
+    if isinstance(value, float | np.floating | decimal.Decimal):
+        return str(value).replace(".", point)
+    if isinstance(value, Percent):
+        text = str(value).replace(".", point)
+        return text if point == "." or point in text else text.replace("%", f"{point}0%")
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
         return str(pd.Timedelta(value))
     encoded = value if isinstance(value, bytes) else str(value).encode(errors="backslashreplace")
     return encoded.decode(errors="backslashreplace")  # half an emoji, as cut JSON holds, is not Unicode
+
+
+def with_points(texts: pa.Array) -> pa.Array:
+    """As the user would see them."""
+    return pc.replace_substring(texts, DECIMAL, ".")
 
 
 def arrow(strings: Any) -> pa.Array:
@@ -131,6 +159,12 @@ def whole(numbers: Floats) -> bool:
 def matching(texts: pa.Array, pattern: str) -> Mask:
     """Which of `texts` match `pattern` from end to end."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+
+
+def extracted(texts: pa.Array, pattern: str) -> Fields:
+    """What each named group of `pattern` matches; NaN for a text that does not match."""
+    found = pc.extract_regex(texts, pattern)
+    return {group.name: pd.Series(pc.struct_field(found, group.name), dtype="str") for group in found.type}
 
 
 def among(texts: pa.Array, choices: Any) -> Mask:

@@ -1,0 +1,101 @@
+"""Telling a table's header from the title above it and the data below."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...errors import InputError
+from ..options import ReadOptions
+from ..values.words import GAPS
+
+SAMPLE_ROWS = 100
+JUDGED_COLUMNS = 200
+Row = Sequence[str]
+
+_MISSING = set(GAPS.to_pylist())
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_MEASURE = re.compile(
+    r"[-+(<>]?[$€£¥]? ?[-+]?[.,]?\d[\d\W]*([eET][\d\W]+)?\D{0,3}|\d*\W?\w{3,9}\W+\d{2,4}\W+\d{4}"
+)
+"""Roughly, a number or a date."""
+
+
+def extent(row: Row) -> int:
+    """How many cells a row has without its trailing blanks."""
+    return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
+
+
+def header_position(rows: Sequence[Row], options: ReadOptions) -> int:
+    """The first row that is about as full as the table. The rows above it are a title."""
+    known = [options.known_names(row) for row in rows]
+    if any(known):
+        return known.index(max(known))
+    if options.header:
+        for position, row in enumerate(rows):
+            if options.header.casefold() in (cell.strip().casefold() for cell in row):
+                return position
+        if not options.is_later:
+            raise InputError(f"read.header: none of the first {SAMPLE_ROWS} rows holds {options.header!r}.")
+    counts = {n: count for n, row in enumerate(rows) if (count := sum(bool(c.strip()) for c in row))}
+    if not counts:
+        return 0
+    width = np.quantile([extent(rows[n]) for n in counts], 0.75, method="lower")
+    fill = np.median(list(counts.values()))
+    full = (n for n in counts if extent(rows[n]) >= width and counts[n] > fill / 2)
+    first = next(full, min(counts))
+    above = first - 1
+    if counts.get(above, 0) > fill / 2 and _has_number(rows[first]) and not _has_number(rows[above]):
+        return above  # a header that is too short for its rows
+    if not options.is_later and _is_data(rows[first], rows[first + 1 :]):
+        shown = ", ".join(cell.strip()[:20] for cell in rows[first][:4])
+        raise InputError(
+            f"The table seems to have no header: its first row ({shown}) is like the others. Add a row of "
+            "column names. If these are the names, give one of them in `read: {header: ...}`."
+        )
+    return first
+
+
+def is_second_header(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row holds further names or units: cells that are unlike their columns, and none that fit."""
+    others = [other for other in below if other != row]  # Files that were joined repeat their headers.
+    fits = list(_fits(row, others if len(others) > 0.9 * len(below) else below).values())
+    return True not in fits and len(fits) > 1 and (fits.count(False) > 1 or None not in fits)
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    fits = _fits(row, [other for other in below if other != row])
+    numbered = {n: float(row[n]) for n in fits if _PLAIN_NUMBER.fullmatch(row[n].strip())}
+    steps = np.diff(list(numbered.values()))
+    in_order = (steps > 0).all() or (steps < 0).all()
+    named = any(not fit for n, fit in fits.items() if n not in numbered)
+    if (in_order and named) or ((steps == 1).all() and len(numbered) == len(fits)):
+        fits = {n: fit for n, fit in fits.items() if n not in numbered}  # Years, wavelengths or positions.
+    votes = list(fits.values())
+    return votes.count(True) > votes.count(False)
+
+
+def _fits(row: Row, below: Sequence[Row]) -> dict[int, bool | None]:
+    """For each filled cell, whether it is like those below it. None where they cannot tell."""
+    step = max(1, len(row) // JUDGED_COLUMNS)
+    filled = [n for n in range(len(row))[::-step][::-1] if row[n].strip().lower() not in _MISSING]
+    return {n: _fit(row[n].strip(), [other[n].strip() for other in below if n < len(other)]) for n in filled}
+
+
+def _fit(cell: str, column: list[str]) -> bool | None:
+    column = [other for other in column if other.lower() not in _MISSING]
+    if not column:
+        return None
+    if cell in column:
+        return True
+    if sum(bool(_MEASURE.fullmatch(other)) for other in column) < 0.9 * len(column):
+        return False if len(set(column)) <= len(column) / 5 else None
+    numbers = [float(other) for other in column if _PLAIN_NUMBER.fullmatch(other)]
+    if len(numbers) == len(column) and _PLAIN_NUMBER.fullmatch(cell):
+        low, high = min(numbers), max(numbers)
+        return 2 * low - high <= float(cell) <= 2 * high - low or None
+    return bool(_MEASURE.fullmatch(cell))
+
+
+def _has_number(row: Row) -> bool:
+    return any(re.fullmatch(r"\s*-?[\d.,]+\s*", cell) for cell in row)
