@@ -59,7 +59,8 @@ class Answers:
         output, classes = self.chain.output(typed), self.chain.classes_
         decided = self.chain.decide(output)
         if len(classes):
-            decided = pd.array(self.labels)[pd.Index(classes).get_indexer(decided)]
+            nullable = pd.array(self.labels, "str" if self.labels.dtype == object else None)
+            decided = nullable[pd.Index(classes).get_indexer(decided)]
         added = {"prediction": decided} | {f"probability_{c}": output[:, at] for at, c in enumerate(classes)}
         answers = pd.DataFrame(added, cells.index).mask(cells.isna().all(axis="columns"), axis="index")
         return cells.rename(columns={name: _free_name(name, cells) for name in added if name in cells}).join(

@@ -25,10 +25,18 @@ def test_a_table_without_a_header_is_refused(tmp_path, columns, suffix):
 
 
 @pytest.mark.parametrize(
-    "names", [[0, 1, 2, 3], [2019, 2020, 2021, "y"], [902.5, 901, 900, "y"], [70_412, 5, 9_981, "y"]], ids=str
+    "names",
+    [
+        [0, 1, 2, 3],
+        [1990, 1991, 1992, 1994, 1995, 1996],
+        [2019, 2020, 2021, "y"],
+        [902.5, 901, 900, "y"],
+        [70_412, 5, 9_981, "y"],
+    ],
+    ids=str,
 )
 def test_numbers_may_be_names(tmp_path, names):
-    frame = pd.DataFrame(RNG.uniform(0, 3000, (60, 4)).round(1), columns=names)
+    frame = pd.DataFrame(RNG.uniform(0, 3000, (60, len(names))).round(1), columns=names)
     frame.to_csv(tmp_path / "t.csv", index=False)
     assert len(frame_of(tmp_path / "t.csv", target=str(names[-1]))) == 60
 

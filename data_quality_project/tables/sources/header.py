@@ -11,6 +11,8 @@ from ..values.words import GAPS
 
 SAMPLE_ROWS = 100
 JUDGED_COLUMNS = 200
+ORDERED_NAMES = 6
+"""A row of data hardly ever has this many numbers in order."""
 Row = Sequence[str]
 
 _MISSING = set(GAPS.to_pylist())
@@ -69,7 +71,9 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     steps = np.diff(list(numbered.values()))
     in_order = (steps > 0).all() or (steps < 0).all()
     named = any(not fit for n, fit in fits.items() if n not in numbered)
-    if (in_order and named) or ((steps == 1).all() and len(numbered) == len(fits)):
+    if (in_order and (named or len(numbered) >= ORDERED_NAMES)) or (
+        (steps == 1).all() and len(numbered) == len(fits)
+    ):
         fits = {n: fit for n, fit in fits.items() if n not in numbered}  # Years, wavelengths or positions.
     votes = list(fits.values())
     return votes.count(True) > votes.count(False)
