@@ -36,7 +36,7 @@ class TrainingKinds(TransformerMixin, Loaded):
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         table = self.schema.apply(read_cells(X, ReadOptions()).frame)
-        for note in table.notes.of_unreadable(self.schema.columns):
+        for note in table.notes.sentences(self.schema.columns):
             warnings.warn(note, stacklevel=2)
         return table.frame
 
@@ -50,10 +50,10 @@ class Regressor(RegressorMixin, Loaded):
 
 
 class Classifier(ClassifierMixin, Loaded):
-    """`labels` are the chain's classes in the target's own type."""
+    """`labels` are the chain's classes in the target's own type, and `target` is the schema of that alone."""
 
-    def __init__(self, chain: Chain, labels: np.ndarray) -> None:
-        self.chain, self.labels = chain, labels
+    def __init__(self, chain: Chain, labels: np.ndarray, target: Schema) -> None:
+        self.chain, self.labels, self.target = chain, labels, target
 
     @property
     def classes_(self) -> np.ndarray:
@@ -65,10 +65,19 @@ class Classifier(ClassifierMixin, Loaded):
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         return self.chain.predict_proba(X)[:, np.argsort(self.labels)]
 
+    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, with the spellings of a class merged as they were in training."""
+        name = self.target.target
+        actual = self.target.apply(pd.DataFrame({name: np.asarray(y)})).frame[name].to_numpy(object)
+        return float(np.average(actual == self.chain.predict(X), weights=sample_weight))
+
 
 def load_model(study: str, workspace: Path | str | None = None) -> Pipeline:
     """The whole released chain. `predict`, `predict_proba` and `score` take a DataFrame like the source."""
     released = Released.of(Store.named(Workspace.at(workspace), study))
-    chain = released.chain
-    last = Regressor(chain) if released.schema.task == "regression" else Classifier(chain, released.labels)
-    return Pipeline([("kinds", TrainingKinds(released.schema.only(chain.inputs))), ("model", last)])
+    chain, schema = released.chain, released.schema
+    if schema.task == "regression":
+        last: Loaded = Regressor(chain)
+    else:
+        last = Classifier(chain, released.labels, schema.only([schema.target]))
+    return Pipeline([("kinds", TrainingKinds(schema.only(chain.inputs))), ("model", last)])

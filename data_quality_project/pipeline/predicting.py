@@ -38,7 +38,7 @@ class Predicted:
         notes = self.notes
         if notes.extra:
             yield f"Not used, as the training table lacks them: {', '.join(notes.extra)}."
-        yield from notes.of_unreadable(inputs)
+        yield from notes.sentences(inputs)
         if self.blank:
             yield f"{self.blank:,} rows are empty, or hold names or totals, and have no prediction."
         if skipped := notes.how.get("ragged lines (skip)"):

@@ -19,6 +19,10 @@ class Column(BaseModel):
     """The one length of codes that are padded with zeros."""
     codes: list[str] = []
     """Other codes that a program may have parsed as numbers, such as `250.00`."""
+    lookalikes: list[str] = []
+    """Categories that pandas reads as missing, such as `None`."""
+    normalized: bool = False
+    """Whether words that look the same are the same: accents are composed, and every space is a plain one."""
     labels: list[str] = []
     """A target's classes, each in its commonest spelling."""
     strays: list[str] = []

@@ -83,7 +83,8 @@ def settled(
         day_first=first_known(declared.day_first, shown["date"]),
         semicolons=declared.semicolons,
     )
-    return _with_ways(columns, ways), table
+    is_set = {name for name in ways if declared.of(name, columns[name].kind) is not None}
+    return _with_ways(columns, ways, is_set), table
 
 
 def settled_later(
@@ -96,23 +97,30 @@ def settled_later(
     """The columns for a later table: as they were for the `first`, unless it plainly has another dialect."""
     evidence = _evidence(values, columns)
     redelimited = declared.semicolons is not None and declared.semicolons != bool(first.semicolons)
+    is_set = {
+        n for n in evidence if columns[n].notation.is_set or declared.of(n, columns[n].kind) is not None
+    }
     expected, own = {}, {}
     for name, found in evidence.items():
-        column = columns[name]
-        in_doubt = redelimited and column.kind == "number"
-        expected[name] = _expected(name, column, first, declared, in_doubt)
+        in_doubt = redelimited and columns[name].kind == "number"
+        expected[name] = _expected(name, columns[name], first, declared, in_doubt)
         own[name] = found.shows if in_doubt or expected[name] is None else found.plainly
-    ways = {}
+        if name in is_set and found.repeatedly is None and found.ways.doubtful.any():
+            own[name] = None  # A setting gives way only to more than a few cells.
+    dialects = {}
     for kind in _SETTINGS:
         names = [name for name in evidence if columns[name].kind == kind]
-        changed = any(own[name] not in (None, expected[name]) for name in names)
-        dialect = _unanimous(own[name] for name in names) if changed else None
-        for name in names:
-            found = evidence[name]
-            agreed = None if dialect is None or found.supports(not dialect) else dialect
-            ways[name] = way = first_known(own[name], agreed, expected[name], found.repeatedly)
-            if name not in unused:
-                _require_settled(name, columns[name].kind, found, way if found.shows in (None, way) else None)
+        if any(own[name] not in (None, expected[name]) for name in names):
+            dialects[kind] = _unanimous(own[name] for name in names)
+    ways = {}
+    for name, found in evidence.items():
+        dialect = dialects.get(columns[name].kind)
+        if dialect is not None and found.supports(not dialect):
+            dialect = None
+        ways[name] = way = first_known(own[name], found.unopposed, dialect, expected[name], found.repeatedly)
+        contested = found.shows not in (None, way) and name not in is_set
+        if name not in unused:
+            _require_settled(name, columns[name].kind, found, None if contested else way)
     return _with_ways(columns, ways)
 
 
@@ -135,7 +143,7 @@ def _evidence(values: Mapping[str, Values], columns: Mapping[str, Column]) -> di
 
 def _by_setting(name: str, kind: Kind, found: Evidence, setting: bool, needed: bool) -> bool:
     """A setting decides every cell that has two readings. A column with none has nothing for it to decide."""
-    if found.plainly in (None, setting):
+    if first_known(found.plainly, found.unopposed) in (None, setting):
         return setting
     if not found.ways.doubtful.any():
         return not setting
@@ -151,7 +159,7 @@ def _by_setting(name: str, kind: Kind, found: Evidence, setting: bool, needed: b
 def _by_evidence(column: Column, found: Evidence, table: bool | None, declared: Conventions) -> bool | None:
     if found.tied:
         return None
-    way = first_known(found.shows, column.notation.dotted or None, table)
+    way = first_known(found.shows, found.unopposed, column.notation.dotted or None, table)
     if way is None and found.ways.doubtful.any():
         return False if column.kind == "number" and not declared.semicolons else found.repeatedly
     return way
@@ -164,7 +172,7 @@ def _expected(
     learned = first_known(column.notation.other_way, first.of(name, column.kind))
     if column.kind == "number" and learned is None and not declared.semicolons:
         learned = False
-    if in_doubt and learned != declared.semicolons:
+    if in_doubt and learned != declared.semicolons and not column.notation.is_set:
         learned = None
     return first_known(declared.of(name, column.kind), learned)
 
@@ -184,10 +192,13 @@ def _require_year_last(name: str, kind: Kind, found: Evidence) -> None:
         )
 
 
-def _with_ways(columns: Mapping[str, Column], ways: Mapping[str, bool | None]) -> dict[str, Column]:
-    def with_way(column: Column, way: bool | None) -> Column:
-        return column.model_copy(update={"notation": column.notation.model_copy(update={"other_way": way})})
+def _with_ways(
+    columns: Mapping[str, Column], ways: Mapping[str, bool | None], is_set: Collection[str] = ()
+) -> dict[str, Column]:
+    def with_way(name: str) -> Column:
+        notation = columns[name].notation.model_copy(
+            update={"other_way": ways[name], "is_set": name in is_set}
+        )
+        return columns[name].model_copy(update={"notation": notation})
 
-    return {
-        name: with_way(column, ways[name]) if name in ways else column for name, column in columns.items()
-    }
+    return {name: with_way(name) if name in ways else column for name, column in columns.items()}

@@ -8,10 +8,21 @@ import pyarrow.compute as pc
 
 from .options import Kind
 from .values.column import Values
-from .values.dates import COMPACT
+from .values.dates import COMPACT, SERIAL_DAYS
 from .values.labels import are_truths
 from .values.numbers import ZERO_PADDED
-from .values.words import EXACT_INTEGERS, MARKERS, Floats, Mask, Words, matching, sample, truths, with_points
+from .values.words import (
+    EXACT_INTEGERS,
+    MARKERS,
+    PLACEHOLDER,
+    Floats,
+    Mask,
+    Words,
+    matching,
+    sample,
+    truths,
+    with_points,
+)
 
 FEW_VALUES = 10
 """Up to this many whole numbers may be classes or codes; more make a scale."""
@@ -27,7 +38,6 @@ MANY_ROWS = 100
 LONG_CODE = 10**8
 UNIX_SECONDS = (10**9, 2.2 * 10**9)
 
-_PLACEHOLDER = r"(?i)unknown|missing|not (available|applicable|known)|#[a-z/0]+[!?]"
 _CODE = r"[A-Za-z]+[-_]?\d[\w.]*|\d+[A-Z]\w*"
 _ID_NAME = (
     r"(.* )?(id|key|pk|uid|no|nr|num|number|code|serial)|id .*"
@@ -37,6 +47,7 @@ _MEASURE_NAME = (
     r"(.* )?(year|yr|month|week|day|date|time|timestamp|age|price|amount|cost|income|salary|revenue|sales"
     r"|value|total|count|score|rank|size|area|weight|height|distance|population|balance)s?( .*)?"
 )
+_DATE_NAME = r"date( .*)?|.* date"
 _DATE_OR_CODE = r"\d\d?[-.]\d\d?[-.]\d\d"
 
 
@@ -104,6 +115,8 @@ def _are_numbers(values: Values, may_be_padded: bool) -> bool:
     padded = matching(filled.levels, ZERO_PADDED) & (not may_be_padded)
     if _share(values, padded) > 1 - NEARLY_ALL or _one_width(filled, padded):
         return False
+    if readable.sum() <= FEW_VALUES and _share(values, matching(filled.levels, r"\d+[A-Za-z]+")) > 1 / 2:
+        return False  # A few codes such as `3G` and `4G`.
     strays = filled.levels.filter(~readable)
     if len(strays) > FEW_STRAYS and matching(strays, _CODE).mean() > 0.5:
         return False
@@ -117,12 +130,14 @@ def _share(values: Values, levels: Mask) -> float:
 def _one_width(filled: Words, padded: Mask) -> bool:
     """A few leading zeros make codes if they fill the column's usual width, as in postcodes."""
     widths = pc.utf8_length(filled.levels).to_numpy()
-    return bool(padded.sum() > 1 and np.isin(widths, widths[padded]).mean() >= MOSTLY)
+    return bool(
+        padded.sum() > 1 and widths[padded].min() > 2 and np.isin(widths, widths[padded]).mean() >= MOSTLY
+    )
 
 
 def _enough(values: Values, readable: Mask, many: bool) -> bool:
     """Whether the unreadable levels are faults in the column, and not part of what it holds."""
-    strays = ~readable & ~matching(values.filled.levels, _PLACEHOLDER)
+    strays = ~readable & ~matching(values.filled.levels, PLACEHOLDER)
     good, bad = values.weights[readable].sum(), values.weights[strays].sum()
     if not many:
         return bool(good and good >= NEARLY_ALL * (good + bad))
@@ -137,6 +152,8 @@ def _number_kind(values: Values, share: float, is_time: bool) -> Kind:
     few = few[~np.isnan(few)]
     if not len(few):
         return "number" if not np.isnan(numbers).all() else "category"
+    if named(values.name, _DATE_NAME) and SERIAL_DAYS[0] < few.min() <= few.max() < SERIAL_DAYS[1]:
+        return "date"
     if (few == np.floor(few)).mean() < NEARLY_ALL or _has_unit(values):
         return "number"
     if 19e6 < np.median(few) < 21e6 and _share(values, matching(values.filled.levels, COMPACT)) >= NEARLY_ALL:

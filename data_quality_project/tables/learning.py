@@ -16,7 +16,7 @@ from .target import learn_target
 from .typed import words_of
 from .values.column import Census, Values
 from .values.labels import lossy_codes
-from .values.words import Words, among, matching, sample, whole
+from .values.words import MARKERS, Words, among, matching, sample, whole
 
 
 def values_of(
@@ -86,7 +86,9 @@ def _column(values: Values, found: Kind, kind: Kind, table_markers: set[str], is
     ):
         return Column(kind=kind, missing=missing, coded=True)
     markers = _markers(values, table_markers, is_target)
-    return Column(kind=kind, missing=missing, markers=markers, width=_padded_width(values.filled))
+    return Column(
+        kind=kind, missing=missing, markers=markers, width=_padded_width(values.filled), normalized=True
+    )
 
 
 def _markers(values: Values, table_markers: set[str], is_target: bool) -> dict[str, bool]:
@@ -113,6 +115,9 @@ def _padded_width(words: Words) -> int | None:
 
 
 def _with_codes(values: Values, column: Column) -> Column:
+    """With the categories that pandas or a spreadsheet would change."""
     if column.kind != "category" or column.width or not values.is_text or (column.labels and column.coded):
         return column
-    return column.model_copy(update={"codes": lossy_codes(words_of(values, column).levels)})
+    levels = words_of(values, column).levels
+    lookalikes = sorted(set(levels.filter(among(levels, (*MARKERS, "None"))).to_pylist()))
+    return column.model_copy(update={"codes": lossy_codes(levels), "lookalikes": lookalikes})

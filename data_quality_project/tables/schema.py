@@ -1,12 +1,12 @@
 """Column kinds: learned from one table, then applied to every later one."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..cluster.frames import Frame
 from ..errors import InputError
@@ -15,6 +15,7 @@ from .column import Column
 from .conventions import Conventions, settled, settled_later
 from .learning import learn
 from .options import Kind, Task
+from .remarks import remarks_on
 from .sources.cells import SAVED_INDEX
 from .typed import typed_column
 from .values.column import Values
@@ -46,15 +47,18 @@ class Notes(BaseModel):
     infinite: dict[str, int] = {}
     extra: list[str] = []
     """Columns that the schema does not know, and that were left out."""
+    remarks: dict[str, list[str]] = Field({}, exclude=True)
+    """On the columns of a later table."""
 
-    def of_unreadable(self, names: Collection[str]) -> list[str]:
-        """A sentence for each of these columns of a later table that has such cells."""
-        return [
-            f"{name}: {len(cells):,} cells could not be read as in training, "
-            f"such as {next(iter(cells.values()))!r}, and count as missing."
-            for name, cells in self.unreadable.items()
-            if cells and name in names
-        ]
+    def sentences(self, names: Collection[str]) -> Iterator[str]:
+        """What a user should know of how these columns of a later table were read."""
+        for name in names:
+            if cells := self.unreadable.get(name):
+                yield (
+                    f"{name}: {len(cells):,} cells could not be read as in training, "
+                    f"such as {next(iter(cells.values()))!r}, and count as missing."
+                )
+            yield from self.remarks.get(name, ())
 
 
 @dataclass(frozen=True)
@@ -88,9 +92,19 @@ class Schema(BaseModel):
     def apply(
         self, cells: pd.DataFrame, optional: Collection[str] = (), declared: Conventions | None = None
     ) -> Table:
-        """Type a later table. An absent `optional` column comes back all missing."""
+        """Type a later table: a file that has `declared` conventions, or else a user's DataFrame.
+
+        An absent `optional` column comes back all missing.
+        """
         values = self.values_in(cells, optional)
-        return self.adapted(values, optional, declared or Conventions()).typed(values, list(cells))
+        adapted = self.adapted(values, optional, declared or Conventions())
+        table = adapted.typed(values, list(cells))
+        for name, column in self.columns.items():
+            if said := list(
+                remarks_on(values[name], column, adapted.columns[name], from_pandas=not declared)
+            ):
+                table.notes.remarks[name] = said
+        return table
 
     def read(self, cells: pd.DataFrame, optional: Collection[str] = ()) -> Table:
         """Type any rows of the table that this schema was learned from, or `adapted` to."""

@@ -2,26 +2,28 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..study import Study
 from .column import Column
-from .kinds import FEW_VALUES, named
+from .kinds import FEW_VALUES, MOSTLY, named
 from .options import Kind, Task
 from .typed import words_of
 from .values.column import Values
-from .values.labels import class_labels
-from .values.words import Floats, sample, whole
+from .values.labels import are_truths, class_labels
+from .values.words import EXACT_INTEGERS, TRUTHS, Floats, among, sample, whole
 
 MAX_CLASSES = 1000
 STRAY_ROWS = 2
 """A third label on so few rows can be neither learned nor scored."""
 STRAY_SHARE = 0.1
 """Such labels are mistakes if all together have less than this share of the rarer class's rows."""
-THIN_TAIL = 0.02
+THIN_TAIL = 0.05
 """Counts peter out: the largest has at most this share of the rows. Codes and ratings have more."""
+RATINGS = 5
 
-_CLASS_NAME = r"(.* )?(class|label|category|type|cluster|code)( id)?"
+_CLASS_NAME = r"(.* )?(class|label|category|type|cluster|code|diagnosis|outcome|status|stage)( id)?"
 
 
 def learn_target(
@@ -57,18 +59,28 @@ def _are_measures(values: Values) -> bool:
 
 
 def _are_counts(numbers: Floats) -> bool:
-    """Whether they run 0, 1, 2 and on, growing rarer as counts of events do and codes for classes do not."""
+    """Whether they run 0, 1, 2 and on, or multiples of those, and grow rare as codes for classes do not."""
     held, rows = np.unique(numbers, return_counts=True)
-    if held[:3].tolist() != [0, 1, 2] or not whole(held):
+    if rows[held < 0].sum() <= STRAY_ROWS:
+        held, rows = held[held >= 0], rows[held >= 0]
+    if rows[2:].sum() <= STRAY_ROWS or not whole(held) or held[-1] > EXACT_INTEGERS:
         return False
-    shares = rows / rows.sum()
+    held, shares = held / np.gcd.reduce(held.astype(int)), rows / rows.sum()
+    falling, thin = (np.diff(shares) <= 0).all(), shares[-1] <= THIN_TAIL and shares[-2] < shares.max() / 2
     if len(held) == 3:
-        return bool(shares[2] <= THIN_TAIL and shares[1] < shares[0] / 2)
-    peters_out = shares[-1] <= THIN_TAIL and shares[-2] < shares.max() / 2 and shares.argmax() < len(held) / 2
-    return bool(peters_out or (shares[0] > 1 / 2 and (np.diff(shares) < 0).all()))
+        return bool(held.tolist() == [0, 1, 2] and falling and thin)
+    if held[0] == 1:  # Ratings start there too.
+        return bool(falling and thin and len(held) > RATINGS)
+    early_peak = shares.argmax() < len(held) / 2
+    return bool(held[:2].tolist() == [0, 1] and ((thin and early_peak) or (falling and shares[0] > 1 / 2)))
 
 
 def _with_classes(values: Values, column: Column, may_be_binary: bool) -> Column:
+    words = values.words
+    true_or_false = among(pc.ascii_lower(words.levels), [*TRUTHS, "0", "1"])
+    if words.counts[true_or_false].sum() >= MOSTLY * words.counts.sum():
+        spellings = words.levels.filter(true_or_false).to_pylist()
+        column = column.model_copy(update={"coded": column.coded or are_truths(spellings)})
     column = column.model_copy(update={"labels": class_labels(words_of(values, column), column.coded)})
     if len(column.labels) > 2 and may_be_binary and not values.census:  # A sample cannot show how rare.
         rows = pd.Series(words_of(values, column).categorical()).value_counts()

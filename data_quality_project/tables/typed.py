@@ -14,7 +14,7 @@ from .values.column import Values
 from .values.dates import NO_DATE, instants, read_dates, read_serial_dates
 from .values.labels import as_codes, as_labels, codes_by_value, meanings
 from .values.numbers import shifted
-from .values.units import BITS, WORKBOOK_PERCENT
+from .values.units import BITS, DURATIONS, WORKBOOK_PERCENT
 from .values.words import DECIMAL, MARKERS, Floats, Mask, Words, among, matching, truths, with_points
 
 
@@ -53,6 +53,8 @@ def words_of(values: Values, column: Column) -> Words:
         words = values.words.without(among(values.words.levels, gaps))
         levels = words.levels
     levels = with_points(levels)
+    if column.normalized and not pc.all(pc.string_is_ascii(levels), min_count=0).as_py():
+        levels = pc.replace_substring_regex(pc.utf8_normalize(levels, "NFC"), r"\p{Zs}", " ")
     if column.width:  # The codes may have been saved as numbers, which lost the zeros.
         digits = pc.replace_substring_regex(levels, r"\.0$", "")
         levels = pc.if_else(matching(digits, r"\d+"), pc.utf8_lpad(digits, column.width, "0"), levels)
@@ -75,7 +77,8 @@ def _require_one_code_each(name: str, numbers: pa.Array, codes: list[str]) -> No
 
 def _numbers(values: Values, column: Column) -> Typed:
     notation, floats = column.notation, values.floats
-    if floats is not None and not (values.is_text and _points_may_group(values, notation.other_way)):
+    is_bare = floats is not None and not (values.is_text and _points_may_group(values, notation.other_way))
+    if floats is not None and is_bare and notation.unit not in DURATIONS:
         return Typed(shifted(floats, 2) if notation.unit == WORKBOOK_PERCENT else floats, 0)
     numbers = values.numbers.read(notation.other_way)
     if notation.unit in (None, BITS):

@@ -108,7 +108,8 @@ def test_adding_any_row_changes_no_other_rows_prediction(released, data):
 def test_every_column_of_that_table_matters(released):
     _, model = released
     for name in NEW:
-        assert not np.allclose(model.predict(NEW.assign(**{name: None})), model.predict(NEW)), name
+        with warnings.catch_warnings(action="ignore"):
+            assert not np.allclose(model.predict(NEW.assign(**{name: None})), model.predict(NEW)), name
 
 
 def test_an_odd_cell_is_reported_both_ways(released):
@@ -118,6 +119,30 @@ def test_an_odd_cell_is_reported_both_ways(released):
     assert "income: 1 cells could not be read" in by_command(shop, odd.to_csv(index=False).encode())[1]
     with pytest.warns(UserWarning, match="income.*'45,00'"):
         model.predict(odd)
+
+
+def test_another_dialect_is_read_and_announced(released):
+    shop, model = released
+    american = pd.to_datetime(NEW["joined"], dayfirst=True).dt.strftime("%m/%d/%Y")
+    written, said = by_command(shop, NEW.assign(joined=american).to_csv(index=False).encode())
+    assert written["prediction"].tolist() == pytest.approx(model.predict(NEW))
+    assert "joined was read with the month first" in said
+
+
+def test_a_frame_that_pandas_may_have_changed_gets_a_warning(tmp_path):
+    frame = customers(200).assign(
+        pain=np.resize(["None", "Mild"], 200), rate=[f"{n % 90}%" for n in range(200)]
+    )
+    frame["y"] = frame["y"].radd(" ")
+    shop = Shop(tmp_path, frame)
+    shop.make()
+    model = load_model("shop", tmp_path)
+    with pytest.warns(UserWarning, match="pain.*'None'.*keep_default_na"):
+        model.predict(pd.read_csv(shop.folder / "table.csv"))
+    with pytest.warns(UserWarning, match="rate held percentages"):
+        model.predict(frame.assign(rate=0.5))
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        assert model.score(frame, frame["y"]) > 0.6
 
 
 def test_codes_that_pandas_has_parsed_predict_the_same(released):

@@ -31,6 +31,7 @@ def written(days, form="%d/%m/%Y"):
         (GROUPED, [amount / 1000 for amount in AMOUNTS], ["4.5", "1,234,567"], {"decimal": ","}),
         ([f"{n},5" for n in range(60)], [n + 0.5 for n in range(60)], ["4.25"], {}),
         ([f"{n}.5" for n in range(60)], [n + 0.5 for n in range(60)], ["4,25", "12:30", "5 kg"], {}),
+        (["45,000"] * 3 + ["800"] * 60, [45_000] * 3 + [800] * 60, ["4,50", "4,50"], {}),
         (written(DAYS), DAYS, ["04/25/2023"], {}),
         (written(DAYS), DAYS, ["12/31/9999"] * 5, {}),
         (written(EARLY), EARLY, ["04/25/2023", "04/26/2023"], {"day_first": True}),
@@ -124,3 +125,22 @@ def test_a_later_file_that_plainly_has_another_dialect_is_read_in_it(read):
 def test_a_later_file_that_may_have_another_dialect_is_refused():
     with pytest.raises(InputError, match="ambiguous"):
         later(GROUPED, GROUPED + [f"{n},25" for n in range(6)])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "odd", "read"),
+    [
+        (GROUPED, ["1,200", "1,050"] + ["800"] * 50, ["45,00", "4,50"], {}),
+        (GROUPED, ["1,200", "1,050"], ["45,00", "4,50"], {"decimal": "."}),
+        (written(DAYS), ["01/11/2023"] * 4, ["12/31/9999"] * 4, {}),
+    ],
+)
+def test_a_few_odd_cells_are_no_dialect(first, second, odd, read):
+    assert later(first, second + odd, read=read) == later(first, second, read=read) + [None] * len(odd)
+
+
+def test_the_files_of_a_folder_may_differ_in_dialect(tmp_path):
+    frame = pd.DataFrame({"x": np.arange(600) + 0.25, "dose": 1.125, "y": np.arange(600) % 2})
+    frame[:580].to_csv(tmp_path / "a.csv", index=False)
+    frame[580:].to_csv(tmp_path / "b.csv", index=False, sep=";", decimal=",")
+    assert frame_of(tmp_path).equals(frame_of(frame))

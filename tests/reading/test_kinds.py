@@ -46,6 +46,9 @@ KINDS = {
     "whole numbers with a unit": ("x", [f"{n} km" for n in range(N)], "number"),
     "a multiplier on some": ("x", np.resize(["5k", "12k", "800"], N), "category"),
     "sizes in several units": ("x", np.resize(["5 kg", "300 g", "2 l"], N), "category"),
+    "networks": ("x", np.resize(["2G", "3G", "4G", "5G"], N), "category"),
+    "many ordinals": ("x", np.resize(["1st", "2nd", *(f"{n}th" for n in range(4, 21))], N), "category"),
+    "serial days under the name": ("Order Date", 45000 + np.arange(N) % 90, "date"),
     "ordinals": ("x", np.resize(["1st", "2nd", "3rd"], N), "category"),
     "sort codes": (
         "x",
@@ -92,6 +95,10 @@ def test_a_column_has_the_same_kind_and_values_in_a_frame_and_its_files(case, tm
         (["-3 °C", "21.5°C"], [-3, 21.5]),
         (["$5", "7 USD", "US$ 9"], [5, 7, 9]),
         (["00:12:34", "1:00:00.5", "-0:00:07", "13:05", "1:05 pm"], [754, 3600.5, -7, 47100, 47100]),
+        (["5:12", "12:30", "20:00", "1:01:40"], [312, 750, 1200, 3700]),
+        (["1 day, 5:01:07", "13.5 days", "1h 4m", "0"], [104467, 1166400, 3840, 0]),
+        (["127.69-", "5", "Rs. 1,200.5"], [-127.69, 5, 1200.5]),
+        (["260 sq ft", "31.5 sq ft"], [260, 31.5]),
         (["45:10", "59:30", "1:02:10"], [2710, 3570, 3730]),
         ([datetime.time(0, 12, 34), datetime.timedelta(days=1, seconds=5)], [754, 86405]),
         ([Decimal("1.50"), None, Decimal(2)], [1.5, None, 2]),
@@ -154,7 +161,14 @@ def test_day_and_month_order_is_never_guessed():
 
 @pytest.mark.parametrize(
     ("sound", "stray"),
-    [("{}.5", "about 7"), ("${}", "€7"), ("{}", "#DIV/0!"), ("20{:02}-01-01", "2023-02-30")],
+    [
+        ("{} days", "45"),
+        ("{} MW", "7 mW"),
+        ("{}.5", "about 7"),
+        ("${}", "€7"),
+        ("{}", "#DIV/0!"),
+        ("20{:02}-01-01", "2023-02-30"),
+    ],
 )
 def test_a_cell_that_cannot_be_read_is_reported(sound, stray):
     _, values, notes = column_of([sound.format(n) for n in range(15)] + [stray], name="age")
@@ -169,6 +183,10 @@ def test_na_among_words_is_a_gap_where_the_table_writes_gaps_so():
     typed = raw_of(frame.assign(mass=["3.5", "NA", "5"])).table.frame
     assert listed(typed["sex"]) == ["male", None, "female"]
     assert listed(typed["y"]) == ["a", "b", None]
+
+
+def test_words_that_look_the_same_are_the_same():
+    assert set(column_of(["café au lait", "cafe\u0301 au lait", "café\u00a0au lait"])[1]) == {"café au lait"}
 
 
 def test_the_study_can_name_further_gaps():

@@ -41,6 +41,23 @@ def test_numbers_may_be_names(tmp_path, names):
     assert len(frame_of(tmp_path / "t.csv", target=str(names[-1]))) == 60
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "1 Mo,3 Mo,1 Yr",
+        "0-14,15-24,65+",
+        "2020-01-01,2020-02-01,2020-03-01",
+        "00:00,01:00,02:00",
+        "25%,50%,75%",
+    ],
+)
+def test_names_may_hold_digits(tmp_path, header):
+    pd.DataFrame(RNG.random((60, 4)), columns=[*header.split(","), "y"]).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    assert len(frame_of(tmp_path / "t.csv")) == 60
+
+
 def test_the_study_can_vouch_for_a_header(tmp_path):
     (tmp_path / "t.csv").write_text("male,smoker\n" + "male,smoker\nfemale,no\nmale,no\nfemale,smoker\n" * 5)
     assert list(frame_of(tmp_path / "t.csv", target="smoker", read={"header": "male"})) == ["male", "smoker"]
@@ -66,6 +83,20 @@ def test_a_first_row_with_bad_cells_is_data(tmp_path):
     assert len(frame_of(tmp_path / "t.csv")) == 60
 
 
+@pytest.mark.parametrize("first", ["unknown,unknown,east,Yes", "abc,abc,east,Yes"])
+def test_a_first_row_that_is_odd_all_through_is_data(tmp_path, first):
+    (tmp_path / "t.csv").write_text(
+        FRAME[["age", "height", "region", "y"]].to_csv(index=False).replace("\n", f"\n{first}\n", 1)
+    )
+    assert len(frame_of(tmp_path / "t.csv")) == 61
+
+
+@pytest.mark.parametrize("units", [",-,-,,,", "-,$,cm,-,,", "---,---,---,---,---,---"])
+def test_a_row_of_units_or_dashes_is_no_data(tmp_path, units):
+    (tmp_path / "t.csv").write_text(FRAME.to_csv(index=False).replace("\n", f"\n{units},\n", 1))
+    assert_frame_equal(frame_of(tmp_path / "t.csv"), frame_of(FRAME))
+
+
 def workbook(path, rows, formats=(), merged=()):
     book = openpyxl.Workbook()
     for row in rows:
@@ -86,6 +117,12 @@ def test_percent_cells_are_read_as_they_show(tmp_path, form, read):
     rows = [[], [None, "x", "y"], [None, 0.07, "a"], [None, 1.125, "b"]]
     path = workbook(tmp_path / "t.xlsx", rows, {"B3:B4": form})
     assert listed(frame_of(path, read={"decimal": ","})["x"]) == read
+
+
+@pytest.mark.parametrize(("formatted", "read"), [("A2:A2", [0.5, 0.25, 1.5]), ("A2:A3", [50, 25, 150])])
+def test_a_column_that_is_partly_formatted_has_one_scale(tmp_path, formatted, read):
+    rows = [["x", "y"], [0.5, "a"], [0.25, "b"], [1.5, "a"]]
+    assert listed(frame_of(workbook(tmp_path / "t.xlsx", rows, {formatted: "0%"}))["x"]) == read
 
 
 def test_a_later_table_has_the_scale_that_training_had(tmp_path):

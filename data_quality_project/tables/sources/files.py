@@ -11,10 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError
+from ..kinds import infer_kind
+from ..values.column import Values
 from .cells import Cells
 
 _TABLE_NAME = re.compile(r"(?i).*\.(csv|tsv|jsonl|ndjson|parquet|pq|xlsx|xlsm|xls|ods)(\.(gz|bz2|xz|zip))?")
@@ -59,7 +62,10 @@ def reading(path: Path) -> Iterator[None]:
 def joined(parts: dict[Path, Cells], source: Path) -> Cells:
     if source in parts:
         return parts[source]
-    frames = {path: with_partition(cells.frame, path, source) for path, cells in parts.items()}
+    frames = {path: cells.frame for path, cells in parts.items()}
+    if len({cells.how.get("delimiter") for cells in parts.values()}) > 1:
+        frames = {path: _with_commas_read(frame) for path, frame in frames.items()}
+    frames = {path: with_partition(frame, path, source) for path, frame in frames.items()}
     frames = {path: frame for path, frame in frames.items() if len(frame)} or frames
     require_same_columns({path: list(frame) for path, frame in frames.items()})
     hows = pd.DataFrame(cells.how for cells in parts.values())
@@ -69,6 +75,20 @@ def joined(parts: dict[Path, Cells], source: Path) -> Cells:
         layouts.append((layout := parts[path].layout).set_axis(layout.index + start))
         start += len(frames[path]) + len(layout)
     return Cells(concatenated_cells(list(frames.values())), how, layout=pd.concat(layouts))
+
+
+def _with_commas_read(frame: pd.DataFrame) -> pd.DataFrame:
+    """Where files differ in dialect, each one's decimal commas are read before its rows join the others."""
+    columns = [Values(name, cells) for name, cells in frame.items()]
+    numeric = [one for one in columns if one.is_text and infer_kind(one, 1, is_time=False) == "number"]
+    if not any(one.number_evidence.shows for one in numeric):
+        return frame
+    frame = frame.copy(deep=False)
+    for one in numeric:
+        if one.number_evidence.shows is not False:
+            numbers = pd.Series(one.filled.spread(one.numbers.other, np.nan), frame.index, object)
+            frame[one.name] = numbers.where(numbers.notna(), frame[one.name])
+    return frame
 
 
 def require_same_columns(headers: Mapping[Path, list[str]]) -> None:

@@ -13,6 +13,8 @@ from .cells import Cells, column_names
 from .header import SAMPLE_ROWS, Row, is_second_header
 
 MOST_HEADER_ROWS = 4
+FEWEST_BELOW = 10
+"""A later table may be a few rows, which cannot show that the first is unlike them."""
 
 
 def table_below(header: Row, body: pd.DataFrame, options: ReadOptions, how: dict[str, str]) -> Cells:
@@ -36,7 +38,7 @@ def table_below(header: Row, body: pd.DataFrame, options: ReadOptions, how: dict
         leave_out("total row", np.array([len(data) - 1]))
     for _ in range(MOST_HEADER_ROWS - 1):
         first, *below = _spelled(data.head(SAMPLE_ROWS)) or [[]]
-        if not is_second_header(first, below):
+        if (options.is_later and len(below) < FEWEST_BELOW) or not is_second_header(first, below):
             break
         leave_out("rows of further names or units", _rows_equal(data, first))
     layout = body.loc[np.sort(np.concatenate(left_out))] if left_out else pd.DataFrame()
@@ -71,4 +73,6 @@ def _rows_equal(body: pd.DataFrame, cells: Row) -> NDArray[np.intp]:
 
 
 def _equal(column: pd.Series, cell: str) -> NDArray[np.bool_]:
-    return (column.astype("str").fillna("").str.strip() == cell.strip()).to_numpy()
+    """Dashes alone, as in a rule below the header, count as empty."""
+    texts = column.astype("str").fillna("").str.strip()
+    return (texts == cell.strip() if cell.strip() else texts.str.strip("-") == "").to_numpy()

@@ -1,13 +1,14 @@
 """Telling a table's header from the title above it and the data below."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...errors import InputError
 from ..options import ReadOptions
-from ..values.words import GAPS
+from ..values.words import GAPS, PLACEHOLDER
 
 SAMPLE_ROWS = 100
 JUDGED_COLUMNS = 200
@@ -17,10 +18,7 @@ Row = Sequence[str]
 
 _MISSING = set(GAPS.to_pylist())
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_MEASURE = re.compile(
-    r"[-+(<>]?[$€£¥]? ?[-+]?[.,]?\d[\d\W]*([eET][\d\W]+)?\D{0,3}|\d*\W?\w{3,9}\W+\d{2,4}\W+\d{4}"
-)
-"""Roughly, a number or a date."""
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]{1,7}[23]?")
 
 
 def extent(row: Row) -> int:
@@ -61,8 +59,12 @@ def header_position(rows: Sequence[Row], options: ReadOptions) -> int:
 def is_second_header(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row holds further names or units: cells that are unlike their columns, and none that fit."""
     others = [other for other in below if other != row]  # Files that were joined repeat their headers.
-    fits = list(_fits(row, others if len(others) > 0.9 * len(below) else below).values())
-    return True not in fits and len(fits) > 1 and (fits.count(False) > 1 or None not in fits)
+    fits = _fits(row, others if len(others) > 0.9 * len(below) else below)
+    cells, votes = [row[n].strip() for n in fits], list(fits.values())
+    if len(cells) < 2 or True in votes or any(re.fullmatch(PLACEHOLDER, cell) for cell in cells):
+        return False
+    are_names = votes.count(False) > 1 and len(set(cells)) == len(cells)
+    return are_names or (None not in votes and all(map(_UNIT.fullmatch, cells)))
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
@@ -92,13 +94,19 @@ def _fit(cell: str, column: list[str]) -> bool | None:
         return None
     if cell in column:
         return True
-    if sum(bool(_MEASURE.fullmatch(other)) for other in column) < 0.9 * len(column):
+    shapes = Counter(map(_shape, column))
+    if sum(count for shape, count in shapes.most_common(3) if "9" in shape) < 0.9 * len(column):
         return False if len(set(column)) <= len(column) / 5 else None
     numbers = [float(other) for other in column if _PLAIN_NUMBER.fullmatch(other)]
     if len(numbers) == len(column) and _PLAIN_NUMBER.fullmatch(cell):
         low, high = min(numbers), max(numbers)
         return 2 * low - high <= float(cell) <= 2 * high - low or None
-    return bool(_MEASURE.fullmatch(cell))
+    return shapes[_shape(cell)] >= len(column) / 10
+
+
+def _shape(cell: str) -> str:
+    """`9` for any number, `9-9-9` for a date, `a9` for a code."""
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"[.,]?\d[\d.,]*([eE][-+]?\d+)?", "9", cell.lstrip("-+")))
 
 
 def _has_number(row: Row) -> bool:

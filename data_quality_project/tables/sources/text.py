@@ -20,7 +20,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8",
 }
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
+_OTHER_SCRIPT = re.compile(rb"([\xb0-\xff])(?!\1)[\xb0-\xff]{3}")
 """No Western word has four accented letters in a row."""
 
 

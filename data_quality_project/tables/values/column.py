@@ -16,7 +16,7 @@ from .notation import Notation
 from .numbers import plain_evidence, plain_numbers, read_numbers
 from .two_ways import Evidence, TwoWays
 from .units import bare_unit, main_unit
-from .words import DECIMAL, MARKERS, Floats, Words, among, plain, sample, with_points
+from .words import DECIMAL, MARKERS, Floats, Words, among, matching, plain, sample, with_points
 
 
 class Census(NamedTuple):
@@ -97,7 +97,8 @@ class Values:
             return Notation(unit=unit)
         numbers = self.floats
         if numbers is None:
-            numbers = np.repeat(read_numbers(self.filled.levels, "").either(), self.filled.counts)
+            bare = ~matching(self.filled.levels, ".*%")
+            numbers = np.repeat(read_numbers(self.filled.levels, "").either()[bare], self.filled.counts[bare])
         return Notation(unit=bare_unit(numbers))
 
     @cached_property

@@ -10,6 +10,8 @@ class Notation(BaseModel):
 
     other_way: bool | None = None
     """Whether the comma is the decimal mark, or the day comes first. None if nothing has settled that."""
+    is_set: bool = False
+    """Whether a setting says so."""
     unit: str | None = None
     """What stands beside the numbers: see `units`. Empty for bare numbers, and None if not known."""
     first_year: int = 1969

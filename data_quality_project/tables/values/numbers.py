@@ -13,7 +13,7 @@ ZERO_PADDED = r"0\d+(\.\d+)?"
 _TIDYING = (
     (r"[\x{a0}\x{202f}\x{2009}\x{2019}']", " "),
     (r"^[\x{2212}\x{2013}]", "-"),
-    (r"^\((.*)\)$", r"-\1"),
+    (r"^\((.*)\)$|^(\d.*\d|\d)-$", r"-\1\2"),
 )
 
 
@@ -66,8 +66,10 @@ def read_numbers(texts: pa.Array, unit: str | None = None) -> TwoWays:
         both = np.where(written == units.PERCENT, shifted(both, -2), both)
     elif unit == units.WORKBOOK_PERCENT:
         both = np.where(written == units.PERCENT, both, shifted(both, 2))
-    elif unit in (None, units.DURATION, units.SHORT_DURATION) and (spans := written == units.DURATION).any():
-        both[:, spans] = units.seconds(texts.filter(spans.to_numpy()), unit)
+    elif unit in units.DURATIONS:  # A bare number could count days, minutes or seconds, unless it is 0.
+        both = np.where(both == 0, both, units.seconds(texts, unit))
+    elif unit is None and (spans := (written == units.DURATION).to_numpy()).any():
+        both[:, spans] = units.seconds(texts.filter(spans), unit)
     return TwoWays(*both)
 
 

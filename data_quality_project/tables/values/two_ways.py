@@ -88,8 +88,17 @@ class Evidence:
 
     @cached_property
     def plainly(self) -> bool | None:
-        """The leaning, if it is that of the column as a whole."""
+        """The leaning, if it is that of the column as a whole. One text never is, unless every row has it."""
         if self.leaning is None or self.share(self.leaning) < PLAIN_SHARE:
+            return None
+        own = self.counts[self.ways.only(self.leaning)]
+        widespread = len(own) > 1 and own.sum() >= PLAIN_SHARE * self.rows
+        return self.leaning if widespread or len(own) >= SEVERAL_TEXTS or own.sum() >= self.rows else None
+
+    @cached_property
+    def unopposed(self) -> bool | None:
+        """The leaning, if it would change no other cell of the column."""
+        if self.leaning is None or self.share(self.leaning) < 1:
             return None
         return self.leaning if self._more_than_one(self.ways.only(self.leaning)) else None
 

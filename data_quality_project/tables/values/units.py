@@ -21,20 +21,23 @@ BITS = "<bits>"
 DURATION = "<h:mm>"
 SHORT_DURATION = "<m:ss>"
 """Both are read as seconds. They differ in what they make of `12:34`."""
+DURATIONS = (DURATION, SHORT_DURATION)
 
-CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł"
-DAYS = r"-?\d+ days?( \+?\d\d:\d\d:\d\d(\.\d+)?)?"
+CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|(?:kr|Rs)\.?|zł"
+SPAN = r"-?\d+(\.\d+)? days?(,? \+?\d\d?:\d\d:\d\d(\.\d+)?)?|(\d+(h|m|min|s) ?){2,3}"
+_PART_OF_SPAN = r"\d+(h|m|min|s)"
 CLOCK = (
     r"(?P<sign>-?)(?P<a>\d{1,4}):(?P<b>[0-5]\d)(?::(?P<c>[0-5]\d))?(?P<part>[.,]\d+)? ?(?P<half>[AaPp][Mm])?"
 )
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "CAD": "C$", "AUD": "A$"}
 _SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
-_WORD = r"[\p{L}°/][\p{L}°/²³]{0,11}[23]?"
+_WORD = r"[\p{L}°/][\p{L}°/²³]{0,11}(?: \p{L}{1,3})?[23]?"
 _AFFIX = (
     rf"^[-+(\x{{2212}}]? ?(?P<before>{CURRENCY})?{_SPACE}?[-+(]?[\d.,{DECIMAL}'\x{{2019}}\p{{Zs}}]*\d"
     rf"(?:[eE][-+]?\d+)?{_SPACE}?(?P<after>{CURRENCY}|%|{_WORD})?\.?\)?$"
 )
-_MULTIPLIER = r"[kmb]|bn|mn"
+_MULTIPLIER = r"(?i)[kmb]|bn|mn"
+_ORDINAL = r"st|nd|rd|th"
 
 
 def units_of(texts: pa.Array) -> pd.Series:
@@ -42,7 +45,7 @@ def units_of(texts: pa.Array) -> pd.Series:
     affixes = extracted(texts, _AFFIX)
     written = affixes["before"] + affixes["after"]
     units = written.map({unit: _spelling(unit) for unit in written.dropna().unique()}).astype("str")
-    return units.mask(matching(texts, DAYS) | matching(texts, CLOCK), DURATION)
+    return units.mask(matching(texts, SPAN) | matching(texts, CLOCK), DURATION)
 
 
 def main_unit(texts: pa.Array, counts: NDArray[Any]) -> str:
@@ -57,10 +60,11 @@ def main_unit(texts: pa.Array, counts: NDArray[Any]) -> str:
     unit = str(marked.index[0])
     if is_currency(unit):
         return unit
-    if marked.iloc[0] <= rows.sum() / 2 or ("" in rows and re.fullmatch(_MULTIPLIER, unit)):
-        return ""  # `5k` beside `800` is no unit.
+    most = marked.iloc[0] > rows.sum() / 2
     if unit == PERCENT and matching(texts, f".*{DECIMAL}.*%").any():
-        return WORKBOOK_PERCENT
+        return WORKBOOK_PERCENT if most else FRACTION  # Formatted or not, its cells are on one scale.
+    if not most or re.fullmatch(_ORDINAL, unit) or ("" in rows and re.fullmatch(_MULTIPLIER, unit)):
+        return ""  # `5k` beside `800` is no unit.
     return SHORT_DURATION if unit == DURATION and _count_minutes(texts) else unit
 
 
@@ -88,8 +92,8 @@ def without_unit(texts: pa.Array, units: pd.Series, unit: str | None) -> pa.Arra
 
 
 def seconds(texts: pa.Array, unit: str | None) -> Floats:
-    """Of `3 days 01:00:00` and, in a column of durations, of `00:12:34`, `12:34.5` and `1:05 pm`."""
-    spans = pd.Series(texts, dtype="str").where(matching(texts, DAYS))
+    """Of `3 days 01:00:00` and `1h 4m` and, in a column of durations, of `00:12:34` and `1:05 pm`."""
+    spans = pd.Series(texts, dtype="str").where(matching(texts, f"{SPAN}|{_PART_OF_SPAN}"))
     in_days = pd.to_timedelta(spans, errors="coerce").dt.total_seconds().to_numpy()
     if unit is None:
         return in_days
@@ -105,13 +109,18 @@ def seconds(texts: pa.Array, unit: str | None) -> Floats:
 
 
 def _count_minutes(texts: pa.Array) -> bool:
-    """Whether clocks of two fields run past 24, as the times of a race do and those of the day cannot."""
+    """Whether clocks of two fields are race times: they run past 24, or far past the hours of the rest."""
     clock = extracted(texts, f"^{CLOCK}$")
-    return bool((pd.to_numeric(clock["a"][clock["c"] == ""]) > 24).sum() > 1)
+    if (clock["half"].str.len() > 0).any():
+        return False
+    first = pd.to_numeric(clock["a"])
+    short, hours = first[clock["c"] == ""], first[clock["c"].str.len() == 2]
+    return bool((short > 24).mean() > 0.1 or short.median() > 2 * hours.max() + 1)
 
 
 def _spelling(unit: str) -> str:
     if unit in _SIGNS or is_currency(unit):
         return _SIGNS.get(unit, unit)
-    unit = unit.casefold()
+    if len(unit) != 2 or unit[0] not in "mM" or not unit[1].isupper():  # `MW` is not `mW`.
+        unit = unit.casefold()
     return unit.removesuffix("s") if len(unit) > 2 and "/" not in unit else unit

@@ -30,6 +30,8 @@ GAPS = pa.array(
     )
 )
 """What is a gap, in any letter case, among numbers, booleans and dates."""
+PLACEHOLDER = r"(?i)unknown|missing|not (available|applicable|known)|#[a-z/0]+[!?]"
+"""What people and spreadsheets write where a value should be."""
 DECIMAL = "\u2396"
 """Stands for the decimal point of a number that had a type before it was spelled out beside text. No
 convention can take it for a thousands separator."""
