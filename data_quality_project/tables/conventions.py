@@ -31,6 +31,8 @@ class Conventions(BaseModel):
     """Where cells are delimited by semicolons, a decimal comma is as likely as a point."""
     by_column: dict[str, bool] = Field({}, exclude=True)
     """Settings that are given for single columns, by casefolded name."""
+    has_points: bool = Field(False, exclude=True)
+    """Whether columns that are numbers by now were written with a decimal point."""
     hides_percent: bool = Field(False, exclude=True)
     """Whether it is a workbook whose percent cells cannot be told from other numbers."""
 
@@ -64,13 +66,15 @@ def settled(
         kind: _unanimous(found.shows for name, found in evidence.items() if columns[name].kind == kind)
         for kind in _SETTINGS
     }
+    if declared.has_points:
+        shown["number"] = None if shown["number"] else False
     ways = {}
     for name, column in columns.items():
         if column.kind not in _SETTINGS:
             continue
         setting, found = declared.of(name, column.kind), evidence.get(name)
         if found is None:
-            ways[name] = setting
+            ways[name] = first_known(setting, shown[column.kind])
         elif setting is not None:
             ways[name] = _by_setting(name, column.kind, found, setting, name not in unused)
         else:

@@ -19,6 +19,7 @@ from .loading import load, survey_of, typing_of
 from .reading import Cells, Pieces, Source, open_cells
 from .schema import Notes, Schema, Table
 from .values.column import Values
+from .values.words import EXACT_INTEGERS
 
 AS_READ = "\x1fas read: "
 """Before a column's name, it names the column's cells as text."""
@@ -92,9 +93,15 @@ def _learned_and_typed(cells: Cells | Pieces, study: Study, keep_cells: bool) ->
 
 
 def _is_as_read(values: Values, schema: Schema) -> bool:
-    """Whether the column had its type in the source already."""
-    dtype = values.cells.dtype
-    return dtype.kind == "M" or (dtype.kind in "fiu" and schema.kind(values.name) == "number")
+    """Whether the typed column says all that its cells do: they had that type, or are plain numbers."""
+    if values.cells.dtype.kind == "M":
+        return True
+    if values.floats is None or schema.kind(values.name) != "number":
+        return False
+    if not values.is_text:
+        return values.cells.dtype.kind != "b"
+    points = schema.conventions.decimal_comma is False and not schema.conventions.semicolons
+    return points and not values.markers and not (abs(values.floats) > EXACT_INTEGERS).any()
 
 
 def _part_with_cells(schema: Schema, kept: list[str], cells: pd.DataFrame) -> Table:

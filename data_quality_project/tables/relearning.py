@@ -30,16 +30,19 @@ def learned_from(raw: Raw, rows: pd.Index) -> Schema:
         study,
         {name: census[key] for name, key in stored.items() if key in census},
     )
-    semicolons = {"semicolons": first.conventions.semicolons}
-    declared = Conventions.declared(study.read, {}).model_copy(update=semicolons)
+    plain = any(key == name and first.kind(name) == "number" for name, key in stored.items())
+    known = {
+        "semicolons": first.conventions.semicolons,
+        "has_points": plain and first.conventions.decimal_comma is False,
+    }
+    declared = Conventions.declared(study.read, {}).model_copy(update=known)
     schema = Schema.learned(values, study, declared, len(rows) / len(frame))
     if study.time:
         schema.columns[study.time] = first.columns[study.time]
     target, before = schema.columns[first.target], first.columns[first.target]
     target.strings = before.strings
-    if (
-        schema.task != "regression"
-    ):  # Their rows were left out before the split, and are still to be reported.
+    if schema.task != "regression":
+        # Their rows were left out before the split, and are still to be reported.
         target.strays = sorted({*target.strays, *before.strays})
     return schema
 

@@ -127,7 +127,10 @@ def test_a_column_that_is_partly_formatted_has_one_scale(tmp_path, formatted, re
 
 def test_a_later_table_has_the_scale_that_training_had(tmp_path):
     book = workbook(tmp_path / "t.xlsx", [["x", "y"], [0.07, "a"], [0.5, "b"]], {"A2:A3": "0%"})
-    fractions, text = pd.read_excel(book), pd.DataFrame({"x": ["7%", "50%"], "y": ["a", "b"]})
+    fractions, text = (
+        pd.read_excel(book, engine="openpyxl"),
+        pd.DataFrame({"x": ["7%", "50%"], "y": ["a", "b"]}),
+    )
     for first, second in [
         (book, fractions),
         (book, text),

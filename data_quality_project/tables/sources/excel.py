@@ -47,6 +47,8 @@ def read_excel(path: Path, options: ReadOptions) -> Cells:
     elif _PERCENT_STYLE.search(styles):
         for row, column in _percent_cells(path, name):
             rows[row - top][column - left] = Percent(rows[row - top][column - left])
+    if path.suffix.lower() == ".ods":
+        how["merged cells"] = "not read, so only the first has the value"
     _fill_down(rows, merged)
     head = [[spell(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
     if position := header_position(head, options):
@@ -62,19 +64,22 @@ def _sheet(path: Path, options: ReadOptions) -> tuple[str, Grid, tuple[int, int]
     """Its name, its cells from the first that is filled, where that is, and the merged ranges among them."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheet = book.get_sheet_by_name(_sheet_name(book, options.sheet))
+            name = _sheet_name(book, options.sheet)
+            try:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                ranges = sheet.merged_cell_ranges
+            except MergedCellsNotSupported:
+                sheet, ranges = book.get_sheet_by_name(name, load_merged_cells=False), []
             rows = sheet.to_python(preserve_errors=True)
     except CalamineError as error:
         raise InputError(f"It is not a readable workbook: {error}.") from None
     if not rows or not sheet.start:
         raise InputError(f"The sheet {sheet.name!r} has no rows.")
-    (top, left), merged = sheet.start, []
-    with suppress(MergedCellsNotSupported):
-        merged = [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in sheet.merged_cell_ranges]
+    top, left = sheet.start
     merged = [
-        (first, last)
-        for first, last in merged
-        if first[0] in range(len(rows)) and first[1] in range(len(rows[0]))
+        ((first[0] - top, first[1] - left), (last[0] - top, last[1] - left))
+        for first, last in ranges
+        if 0 <= first[0] - top < len(rows) and 0 <= first[1] - left < len(rows[0])
     ]
     cells = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
     return sheet.name, cells, sheet.start, merged
