@@ -105,6 +105,12 @@ def test_typed_numbers_and_dates_keep_their_values_beside_text_of_any_convention
     assert column_of(cells)[1][0] == pd.Timestamp("2024-03-05")
 
 
+def test_parquet_decimals_keep_their_values(tmp_path):
+    doses = pa.array([Decimal("1.125"), Decimal("2.250")], pa.decimal128(10, 3))
+    pq.write_table(pa.table({"x": doses, "y": [0, 1]}), tmp_path / "t.parquet")
+    assert frame_of(tmp_path / "t.parquet", read={"decimal": ","})["x"].tolist() == [1.125, 2.25]
+
+
 def test_sparks_timestamps_keep_their_year(tmp_path):
     instants = [datetime.datetime(9999, 12, 31), datetime.datetime(1500, 1, 1)]
     table = pa.table({"x": instants, "y": [0, 1]})

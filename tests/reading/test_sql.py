@@ -57,6 +57,10 @@ def test_a_query_reads_as_its_dataframe(execute):
     assert list(raw.table.notes.how) == ["format"]
 
 
+def test_a_decimal_is_not_parsed_again(execute):
+    assert frame_of("sql", read=settings() | {"decimal": ","}, id="id")["price"][0] == 1.234
+
+
 @pytest.mark.parametrize(
     "query", ["DELETE FROM sales RETURNING *", "DROP TABLE sales", "COMMIT; DELETE FROM sales; SELECT 1"]
 )

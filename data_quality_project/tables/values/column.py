@@ -18,6 +18,9 @@ from .two_ways import Evidence, TwoWays
 from .units import bare_unit, main_unit
 from .words import DECIMAL, MARKERS, Floats, Words, among, matching, plain, sample, with_points
 
+JUDGED_LEVELS = 2000
+"""So many of a column's spellings show its unit."""
+
 
 class Census(NamedTuple):
     """How many values a whole column has, which a sample of it does not show."""
@@ -93,13 +96,14 @@ class Values:
     def number_notation(self) -> Notation:
         if self._notation:
             return self._notation
-        if self.floats is None and (unit := main_unit(self.filled.levels, self.weights)):
+        if self.floats is not None:
+            return Notation(unit=bare_unit(self.floats))
+        levels, weights = (sample(each, JUDGED_LEVELS) for each in (self.filled.levels, self.weights))
+        if unit := main_unit(levels, weights):
             return Notation(unit=unit)
-        numbers = self.floats
-        if numbers is None:
-            bare = ~matching(self.filled.levels, ".*%")
-            numbers = np.repeat(read_numbers(self.filled.levels, "").either()[bare], self.filled.counts[bare])
-        return Notation(unit=bare_unit(numbers))
+        bare = ~matching(levels, ".*%")
+        rows = weights[bare].astype(int)
+        return Notation(unit=bare_unit(np.repeat(read_numbers(levels, "").either()[bare], rows)))
 
     @cached_property
     def date_notation(self) -> Notation:
@@ -138,7 +142,12 @@ class Values:
     def hints_at_numbers(self) -> bool:
         """Whether a sample suggests that reading every level is worth the time."""
         few = self._few_with_digits
-        return bool(len(few) and read_numbers(few, main_unit(few, np.ones(len(few)))).readable.any())
+        if not len(few):
+            return False
+        readable = read_numbers(few, main_unit(few, np.ones(len(few)))).readable
+        scattered = not self.census and 2 * len(self.filled.levels) > len(self.cells)
+        # Where most rows have their own spelling, a few numbers among them cannot be the bulk.
+        return bool(readable.mean() > (1 / 2 if scattered else 0))
 
     def hints_at_dates(self) -> bool:
         few = self._few_with_digits

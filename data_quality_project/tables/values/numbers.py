@@ -55,6 +55,7 @@ def plain_evidence(column: pd.Series) -> Evidence:
 
 def read_numbers(texts: pa.Array, unit: str | None = None) -> TwoWays:
     """Allows thousands separators, an accountant's brackets, and the column's `unit`."""
+    texts = units.trimmed(texts, unit)
     written, bare = pd.Series("", range(len(texts)), "str"), texts
     if not matching(texts, rf"-?[\d.,{DECIMAL}]*").all():
         written = units.units_of(texts)

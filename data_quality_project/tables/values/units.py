@@ -80,6 +80,15 @@ def is_currency(unit: str) -> bool:
     return bool(matching(pa.array([unit]), CURRENCY)[0])
 
 
+def trimmed(texts: pa.Array, unit: str | None) -> pa.Array:
+    """The fast path: without the `unit` wherever it is spelled just so, beside a plain number."""
+    if not unit or not re.fullmatch(r"[^\d\s<.]+", unit):
+        return texts
+    number, literal = r"\d([\d.,]*\d)?", rf"\Q{unit}\E"
+    pattern = f"{number} ?{literal}|{literal}{number}" if is_currency(unit) else f"{number} ?{literal}"
+    return pc.if_else(matching(texts, pattern), pc.utf8_trim(texts, f"{unit} "), texts)
+
+
 def without_unit(texts: pa.Array, units: pd.Series, unit: str | None) -> pa.Array:
     """The texts that may stand in a column of this `unit`, without theirs. The others become empty."""
     accepted = {"", PERCENT if unit == WORKBOOK_PERCENT else unit}
