@@ -15,12 +15,12 @@ import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import expit, softmax
 
+from data_quality_project.config.study import Study
+from data_quality_project.data.splitting.sides import Holdout
 from data_quality_project.evaluation.intervals import blocks_of, replicates, score_interval
 from data_quality_project.evaluation.metrics import METRICS
 from data_quality_project.evaluation.predictions import Predictions
-from data_quality_project.splitting.sides import Holdout
-from data_quality_project.study import Study
-from data_quality_project.tables.schema import Column, Schema
+from data_quality_project.io.schema import Column, Schema
 
 ACCEPTED = (0.92, 0.98)
 TRUTH_ROWS = 2_000_000

@@ -16,8 +16,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from data_quality_project.pipeline.released import Released
-from data_quality_project.pipeline.results import stored_split
+from data_quality_project.reporting.stored import stored_split
+from data_quality_project.serving.released import Released
 from data_quality_project.storage import releases
 from tests.tables import customers
 from tests.workspaces import Shop

@@ -18,7 +18,7 @@ from scipy.signal import lfilter
 from scipy.special import expit, ndtr
 
 from data_quality_project import audit
-from data_quality_project.result import Result
+from data_quality_project.reporting.result import Result
 
 MOST_ALARMS = 0.02
 DESIGNS = "given", "random", "group", "time"

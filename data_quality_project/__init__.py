@@ -5,30 +5,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .auditing import audit as audit
-    from .errors import ClusterError as ClusterError
-    from .errors import InputError as InputError
-    from .errors import LeakageError as LeakageError
-    from .model import load_model as load_model
+    from .config.errors import ClusterError as ClusterError
+    from .config.errors import InputError as InputError
+    from .config.errors import LeakageError as LeakageError
+    from .config.study import Study as Study
     from .orchestration.component import StudyComponent as StudyComponent
     from .orchestration.launch import run as run
     from .orchestration.lineage import FITS_NOTHING as FITS_NOTHING
     from .orchestration.lineage import check_lineage as check_lineage
     from .orchestration.studies import add_study as add_study
-    from .study import Study as Study
+    from .serving.model import load_model as load_model
 
 # Imported on first use, so that `dq --help` does not wait for pandas or Dagster.
 _HOMES = {
     "audit": "auditing",
     "run": "orchestration.launch",
-    "load_model": "model",
-    "Study": "study",
+    "load_model": "serving.model",
+    "Study": "config.study",
     "add_study": "orchestration.studies",
     "StudyComponent": "orchestration.component",
     "check_lineage": "orchestration.lineage",
     "FITS_NOTHING": "orchestration.lineage",
-    "InputError": "errors",
-    "LeakageError": "errors",
-    "ClusterError": "errors",
+    "InputError": "config.errors",
+    "LeakageError": "config.errors",
+    "ClusterError": "config.errors",
 }
 __all__ = list(_HOMES)
 

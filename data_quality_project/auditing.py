@@ -4,13 +4,13 @@ from typing import Any
 
 from .checks.catalog import checks_at, require_known_checks
 from .checks.runner import run_checks
-from .result import Result
-from .splitting.sides import Split
-from .splitting.split import make_split
-from .study import Study
-from .tables.profile import Profile
-from .tables.raw import read_raw
-from .tables.reading import Source
+from .config.study import Study
+from .data.profile import Profile
+from .data.splitting.sides import Split
+from .data.splitting.split import make_split
+from .io.raw import read_raw
+from .io.reading import Source
+from .reporting.result import Result
 
 
 def audit(

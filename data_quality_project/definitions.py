@@ -1,6 +1,6 @@
 """What `workspace.yaml` points Dagster at."""
 
+from .config.workspace import Workspace
 from .orchestration.studies import workspace_definitions
-from .workspace import Workspace
 
 defs = workspace_definitions(Workspace.at())

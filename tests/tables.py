@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from data_quality_project.checks.runner import run_check
-from data_quality_project.splitting.split import make_split
-from data_quality_project.study import Study
-from data_quality_project.tables.profile import Profile
-from data_quality_project.tables.raw import read_raw
+from data_quality_project.config.study import Study
+from data_quality_project.data.profile import Profile
+from data_quality_project.data.splitting.split import make_split
+from data_quality_project.io.raw import read_raw
 
 
 def customers(rows=1000, seed=0, task="binary"):

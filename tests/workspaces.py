@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import yaml
 
 from data_quality_project.cli.main import main
+from data_quality_project.config.workspace import Workspace
 from data_quality_project.pipeline.run import Run
 from data_quality_project.storage.store import Store
-from data_quality_project.workspace import Workspace
 from tests.tables import customers
 
 

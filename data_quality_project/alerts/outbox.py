@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from filelock import FileLock, Timeout
 
 from ..checks.finding import Finding
-from ..settings import digest
+from ..config.settings import digest
 from ..storage.store import Store
 from . import wording
 from .changes import changes

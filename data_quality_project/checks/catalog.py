@@ -1,7 +1,7 @@
 """Every check. Listing one here puts it in the terminal, the JSON, Dagster, the report and the alerts."""
 
-from ..errors import InputError, suggestion
-from ..study import Study
+from ..config.errors import InputError, suggestion
+from ..config.study import Study
 from .beats_baseline import beats_baseline
 from .calibration import calibration
 from .category_variants import category_variants
@@ -12,7 +12,7 @@ from .disguised_missing import disguised_missing
 from .distribution_shift import distribution_shift
 from .duplicate_rows import duplicate_rows
 from .duplicates_across_split import duplicates_across_split
-from .expectations import expectations
+from .expectations.check import expectations
 from .fitted_on_train_only import fitted_on_train_only
 from .group_overlap import group_overlap
 from .holdout_reuse import holdout_reuse

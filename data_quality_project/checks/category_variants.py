@@ -1,8 +1,8 @@
 import numpy as np
 
-from ..anomalies.spelling import variants
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.anomalies.spelling import variants
 
 QUOTED = 3
 

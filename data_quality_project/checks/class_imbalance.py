@@ -1,8 +1,8 @@
 import numpy as np
 
-from ..drift.rates import percent
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.rates import percent
 
 QUOTED = 5
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from ..tables.matching import Field, comparable
-from ..tables.profile import Profile
+from ..data.duplicates.matching import Field, comparable
+from ..data.profile import Profile
 from .check import Fault, Outcome, check
 
 

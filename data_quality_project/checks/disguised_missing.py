@@ -3,13 +3,13 @@ from typing import Any
 
 import numpy as np
 
-from ..anomalies.codes import DATE_CODES, NUMBER_CODES, Values, filled_mean, find_codes, held
-from ..anomalies.zeros import zeros_look_missing
-from ..drift.clock import clock_columns
-from ..drift.rates import Rate, rate_changed
-from ..tables.column_profile import BINS, ColumnProfile
-from ..tables.profile import Profile
+from ..data.column_profile import BINS, ColumnProfile
+from ..data.profile import Profile
 from .check import Fault, Outcome, check
+from .stats.anomalies.codes import DATE_CODES, NUMBER_CODES, Values, filled_mean, find_codes, held
+from .stats.anomalies.zeros import zeros_look_missing
+from .stats.drift.clock import clock_columns
+from .stats.drift.rates import Rate, rate_changed
 
 WORDS = {"", "?", "??", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n", "(blank)", "(null)", "undefined"}
 WORDS |= {"-", "--", ".", "-99", "-999", "-9999"}

@@ -1,10 +1,10 @@
-from ..drift.clock import clock_columns
-from ..drift.gaps import differently_observed
-from ..drift.one_column import compare
-from ..drift.relations import broken_relations
-from ..drift.views import views_of
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.clock import clock_columns
+from .stats.drift.gaps import differently_observed
+from .stats.drift.one_column import compare
+from .stats.drift.relations import broken_relations
+from .stats.drift.views import views_of
 
 LISTED_COLUMNS = 50
 

@@ -1,9 +1,9 @@
 import numpy as np
 
-from ..cluster.frames import gathered
-from ..tables.copies import seen_before
-from ..tables.fingerprints import column_hashes, repeated
-from ..tables.profile import Profile
+from ..data.duplicates.copies import seen_before
+from ..data.fingerprints import column_hashes, repeated
+from ..data.profile import Profile
+from ..io.frames import gathered
 from .check import Fault, NotApplicable, Outcome, check
 
 GLANCED_ROWS = 1000

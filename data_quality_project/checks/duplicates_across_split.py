@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 
 LISTED_PAIRS = 1000

@@ -1,8 +1,8 @@
 import numpy as np
 
-from ..fitting.fitted import Fitted
-from ..splitting.sides import Positions
-from ..tables.fingerprints import row_hashes
+from ..data.fingerprints import row_hashes
+from ..data.splitting.sides import Positions
+from ..modeling.fitted import Fitted
 from .check import Fault, Outcome, check
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 
-from ..leakage.subjects import find_subject
-from ..splitting.sides import Split
-from ..tables.fingerprints import held_in
-from ..tables.profile import Profile
+from ..data.fingerprints import held_in
+from ..data.profile import Profile
+from ..data.splitting.sides import Split
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.leakage.subjects import find_subject
 
 
 @check(

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..fitting.distortion import drop_shifts, fill_costs
-from ..fitting.fitted import Fitted
-from ..fitting.options import Impute
-from ..fitting.quiet import quietly
-from ..fitting.treatment import SUMMARY_ROWS
+from ..config.treatments import Impute
+from ..modeling.distortion import drop_shifts, fill_costs
+from ..modeling.fitted import Fitted
+from ..modeling.quiet import quietly
+from ..modeling.treatment import SUMMARY_ROWS
 from .check import Fault, NotApplicable, Outcome, check
 
 STANDARD_ERRORS = 4

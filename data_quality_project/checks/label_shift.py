@@ -1,9 +1,9 @@
 import numpy as np
 
-from ..drift.one_column import FEWEST_ROWS, compare
-from ..drift.rates import Rate, rate_changed
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.one_column import FEWEST_ROWS, compare
+from .stats.drift.rates import Rate, rate_changed
 
 
 @check(

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 
-from ..cluster.frames import gathered
-from ..leakage.shapes import Shape, shapes
-from ..tables.profile import Profile
+from ..data.profile import Profile
+from ..io.frames import gathered
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.leakage.shapes import Shape, shapes
 
 SAMPLE_CELLS = 600_000
 FEWEST_ROWS = 8

@@ -1,10 +1,10 @@
 import numpy as np
 
-from ..drift.gaps import gap_causes
-from ..drift.rates import percent
-from ..drift.views import View, views_of
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, Outcome, check
+from .stats.drift.gaps import gap_causes
+from .stats.drift.rates import percent
+from .stats.drift.views import View, views_of
 
 NAMED_CAUSES = 3
 UNTESTABLE = "Whether a gap depends on the hidden value itself cannot be tested from the data."

@@ -2,12 +2,12 @@ from typing import Any
 
 import numpy as np
 
-from ..drift.gaps import changed_causes
-from ..drift.history import early_rate, is_creeping, is_usual
-from ..drift.rates import Rate, chance_of, matters, rate_changed
-from ..drift.views import views_of
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, Outcome, check
+from .stats.drift.gaps import changed_causes
+from .stats.drift.history import early_rate, is_creeping, is_usual
+from .stats.drift.rates import Rate, chance_of, matters, rate_changed
+from .stats.drift.views import views_of
 
 FEWEST_GAPS = 2
 """One gap in a small batch is no rate."""

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..anomalies.combinations import clashes
-from ..anomalies.tails import believable_range
-from ..drift.clock import clock_columns
-from ..drift.rates import Rate, rate_changed
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.anomalies.combinations import clashes
+from .stats.anomalies.tails import believable_range
+from .stats.drift.clock import clock_columns
+from .stats.drift.rates import Rate, rate_changed
 
 FEWEST_OUTSIDE = 3
 

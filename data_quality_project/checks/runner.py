@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import progress
-from ..errors import ClusterError, InputError
-from ..splitting.sides import Split
+from ..config import progress
+from ..config.errors import ClusterError, InputError
+from ..data.splitting.sides import Split
 from .check import Check, Fault, NotApplicable, Outcome
 from .finding import WORST_FIRST, Finding, Issue
 

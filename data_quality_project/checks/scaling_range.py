@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from ..cluster.frames import by_rows
-from ..fitting.columns import Matrix, matrix, of_kind
-from ..fitting.fitted import Fitted
-from ..fitting.treatment import SUMMARY_ROWS
-from ..splitting.sides import Split
+from ..data.splitting.sides import Split
+from ..io.frames import by_rows
+from ..modeling.columns import Matrix, matrix, of_kind
+from ..modeling.fitted import Fitted
+from ..modeling.treatment import SUMMARY_ROWS
 from .check import Fault, NotApplicable, Outcome, check
 
 if TYPE_CHECKING:
-    from ..fitting.chain import Chain
+    from ..modeling.chain import Chain
 
 CHANCE = 1e-3
 NEW_RECORD_ODDS = 10

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..tables.profile import Profile
-from ..tables.schema import Notes
+from ..data.profile import Profile
+from ..io.schema import Notes
 from .check import Fault, Outcome, check
 
 QUOTED = 3

@@ -1,7 +1,7 @@
 from collections import Counter
 
-from ..fitting.fitted import Fitted
-from ..fitting.treatment import SUMMARY_ROWS
+from ..modeling.fitted import Fitted
+from ..modeling.treatment import SUMMARY_ROWS
 from .check import Fault, NotApplicable, Outcome, check
 
 

@@ -1,8 +1,8 @@
 from contextlib import suppress
 
-from ..errors import InputError
+from ..config.errors import InputError
+from ..config.estimators import is_estimator
 from ..evaluation.scored import Scored
-from ..fitting.custom import is_estimator
 from .check import Fault, Outcome, check
 
 MOST_COLUMNS = 2

@@ -1,8 +1,8 @@
-from ..leakage.joint import joint_leaks
-from ..leakage.sample import Limits, Sample
-from ..leakage.single import single_leaks
-from ..tables.profile import Profile
+from ..data.profile import Profile
 from .check import Fault, Outcome, check
+from .stats.leakage.joint import joint_leaks
+from .stats.leakage.sample import Limits, Sample
+from .stats.leakage.single import single_leaks
 
 LISTED_COLUMNS = 10
 

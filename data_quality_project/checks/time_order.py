@@ -1,8 +1,8 @@
 import numpy as np
 
-from ..splitting.by_time import instants
-from ..splitting.jumps import jumps
-from ..tables.profile import Profile
+from ..data.profile import Profile
+from ..data.splitting.by_time import instants
+from ..data.splitting.jumps import jumps
 from .check import Fault, NotApplicable, Outcome, check
 
 

@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..drift.clock import clock_columns
-from ..drift.novelty import lone_rows
-from ..drift.rates import RARE_PART, Rate, percent, rate_changed
-from ..tables.fingerprints import held_in
-from ..tables.profile import Profile
+from ..data.fingerprints import held_in
+from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.clock import clock_columns
+from .stats.drift.novelty import lone_rows
+from .stats.drift.rates import RARE_PART, Rate, percent, rate_changed
 
 QUOTED = 3
 SETTLED_ROWS = 10

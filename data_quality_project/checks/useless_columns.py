@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ..tables.column_profile import ColumnProfile
-from ..tables.fingerprints import MISSING, Hashes, cell_hashes
-from ..tables.matching import run_lengths
-from ..tables.profile import Profile, sampled_columns
+from ..data.column_profile import ColumnProfile
+from ..data.duplicates.matching import run_lengths
+from ..data.fingerprints import MISSING, Hashes, cell_hashes
+from ..data.profile import Profile, sampled_columns
 from .check import Fault, Outcome, check
 
 GLANCED_ROWS = 256

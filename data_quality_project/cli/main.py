@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
 
-from .. import progress
-from ..environment import env_file, workspace_root
-from ..errors import describe, explain
+from ..config import progress
+from ..config.environment import env_file, workspace_root
+from ..config.errors import describe, explain
 from ..reporting.text import plain
 
 DONE, FOUND_FAULTS, UNUSABLE = 0, 1, 2

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from sqlite3 import Row
 
 from ..alerts import outbox
-from ..errors import InputError
+from ..config.errors import InputError
+from ..config.workspace import Workspace
 from ..reporting.text import plain
 from ..storage import pruning
 from ..storage import releases as released
 from ..storage.store import Store
-from ..workspace import Workspace
 from .main import DONE, FOUND_FAULTS, complain
 
 SHOWN_ALERTS = 20
@@ -35,8 +35,8 @@ def ui(arguments: Namespace) -> int:
 
 def batch(arguments: Namespace) -> int:
     from ..orchestration.launch import run_batch
-    from ..pipeline.arrivals import at_rest, batch_files, batch_folder
-    from ..pipeline.batches import Batch
+    from ..serving.arrivals import at_rest, batch_files, batch_folder
+    from ..serving.batches import Batch
 
     workspace, status = Workspace.at(), DONE
     study = workspace.study(arguments.study)

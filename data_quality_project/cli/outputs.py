@@ -8,14 +8,14 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ..errors import InputError
+from ..config.errors import InputError
+from ..config.study import Study
+from ..config.workspace import Workspace
+from ..io.sources.files import files_of, is_part_of_folder
+from ..io.sources.sql import sqlite_file
 from ..storage import origins
 from ..storage.origins import Origin
 from ..storage.store import Store
-from ..study import Study
-from ..tables.sources.files import files_of, is_part_of_folder
-from ..tables.sources.sql import sqlite_file
-from ..workspace import Workspace
 
 _SETTINGS_FILES = (".env", "dagster.yaml", "workspace.yaml")
 _SQLITE_SIDE_FILE = re.compile(r"-(wal|shm|journal)$")

@@ -10,18 +10,18 @@ from contextlib import redirect_stdout
 from rich.console import Console
 
 from ..auditing import audit_split
-from ..errors import InputError, describe
-from ..pipeline.dealing import preview
+from ..config.errors import InputError, describe
+from ..config.study import Study
+from ..config.workspace import Workspace
+from ..data.splitting.split import make_split
+from ..io.atomic import replace_text
+from ..io.raw import Raw, read_raw
 from ..reporting.junit import junit_xml
+from ..reporting.result import Result
 from ..reporting.terminal import show
-from ..result import Result
-from ..splitting.split import make_split
-from ..storage.atomic import replace_text
 from ..storage.ownership import require_free_name
+from ..storage.splits import preview
 from ..storage.store import Store
-from ..study import Study
-from ..tables.raw import Raw, read_raw
-from ..workspace import Workspace
 from .main import DONE, FOUND_FAULTS, complain
 from .outputs import output_path
 from .subjects import is_named, is_table, study_names, table_study

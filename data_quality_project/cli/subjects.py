@@ -5,9 +5,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..study import Study, study_name
-from ..workspace import Workspace
+from ..config.errors import InputError
+from ..config.study import Study, study_name
+from ..config.workspace import Workspace
 
 _FLAGS = ("target", "test", "time", "group", "id", "task", "scheduler")
 

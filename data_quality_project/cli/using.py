@@ -5,16 +5,17 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import InputError
-from ..pipeline.predicting import write_predictions
-from ..pipeline.released import Released
+from ..config.errors import InputError
+from ..config.study import Study
+from ..config.workspace import Workspace
+from ..distributed.engine import engine_for
+from ..io.atomic import replace_text
+from ..io.reading import open_cells
 from ..reporting.text import plain
-from ..storage.atomic import replace_text
-from ..storage.formats import read_study
+from ..serving.predicting import write_predictions
+from ..serving.released import Released
 from ..storage.store import Store
-from ..study import Study
-from ..tables.reading import open_cells
-from ..workspace import Workspace
+from ..storage.tables import read_study
 from .main import DONE
 from .outputs import output_path
 
@@ -25,7 +26,7 @@ def predict(arguments: Namespace) -> int:
     released = Released.of(store)
     study = _study_of(released)
     options = released.read_options(study.read)
-    cells = open_cells(arguments.file, options, Path(), store.workspace.cluster(study))
+    cells = open_cells(arguments.file, options, Path(), engine_for(study, store.workspace))
     predicted = write_predictions(released, cells, out)
     for note in predicted.remarks(released.chain.inputs):
         print(plain(note), file=sys.stderr)
@@ -34,8 +35,8 @@ def predict(arguments: Namespace) -> int:
 
 
 def report(arguments: Namespace) -> int:
-    from ..pipeline.results import last_result
     from ..reporting.page import render_report
+    from ..reporting.stored import last_result
     from ..storage.history import timeline
 
     store = Store.named(Workspace.at(), arguments.study)
@@ -44,10 +45,10 @@ def report(arguments: Namespace) -> int:
 
 
 def expectations(arguments: Namespace) -> int:
-    from ..expectations.suite import suite_json
-    from ..pipeline.dealing import preview
-    from ..tables.profile import Profile
-    from ..tables.raw import read_raw
+    from ..checks.expectations.suite import suite_json
+    from ..data.profile import Profile
+    from ..io.raw import read_raw
+    from ..storage.splits import preview
 
     workspace = Workspace.at()
     out = output_path(arguments.out, "--out", workspace)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..splitting.sides import Positions
+from ..data.splitting.sides import Positions
 from .baseline import class_shares
 from .intervals import wilson
 from .predictions import Predictions

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from ..fitting.chain import Choice, Provenance, candidates
-from ..splitting.folds import Fold, folds
-from ..splitting.sides import Train, require_train
-from ..splitting.usable import require_scorable
+from ..data.splitting.folds import Fold, folds
+from ..data.splitting.sides import Train, require_train
+from ..data.splitting.usable import require_scorable
+from ..modeling.chain import Choice, Provenance, candidates
 from .metrics import metric_for
 from .sampling import sampled
 from .trial import BLEND, FoldScores, Trial

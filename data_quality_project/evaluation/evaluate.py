@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..cluster.frames import gathered
-from ..errors import InputError, LeakageError
-from ..fitting.chain import Chain, Provenance
-from ..splitting.sampling import sample_rows
-from ..splitting.sides import Holdout, Side, Split, Train
-from ..splitting.usable import require_scorable
+from ..config.errors import InputError, LeakageError
+from ..data.splitting.sampling import sample_rows
+from ..data.splitting.sides import Holdout, Side, Split, Train
+from ..data.splitting.usable import require_scorable
+from ..io.frames import gathered
+from ..modeling.chain import Chain, Provenance
 from .baseline import guess
 from .classes import calibration_of, class_results
 from .cross_validation import CrossValidation

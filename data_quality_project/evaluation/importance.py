@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..cluster.frames import gathered
-from ..fitting.chain import Chain
-from ..splitting.sampling import sample_rows
-from ..splitting.sides import Side, Train
+from ..data.splitting.sampling import sample_rows
+from ..data.splitting.sides import Side, Train
+from ..io.frames import gathered
+from ..modeling.chain import Chain
 from .metrics import Metric
 from .predicting import predict
 from .results import Importance

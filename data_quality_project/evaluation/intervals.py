@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..splitting.by_time import instants
-from ..splitting.sides import Positions, Side
+from ..data.splitting.by_time import instants
+from ..data.splitting.sides import Positions, Side
 from .metrics import Metric
 from .predictions import Floats, Predictions
 from .results import Interval

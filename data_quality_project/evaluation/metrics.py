@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError, suggestion
-from ..study import Study
-from ..tables.options import Task
+from ..config.errors import InputError, suggestion
+from ..config.reading import Task
+from ..config.study import Study
 from .predictions import Predictions
 
 SMALLEST_PROBABILITY = 1e-15

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..cluster.frames import by_rows
-from ..fitting.chain import Chain
-from ..splitting.sides import Side
+from ..data.splitting.sides import Side
+from ..io.frames import by_rows
+from ..modeling.chain import Chain
 from .predictions import Predictions, positions_in
 
 

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..cluster.frames import gathered
-from ..fitting.chain import fit_chain
-from ..splitting.sampling import sample_rows
-from ..splitting.sides import Holdout, Side
+from ..data.splitting.sampling import sample_rows
+from ..data.splitting.sides import Holdout, Side
+from ..io.frames import gathered
+from ..modeling.chain import fit_chain
 from .evaluate import score_rows
 from .importance import permutation_importance
 from .sampling import sampled

@@ -1,7 +1,7 @@
 """Fewer training rows, for refits whose answer barely changes with more."""
 
-from ..splitting.sampling import sample_rows
-from ..splitting.sides import Train
+from ..data.splitting.sampling import sample_rows
+from ..data.splitting.sides import Train
 
 FEWEST_ROWS = 500
 

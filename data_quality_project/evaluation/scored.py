@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..settings import digest
-from ..splitting.sides import Holdout, Split
-from ..tables.fingerprints import row_hashes
+from ..config.settings import digest
+from ..data.fingerprints import row_hashes
+from ..data.splitting.sides import Holdout, Split
 from .metrics import METRICS, Metric
 from .results import Evaluation, Use
 
 if TYPE_CHECKING:  # An audit lists the score checks too, and should not wait for scikit-learn.
-    from ..fitting.chain import Chain
+    from ..modeling.chain import Chain
     from .cross_validation import CrossValidation
 
 SKETCHED_ROWS = 32

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from ..splitting.sides import Positions
+from ..data.splitting.sides import Positions
 from .predictions import Floats
 from .results import Segment
 

@@ -10,12 +10,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ..cluster.frames import gathered
-from ..cluster.workers import spread
-from ..errors import InputError
-from ..fitting.chain import Chain, Choice, Fitting
-from ..splitting.folds import Fold
-from ..splitting.sides import Positions, Train
+from ..config.errors import InputError
+from ..data.splitting.folds import Fold
+from ..data.splitting.sides import Positions, Train
+from ..distributed.workers import spread
+from ..io.frames import gathered
+from ..modeling.chain import Chain, Choice, Fitting
 from .metrics import Metric, metric_for
 from .predicting import lined_up
 from .predictions import Predictions

@@ -7,10 +7,10 @@ from sklearn.linear_model import LinearRegression
 
 from ..checks.misleading_summary import misleading_summary
 from ..checks.runner import run_check
-from ..fitting.chain import fit_chain
-from ..leakage.shapes import shapes
-from ..splitting.sides import Split
-from ..tables.profile import Profile
+from ..checks.stats.leakage.shapes import shapes
+from ..data.profile import Profile
+from ..data.splitting.sides import Split
+from ..modeling.chain import fit_chain
 from .bench import through, training_rows
 from .row import Row, figure
 

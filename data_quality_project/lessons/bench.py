@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..fitting.chain import Fitting
-from ..splitting.sides import Train
-from ..study import Study
-from ..tables.schema import Column, Schema
+from ..config.study import Study
+from ..data.splitting.sides import Train
+from ..io.schema import Column, Schema
+from ..modeling.chain import Fitting
 
 
 def training_rows(X: Any, y: Any = None, **settings: Any) -> Train:

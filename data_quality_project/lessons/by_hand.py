@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier
 from ..evaluation.classes import class_results
 from ..evaluation.metrics import accuracy
 from ..evaluation.predicting import predict
-from ..fitting.chain import Chain, fit_chain
+from ..modeling.chain import Chain, fit_chain
 from .bench import through, training_rows, treated
 from .row import Row, figure
 

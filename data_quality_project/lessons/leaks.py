@@ -9,13 +9,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 
+from ..data.splitting.folds import Fold
+from ..data.splitting.sides import Split, Train
 from ..evaluation.extras import wrong_order
 from ..evaluation.metrics import accuracy
 from ..evaluation.predicting import predict
 from ..evaluation.trial import Trial
-from ..fitting.chain import Fitting, candidates, fit_chain
-from ..splitting.folds import Fold
-from ..splitting.sides import Split, Train
+from ..modeling.chain import Fitting, candidates, fit_chain
 from .bench import training_rows
 from .row import Row, Seeds, figure
 

@@ -8,12 +8,13 @@ import pandas as pd
 
 from ..checks.check import Check
 from ..checks.finding import Finding
-from ..errors import InputError
+from ..config.errors import InputError
+from ..config.study import Study
+from ..distributed.engine import engine_for
+from ..io.raw import read_raw
 from ..pipeline.node import Node
 from ..storage import origins
 from ..storage.store import Artifact
-from ..study import Study
-from ..tables.raw import read_raw
 from . import metadata
 from .lineage import FITS_NOTHING, ROLE_TAG
 from .session import Session, session_key
@@ -34,7 +35,7 @@ def node_asset(
             if source:
                 if not isinstance(inputs["table"], pd.DataFrame):
                     raise InputError(f"{source.to_user_string()} must be a pandas DataFrame.")
-                run.raw = read_raw(study, inputs["table"], workspace=session.store.workspace)
+                run.raw = read_raw(study, inputs["table"], engine=engine_for(study, session.store.workspace))
             artifact = run.materialize(node.name)
             if node.name == "raw":
                 asset = source.to_user_string() if source else None

@@ -9,8 +9,8 @@ from urllib.parse import quote
 import dagster as dg
 
 from ..checks.finding import Finding
-from ..pipeline.batches import BATCH_CHECKS
-from ..study import Study
+from ..config.study import Study
+from ..serving.batches import BATCH_CHECKS
 from . import metadata
 from .assets import Events, check_result, check_specs, concluded, shared_options
 from .lineage import FITS_NOTHING

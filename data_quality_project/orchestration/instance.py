@@ -4,8 +4,8 @@ from pathlib import Path
 
 import dagster as dg
 
-from ..storage.atomic import new_folder
-from ..workspace import DAGSTER_YAML, Workspace
+from ..config.workspace import DAGSTER_YAML, Workspace
+from ..io.atomic import new_folder
 
 # Whatever dagster.yaml says, nothing is sent. Output is not captured, so that progress reaches the terminal.
 _OVERRIDES = {

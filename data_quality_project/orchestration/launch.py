@@ -7,13 +7,13 @@ from typing import Any
 import dagster as dg
 
 from ..checks.finding import Finding
-from ..environment import env_file
-from ..pipeline.batches import Batch
+from ..config.environment import env_file
+from ..config.study import Study
+from ..config.workspace import Workspace
 from ..pipeline.graph import SPENDS_TEST_ROWS
-from ..result import Result
+from ..reporting.result import Result
+from ..serving.batches import Batch
 from ..storage.store import Store
-from ..study import Study
-from ..workspace import Workspace
 from .batch_assets import partition_key, partitions_name
 from .instance import open_instance
 from .liveness import alive

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import dagster as dg
 
-from ..errors import LeakageError
+from ..config.errors import LeakageError
 
 FITS_NOTHING = {"dq/fits": "nothing"}
 """Tags by which an asset declares that it learns nothing from its rows. Any other is taken to fit."""

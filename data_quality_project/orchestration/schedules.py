@@ -7,8 +7,8 @@ from zoneinfo import available_timezones
 import dagster as dg
 from croniter import CroniterError, croniter
 
-from ..errors import InputError, suggestion
-from ..study import Schedule, Study
+from ..config.errors import InputError, suggestion
+from ..config.study import Schedule, Study
 
 TICKS_EXAMINED = 1500
 """Enough to span a day of a schedule that ticks every minute in office hours."""

@@ -8,13 +8,13 @@ from pathlib import Path
 import dagster as dg
 
 from ..alerts import outbox
-from ..pipeline.arrivals import at_rest, batch_files, file_version
-from ..pipeline.batches import Batch
-from ..settings import digest
+from ..config.settings import digest
+from ..config.study import DATA_SETTINGS, RECIPE_SETTINGS, Study
+from ..io.reading import source_version
+from ..serving.arrivals import at_rest, batch_files, file_version
+from ..serving.batches import Batch
 from ..storage import releases
 from ..storage.store import Store
-from ..study import DATA_SETTINGS, RECIPE_SETTINGS, Study
-from ..tables.reading import source_version
 from .batch_assets import partition_key, partitions_name
 from .liveness import fail_dead_runs
 from .session import STUDY_TAG, VERSION_TAG

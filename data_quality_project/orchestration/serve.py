@@ -10,9 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 
-from ..errors import InputError
-from ..storage.atomic import replace_text
-from ..workspace import WORKSPACE_YAML, Workspace
+from ..config.errors import InputError
+from ..config.workspace import WORKSPACE_YAML, Workspace
+from ..io.atomic import replace_text
 from .instance import dagster_home
 
 HOST = "127.0.0.1"

@@ -9,13 +9,13 @@ from urllib.parse import unquote
 
 import dagster as dg
 
-from .. import progress
-from ..errors import InputError, LeakageError, explain
-from ..pipeline.batches import Batch
+from ..config import progress
+from ..config.errors import InputError, LeakageError, explain
+from ..config.study import Study
 from ..pipeline.run import Run
 from ..reporting.text import plain
+from ..serving.batches import Batch
 from ..storage.store import Store
-from ..study import Study
 from .lineage import HOLD_TEST_ROWS, fits_nothing
 from .liveness import alive
 

@@ -8,14 +8,14 @@ from typing import Any
 import dagster as dg
 
 from ..checks.catalog import require_known_checks
-from ..errors import InputError, describe
+from ..config.errors import InputError, describe
+from ..config.settings import digest
+from ..config.study import Study
+from ..config.workspace import Workspace
 from ..pipeline.graph import graph
 from ..reporting.text import plain
-from ..settings import digest
 from ..storage.ownership import require_own_state
 from ..storage.store import Store
-from ..study import Study
-from ..workspace import Workspace
 from . import metadata
 from .assets import node_asset
 from .batch_assets import batch_assets

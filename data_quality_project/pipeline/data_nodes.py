@@ -9,15 +9,16 @@ import numpy as np
 
 from ..checks.finding import Finding
 from ..checks.runner import run_checks
+from ..config.settings import digest
+from ..data.fingerprints import row_hashes
+from ..data.profile import Profile
+from ..data.splitting.sides import Side, Split
+from ..data.splitting.split import tables_of
+from ..distributed.engine import engine_for
 from ..evaluation.metrics import metric_for
-from ..settings import digest
-from ..splitting.sides import Side, Split
-from ..splitting.split import tables_of
-from ..storage import formats, history
-from ..tables.fingerprints import row_hashes
-from ..tables.profile import Profile
-from ..tables.raw import Raw, read_raw
-from .dealing import deal, keep_boundary
+from ..io.raw import Raw, read_raw
+from ..storage import history, tables
+from ..storage.splits import deal, keep_boundary
 from .node import Node
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class RawNode(DataNode):
     reusable = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Raw:
-        raw = run.raw or read_raw(run.study, workspace=run.store.workspace)
+        raw = run.raw or read_raw(run.study, engine=engine_for(run.study, run.store.workspace))
         return replace(raw, study=run.study.bound_to(list(raw.schema.columns)))
 
     def identity(self, value: Raw) -> str:
@@ -41,10 +42,10 @@ class RawNode(DataNode):
         return digest(tables, value.schema.model_dump(), bool(value.study.scheduler))
 
     def save(self, run: "Run", value: Raw, folder: Path) -> None:
-        formats.write_raw(value, folder)
+        tables.write_raw(value, folder)
 
     def load(self, run: "Run", folder: Path) -> Raw:
-        return formats.read_stored_raw(folder, run.study, run.store.workspace.cluster(run.study))
+        return tables.read_stored_raw(folder, run.study, engine_for(run.study, run.store.workspace))
 
 
 class SplitNode(DataNode):
@@ -60,14 +61,14 @@ class SplitNode(DataNode):
         return digest(rows, value.schema.model_dump())
 
     def judge(self, run: "Run", value: Split) -> list[Finding]:
-        earlier = history.gaps_before(run.store, "run", history_name(value), value.study)
+        earlier = history.missing_before(run.store, "run", history_name(value), value.study)
         return run_checks(self.checks, Profile(value, earlier), value)
 
     def save(self, run: "Run", value: Split, folder: Path) -> None:
-        formats.write_split(value, folder)
+        tables.write_split(value, folder)
 
     def load(self, run: "Run", folder: Path) -> Split:
-        return formats.read_split(folder, run.value("raw"))
+        return tables.read_split(folder, run.value("raw"))
 
     def publish(self, run: "Run") -> None:
         split = run.value("split")

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..checks.finding import Finding
 from ..checks.runner import run_checks
+from ..data.splitting.sides import Train
 from ..evaluation.cross_validation import CrossValidation, cross_validate
 from ..evaluation.extras import EXTRAS
-from ..fitting.chain import Fitting
-from ..fitting.fitted import Fitted
-from ..splitting.sides import Train
-from ..storage import formats
+from ..modeling.chain import Fitting
+from ..modeling.fitted import Fitted
+from ..storage.estimators import read_step, write_step
+from ..storage.files import read_json, write_json
 from .node import Node
 
 if TYPE_CHECKING:
@@ -34,10 +35,10 @@ class PartNode(Node):
         )
 
     def save(self, run: "Run", value: Fitting, folder: Path) -> None:
-        formats.write_part(value.parts[-1], folder)
+        write_step(value.parts[-1], folder)
 
     def load(self, run: "Run", folder: Path) -> Fitting:
-        return _so_far(run.value(self.inputs[0])).after(formats.read_part(folder))
+        return _so_far(run.value(self.inputs[0])).after(read_step(folder))
 
 
 def _so_far(previous: Fitting | Train) -> Fitting:
@@ -48,10 +49,10 @@ class JsonNode(Node):
     """An asset whose value is plain JSON."""
 
     def save(self, run: "Run", value: Any, folder: Path) -> None:
-        formats.write_json(value, folder / "value.json")
+        write_json(value, folder / "value.json")
 
     def load(self, run: "Run", folder: Path) -> Any:
-        return formats.read_json(folder / "value.json")
+        return read_json(folder / "value.json")
 
 
 class CrossValidationNode(JsonNode):

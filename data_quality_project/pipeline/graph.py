@@ -3,8 +3,8 @@
 import inspect
 
 from ..checks.catalog import checks_at
+from ..config.study import Study
 from ..evaluation.extras import EXTRAS
-from ..study import Study
 from .data_nodes import RawNode, SideNode, SplitNode
 from .fitted_nodes import CrossValidationNode, ExtraNode, PartNode
 from .node import Node

@@ -8,9 +8,10 @@ from ..checks.runner import run_checks
 from ..evaluation.evaluate import evaluate
 from ..evaluation.results import Evaluation, Use
 from ..evaluation.scored import Scored, use_of
+from ..io.atomic import replace_text
 from ..reporting.page import render_report
-from ..storage import formats, history, releases
-from ..storage.atomic import replace_text
+from ..storage import history, releases
+from ..storage.files import read_json, write_json
 from .data_nodes import history_name
 from .fitted_nodes import JsonNode
 from .node import Node
@@ -40,7 +41,7 @@ class EvaluationNode(JsonNode):
     def save(self, run: "Run", value: Evaluation, folder: Path) -> None:
         super().save(run, value.model_dump(mode="json"), folder)
         use = use_of(run.value("model").chain, run.value("split"), value)
-        formats.write_json(use.model_dump(), folder / "use.json")
+        write_json(use.model_dump(), folder / "use.json")
 
     def load(self, run: "Run", folder: Path) -> Evaluation:
         return Evaluation.model_validate(super().load(run, folder))
@@ -61,7 +62,7 @@ class PointerNode(Node):
 class ReleaseNode(PointerNode):
     def make(self, run: "Run", inputs: dict[str, Any]) -> releases.Release:
         scored = run.artifact("evaluation")
-        use = Use.model_validate(formats.read_json(run.store.folder("evaluation", scored.key) / "use.json"))
+        use = Use.model_validate(read_json(run.store.folder("evaluation", scored.key) / "use.json"))
         releases.promote(run.store, run.id, scored.lineage, use)
         return releases.require_current(run.store)
 

@@ -4,17 +4,17 @@ import uuid
 from typing import Any
 
 from ..checks.catalog import require_known_checks
-from ..errors import LeakageError, Stopped
-from ..result import Result
-from ..settings import digest
+from ..config.errors import LeakageError, Stopped
+from ..config.settings import digest
+from ..config.study import DATA_SETTINGS, RECIPE_SETTINGS, Study
+from ..config.version import code_version
+from ..io.raw import Raw
+from ..reporting.result import Result
+from ..reporting.stored import result_of
 from ..storage.store import Artifact, Store
-from ..study import DATA_SETTINGS, RECIPE_SETTINGS, Study
-from ..tables.raw import Raw
-from ..version import code_version
 from .graph import graph
 from .node import Node
 from .result_nodes import write_report
-from .results import result_of
 
 
 class Run:

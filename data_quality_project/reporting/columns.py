@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ..checks.finding import worst_first
-from ..result import Result
-from ..splitting.sides import Split
-from ..tables.column_profile import ColumnProfile
-from ..tables.fingerprints import held_in
-from ..tables.profile import Profile
+from ..data.column_profile import ColumnProfile
+from ..data.fingerprints import held_in
+from ..data.profile import Profile
+from ..data.splitting.sides import Split
 from . import axes, charts
 from .axes import Ticker, extent
 from .charts import SIDES, Floats
+from .result import Result
 from .svg import Chart
 from .text import percent
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from ..checks.finding import Finding
 from ..evaluation.results import Evaluation
-from ..result import Result
 from . import charts, grids, scores
 from .columns import Columns
 from .grids import Grid
+from .result import Result
 from .svg import Chart
 from .target import Target
 

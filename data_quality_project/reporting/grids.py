@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..checks.finding import Finding
-from ..cluster.frames import gathered
-from ..splitting.sides import Split
-from ..tables.schema import Schema
+from ..data.splitting.sides import Split
+from ..io.frames import gathered
+from ..io.schema import Schema
 from .text import figure, one_line
 
 SHOWN_COLUMNS = 12

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..checks.finding import Finding
-from ..result import Result
+from .result import Result
 from .text import plain
 from .wording import study_lines
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..checks.finding import Finding, worst_first
-from ..result import Result
+from .result import Result
 from .text import counted, listed, one_line
 
 

@@ -12,11 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..checks.catalog import CHECKS
-from ..result import Result
 from . import gaps, grids, scores, text, wording
 from .columns import ranked_columns
 from .evidence import Evidence
 from .leakage_sheet import leakage_sheet
+from .result import Result
 from .sharing import without_values
 from .svg import Chart
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..checks.finding import Finding, Issue
-from ..result import Result
+from .result import Result
 from .text import counted, figure, listed
 
 _COLUMN_SETTINGS = {"ignore", "unavailable", "group", "time", "id", "kinds"}

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..tables.column_profile import ColumnProfile
-from ..tables.profile import sampled_columns
+from ..data.column_profile import ColumnProfile
+from ..data.profile import sampled_columns
 from . import axes, charts
 from .axes import extent
 from .charts import Estimate, Floats

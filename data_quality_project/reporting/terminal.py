@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.text import Text
 
 from ..checks.finding import Finding
-from ..result import Result
 from . import wording
+from .result import Result
 from .text import counted, listed, one_line, score
 
 STYLES = {"error": "bold red", "fail": "bold red", "warn": "bold yellow", "waived": "cyan", "pass": "green"}

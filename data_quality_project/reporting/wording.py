@@ -7,8 +7,8 @@ from typing import Any, Literal
 import yaml
 
 from ..checks.finding import Finding, worst_first
-from ..result import Result
-from ..splitting.sides import Split
+from ..data.splitting.sides import Split
+from .result import Result
 from .text import counted, listed, one_line, score
 
 _FLATTER_THE_SCORE = (

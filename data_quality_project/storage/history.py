@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from ..checks.finding import Finding
-from ..cluster.frames import gap_counts
-from ..splitting.sides import Split
-from ..study import Study
+from ..config.study import Study
+from ..data.splitting.sides import Split
+from ..io.frames import missing_counts
 from .store import Store
 
 Kind = Literal["run", "batch"]
@@ -32,7 +32,7 @@ class Point(BaseModel):
         """A batch counts its own rows, and a run both sides."""
         sides = {"test": split.test} | ({} if split.method == "batch" else {"train": split.train})
         rows = sum(map(len, sides.values()))
-        missing = reduce(add, (gap_counts(side.X) for side in sides.values()))
+        missing = reduce(add, (missing_counts(side.X) for side in sides.values()))
         fenced = [row for finding in findings for row in finding.details.get("tukey", [])]
         numeric = sum(split.schema.kind(name) == "number" for name in split.train.features)
         outside = sum(row[side] for row in fenced for side in sides)
@@ -67,7 +67,7 @@ def point_of(store: Store, kind: Kind, name: str) -> Point | None:
     return Point.model_validate_json(rows[0]["point"]) if rows else None
 
 
-def gaps_before(store: Store, kind: Kind, name: str, study: Study) -> list[dict[str, tuple[int, int]]]:
+def missing_before(store: Store, kind: Kind, name: str, study: Study) -> list[dict[str, tuple[int, int]]]:
     """`Profile.history` for the run or batch called `name`: earlier ones that were read as `study` reads."""
     rows = store.read(
         "SELECT point FROM history WHERE kind = ?1 "

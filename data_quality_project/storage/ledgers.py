@@ -6,8 +6,8 @@ import sqlite3
 import numpy as np
 import pandas as pd
 
-from ..splitting.ledger import Ledger, ledger_name
-from ..study import Study
+from ..config.study import Study
+from ..data.splitting.ledger import Ledger, ledger_name
 
 KEYS_A_ROW = 10_000_000
 """A longer ledger goes on in further rows, since SQLite holds at most 1 GB in one."""

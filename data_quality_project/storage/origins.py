@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from ..study import Study
-from ..tables.options import SQL_SOURCE
-from ..workspace import Workspace
-from . import formats
-from .atomic import replace_text
+from ..config.reading import SQL_SOURCE
+from ..config.study import Study
+from ..config.workspace import Workspace
+from ..io.atomic import replace_text
+from ..storage.files import read_json
+from . import tables
 from .store import Store
 
 
@@ -66,7 +67,7 @@ def record(store: Store, origin: Origin) -> None:
 
 def recorded(store: Store) -> Origin | None:
     path = store.root / "origin.json"
-    return Origin(**formats.read_json(path)) if path.exists() else None
+    return Origin(**read_json(path)) if path.exists() else None
 
 
 def possible(store: Store, asset: str | None = None) -> list[Origin]:
@@ -75,6 +76,6 @@ def possible(store: Store, asset: str | None = None) -> list[Origin]:
         return [origin]
     if not (key := store.latest_keys().get("raw")):
         return []
-    study, root = formats.read_study(store.folder("raw", key)), store.workspace.root
+    study, root = tables.read_study(store.folder("raw", key)), store.workspace.root
     starts = (Path(), root, root / "data" / store.name)
     return [Origin.of(study.with_(folder=start), store.workspace, asset) for start in starts]

@@ -1,7 +1,7 @@
 """A name stands for one study. Another that came by the same name would replace its release."""
 
-from ..errors import InputError
-from ..study import Study, study_name
+from ..config.errors import InputError
+from ..config.study import Study, study_name
 from . import origins
 from .origins import Origin
 from .store import Store

@@ -4,7 +4,7 @@ import shutil
 import time
 import uuid
 
-from .atomic import UNFINISHED
+from ..io.atomic import UNFINISHED
 from .releases import releases
 from .store import Store
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ..config.errors import InputError
 from ..evaluation.results import Use
 from .store import Store
 

@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..checks.finding import Finding
-from ..errors import InputError, suggestion
-from ..workspace import Workspace
-from .atomic import new_folder
+from ..config.errors import InputError, suggestion
+from ..config.workspace import Workspace
+from ..io.atomic import new_folder
 
 FORMAT = 1
 """The version of everything under a study's folder, kept as the journal's `user_version`."""

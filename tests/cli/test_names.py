@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from data_quality_project import InputError, Study, load_model, run
+from data_quality_project.config.workspace import Workspace
+from data_quality_project.io.writing import write_table
 from data_quality_project.storage.store import Store
-from data_quality_project.tables.writing import write_table
-from data_quality_project.workspace import Workspace
 from tests.tables import customers
 from tests.workspaces import dq
 

@@ -7,7 +7,7 @@ from data_quality_project.checks.runner import run_check
 from data_quality_project.evaluation.cross_validation import cross_validate
 from data_quality_project.evaluation.evaluate import evaluate
 from data_quality_project.evaluation.scored import Scored
-from data_quality_project.fitting.chain import fit_chain
+from data_quality_project.modeling.chain import fit_chain
 from tests.tables import split_of
 
 

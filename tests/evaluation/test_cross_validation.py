@@ -2,15 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_quality_project.errors import LeakageError
+from data_quality_project.config.errors import LeakageError
+from data_quality_project.data.splitting.sampling import sample_rows
 from data_quality_project.evaluation import cross_validation
 from data_quality_project.evaluation.cross_validation import CrossValidation, cross_validate
 from data_quality_project.evaluation.metrics import METRICS
 from data_quality_project.evaluation.predictions import Predictions
 from data_quality_project.evaluation.threshold import best_threshold
 from data_quality_project.evaluation.trial import FoldScores
-from data_quality_project.fitting.chain import Choice, fit_chain
-from data_quality_project.splitting.sampling import sample_rows
+from data_quality_project.modeling.chain import Choice, fit_chain
 from tests.evaluation.scoring import noise
 from tests.tables import customers, split_of
 

@@ -6,10 +6,10 @@ import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from data_quality_project.errors import InputError, LeakageError
+from data_quality_project.config.errors import InputError, LeakageError
+from data_quality_project.data.splitting.sides import Holdout
 from data_quality_project.evaluation.evaluate import evaluate, score_rows
 from data_quality_project.evaluation.results import Evaluation
-from data_quality_project.splitting.sides import Holdout
 from tests.evaluation.scoring import noise, scored_of
 from tests.tables import customers
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from data_quality_project.errors import LeakageError
+from data_quality_project.config.errors import LeakageError
+from data_quality_project.config.treatments import Fill
 from data_quality_project.evaluation.extras import EXTRAS, imputation_comparison, leak_price
-from data_quality_project.fitting.options import Fill
 from tests.evaluation.scoring import noise
 from tests.tables import customers, split_of
 

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from data_quality_project.errors import InputError
+from data_quality_project.config.errors import InputError
+from data_quality_project.config.study import Study
 from data_quality_project.evaluation.baseline import guess
 from data_quality_project.evaluation.metrics import METRICS, metric_for, metrics_for
 from data_quality_project.evaluation.predictions import Predictions
-from data_quality_project.study import Study
 
 
 def classified(seed, count):

@@ -1,9 +1,9 @@
 import pytest
 
-from data_quality_project.fitting import imputer
 from data_quality_project.lessons import gaps
 from data_quality_project.lessons.catalog import LESSONS
 from data_quality_project.lessons.row import figure
+from data_quality_project.modeling import imputer
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.__name__)

@@ -6,7 +6,7 @@ import pytest
 from data_quality_project import run
 from data_quality_project.orchestration.instance import open_instance
 from data_quality_project.orchestration.studies import workspace_definitions
-from data_quality_project.pipeline.arrivals import batch_files
+from data_quality_project.serving.arrivals import batch_files
 from tests.tables import customers
 
 

@@ -13,13 +13,13 @@ from data_quality_project.checks.runner import run_checks
 from data_quality_project.evaluation.cross_validation import cross_validate
 from data_quality_project.evaluation.evaluate import evaluate
 from data_quality_project.evaluation.scored import Scored
-from data_quality_project.fitting.chain import Chain, Fitting
-from data_quality_project.fitting.fitted import Fitted
+from data_quality_project.modeling.chain import Chain, Fitting
+from data_quality_project.modeling.fitted import Fitted
 from data_quality_project.reporting.columns import Columns
 from data_quality_project.reporting.image import image
 from data_quality_project.reporting.leakage_sheet import leakage_sheet
 from data_quality_project.reporting.page import MOST_PICTURES, render_report, render_summary
-from data_quality_project.result import Result
+from data_quality_project.reporting.result import Result
 from tests.reporting.results import HTML, MARKDOWN, Page, faulty, faulty_result, marked_up
 from tests.tables import customers, split_of
 

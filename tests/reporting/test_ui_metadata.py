@@ -1,11 +1,11 @@
 import dagster as dg
 import pytest
 
+from data_quality_project.config.study import Study
+from data_quality_project.config.workspace import Workspace
 from data_quality_project.orchestration import metadata
 from data_quality_project.pipeline.run import Run
 from data_quality_project.storage.store import Store
-from data_quality_project.study import Study
-from data_quality_project.workspace import Workspace
 from tests.reporting.results import faulty_result
 from tests.tables import customers
 

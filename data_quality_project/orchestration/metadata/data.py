@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from ...checks.finding import Finding
-from ...cluster.frames import gap_counts, gathered
+from ...config.study import Study
+from ...data.splitting.sides import Side, Split
+from ...io.frames import gathered, missing_counts
+from ...io.schema import Schema
 from ...pipeline.data_nodes import history_name
 from ...pipeline.run import Run
 from ...reporting import grids, wording
 from ...reporting.columns import Columns, ranked_columns
+from ...reporting.result import Result
 from ...reporting.target import Target
 from ...reporting.text import one_line, percent
-from ...result import Result
-from ...splitting.sides import Side, Split
 from ...storage import history
 from ...storage.store import Store
-from ...study import Study
-from ...tables.schema import Schema
 from . import display
 from .display import Metadata
 
@@ -58,7 +58,7 @@ def of_side(run: Run, name: str) -> Metadata:
     shown = {"dagster/row_count": len(side)} | display.schema(_roles(side.schema, side.study))
     if name == "train":
         shown |= display.plot(map(Target(Columns(split)).against, side.features))
-    gaps = gap_counts(side.frame).sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
+    gaps = missing_counts(side.frame).sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
     rows = [
         {"column": n, "missing": int(count), "share": percent(count / len(side))} for n, count in gaps.items()
     ]

@@ -1,11 +1,11 @@
 """What the UI shows of a check's result."""
 
 from ...checks.finding import Finding
+from ...data.splitting.sides import Split
 from ...reporting import grids, wording
 from ...reporting.evidence import Evidence
+from ...reporting.result import Result
 from ...reporting.text import listed
-from ...result import Result
-from ...splitting.sides import Split
 from . import display
 from .display import Metadata
 

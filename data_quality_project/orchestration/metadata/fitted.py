@@ -4,11 +4,11 @@ from typing import Any
 
 import dagster as dg
 
+from ...io.schema import Schema
 from ...pipeline.run import Run
 from ...reporting import scores
 from ...reporting.text import listed, one_line
-from ...storage import formats
-from ...tables.schema import Schema
+from ...storage.files import read_json
 from . import display
 from .display import Metadata
 
@@ -46,7 +46,7 @@ def of_extra(run: Run, name: str) -> Metadata:
 
 def _facts(run: Run, step: str) -> dict[str, Any]:
     """Read from beside the stored part, which is slow to load when the run reuses it."""
-    return formats.read_json(run.store.folder(step, run.artifact(step).key) / "part.json")
+    return read_json(run.store.folder(step, run.artifact(step).key) / "part.json")
 
 
 def _origins(run: Run, step: str) -> dict[str, list[str]]:

@@ -1,0 +1,76 @@
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ...data.profile import Profile
+from ..check import Fault, Outcome, check
+from .applying import Subject, judge, validated
+from .by_parts import verdict_on
+from .declared import declared_rules
+from .learned import Learned, learned_rules
+from .rule import LONGEST_ARGUMENT, Rule, Verdict
+
+MOST_LEARNED_JUDGED = 25
+
+
+@check(
+    "table",
+    measure="share of rows that offend",
+    remedy="Mend the rows at their source. If the rule is too strict, change it or give it a `mostly` under "
+    "`expectations`; a learned one can be waived for its column.",
+    on_batches=True,
+)
+def expectations(profile: Profile) -> Outcome:
+    """Guards against data that breaks what is known about it. What you state under `expectations` must hold,
+    or the run stops; what the training rows suggest only warns.
+
+    Great Expectations applies your entries to the whole table, and to a given test table or a batch; there,
+    those that depend on a table's size are left out. An entry with `severity: warning` only warns. From the
+    training rows it learns which features have no gaps, their ranges with a margin, and their levels, each
+    with room for the rows that a random split lets through. Offending test rows are first counted from the
+    shared profile. A learned expectation that stays within its room holds; of the others, the 25 most
+    strained go to Great Expectations for the verdict and the rows.
+    """
+    declared, learned = declared_rules(profile.study, profile.schema), learned_rules(profile)
+    faults = [_declared_fault(profile, *case) for case in judge(profile, declared) if not case[2].held]
+    faults += _learned_faults(profile, learned)
+    summary = f"All expectations hold: {len(declared)} from the study and {len(learned):,} learned."
+    return Outcome(faults, summary, details={"declared": len(declared), "learned": len(learned)})
+
+
+def _declared_fault(profile: Profile, rule: Rule, subject: Subject, verdict: Verdict) -> Fault:
+    columns = [] if rule.concerns_table else rule.columns
+    count = len(verdict.rows)
+    where = f"{' and '.join(columns)} in {subject.name}" if columns else subject.name.capitalize()
+    found = "" if verdict.observed is None else f": found {str(verdict.observed)[: 2 * LONGEST_ARGUMENT]}"
+    how = f" in {count:,} row{'s' * (count > 1)}" if count else found
+    train, test = (
+        np.flatnonzero(side.frame.index.isin(verdict.rows)) if side in subject.sides else ()
+        for side in (profile.split.train, profile.split.test)
+    )
+    return Fault(
+        f"{where} break{'s' * (len(columns) < 2)} {rule}{how}.",
+        columns,
+        observed=count / subject.notes.rows if count else None,
+        limit=1 - rule.arguments.get("mostly", 1) if count else None,
+        severity="warn" if rule.arguments.get("severity") in ("warning", "info") else "fail",
+        train_rows=train,
+        test_rows=test,
+    )
+
+
+def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]:
+    strained = sorted((one for one in learned if one.strain >= 1), key=lambda one: -one.strain)
+    frame = profile.split.test.frame
+    for rule in (one.rule for one in strained[:MOST_LEARNED_JUDGED]):
+        verdict = verdict_on(frame, rule, partial(validated, rule, profile.schema))
+        if verdict.error:
+            raise RuntimeError(verdict.error)
+        if not verdict.held:
+            message = (
+                f"{rule.columns[0]} breaks {rule}, learned from the training rows, in "
+                f"{len(verdict.rows):,} of {len(frame):,} {profile.test_name} rows."
+            )
+            limit, rows = 1 - rule.arguments["mostly"], np.flatnonzero(frame.index.isin(verdict.rows))
+            yield Fault(message, rule.columns, len(rows) / len(frame), limit, test_rows=rows)

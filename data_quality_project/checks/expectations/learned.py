@@ -1,0 +1,71 @@
+"""Expectations learned from the training rows: no gaps, a range, a set of levels."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...data.fingerprints import held_in
+from ...data.profile import Profile
+from ..stats.drift.clock import clock_columns
+from ..stats.drift.novelty import lone_rows
+from .rule import Rule
+
+MARGIN = 0.5
+"""A range is widened at each end by this part of itself, but never across zero."""
+MOST_LEVELS = 50
+FEWEST_VALUES = 20
+CHANCE = 0.002
+"""That any learned expectation breaks on an ordinary random split."""
+TOLERATED = 0.01, 0.5
+"""The least and the most that the share of offending rows is allowed to be."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    rule: Rule
+    strain: float
+    """The test side's share of offending rows, over the share that the rule tolerates."""
+
+
+def learned_rules(profile: Profile) -> list[Learned]:
+    names = [name for name in profile.features() if profile.train[name].present >= FEWEST_VALUES]
+    return [learned for name in names for learned in _of_column(profile, name, 2 * len(names))]
+
+
+def _of_column(profile: Profile, name: str, rules: int) -> Iterator[Learned]:
+    train, test = profile.train[name], profile.test[name]
+    tolerated = _tolerated(profile, train.present / train.rows, rules)
+
+    def learned(type_: str, offending: int, rows: int, **arguments: object) -> Learned:
+        known = {"column": name, "mostly": round(1 - tolerated, 3), "severity": "warning"}
+        return Learned(Rule(type_, known | arguments), offending / max(rows, 1) / tolerated)
+
+    if not train.missing:
+        yield learned("expect_column_values_to_not_be_null", test.missing, test.rows)
+    if name in clock_columns(profile):
+        return
+    if train.kind == "number":
+        least, most = float(train.ordered[0]), float(train.ordered[-1])
+        low, high = least - MARGIN * (most - least), most + MARGIN * (most - least)
+        low = max(low, 0.0) if least >= 0 else low
+        low, high = min(least, float(f"{low:.6g}")), max(most, float(f"{high:.6g}"))
+        offending = test.count_outside(low, high)
+        yield learned(
+            "expect_column_values_to_be_between", offending, test.present, min_value=low, max_value=high
+        )
+    elif train.kind == "category" and len(train.levels) <= MOST_LEVELS and not lone_rows(profile, name).any():
+        offending = int(test.levels[~held_in(test.levels.index, train.levels.index)].sum())
+        yield learned(
+            "expect_column_values_to_be_in_set", offending, test.present, value_set=list(train.levels.index)
+        )
+
+
+def _tolerated(profile: Profile, filled: float, rules: int) -> float:
+    """The share of test rows that chance alone can make unlike every training row.
+
+    Each such row fell on the test side by luck, so k of them do with the test side's share to the power k.
+    """
+    train, test = profile.split.train, profile.split.test
+    old, new = (int(side.units.max()) + 1 if profile.study.group else len(side) for side in (train, test))
+    rows = math.log(CHANCE / rules) / math.log(new / (old + new))
+    return round(min(max(rows / (new * filled), TOLERATED[0]), TOLERATED[1]), 3)

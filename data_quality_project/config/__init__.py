@@ -1,0 +1,1 @@
+"""The study file and its options, the workspace, and errors."""

@@ -1,0 +1,115 @@
+"""The study-file settings that say what is fitted and how it is scored."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .errors import InputError
+from .estimators import is_estimator, label, word_or_estimator
+from .settings import Rename, Settings
+from .treatments import Augment, Encode, Feature, Impute, Outliers, Select
+
+MODELS = ("auto", "linear", "boosting", "blend", "neighbours", "forest")
+SCALES = ("standard", "minmax", "robust", "none")
+STEP_SETTINGS = {
+    "features": ("features",),
+    "fences": ("outliers",),
+    "imputer": ("impute",),
+    "augmenter": ("augment",),
+    "scaler": ("encode", "scale"),
+    "transformer": ("transform",),
+    "selector": ("select",),
+    "balancer": ("balance",),
+    "model": ("model", "threshold", "metric"),
+}
+"""Every step in the order it runs, with the settings that it reads."""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    description: str
+
+
+class Recipe(Settings):
+    features: list[Feature] = Field(default_factory=list)
+    outliers: Outliers = Outliers()
+    impute: Impute = Impute()
+    augment: Augment | None = None
+    encode: Encode = Encode()
+    scale: Annotated[Any, word_or_estimator(*SCALES, needs="transform")] = "standard"
+    transform: Annotated[Any, word_or_estimator(needs="transform")] | None = None
+    """From Python only: a scikit-learn transformer of the encoded and scaled columns."""
+    select: Select | None = None
+    balance: Literal["none", "weights", "oversample", "undersample", "smote"] = "none"
+    model: Annotated[Any, word_or_estimator(*MODELS, needs="predict")] = "auto"
+    threshold: float | None = Field(None, gt=0, lt=1)
+    """The probability from which the rarer of two classes is predicted. Unset, the folds choose it."""
+
+    fit_rows: int | None = Field(None, ge=100, exclude_if=lambda rows: rows is None)
+    """The most training rows that a model is fitted on. Unset, it is all of them, except on a cluster."""
+
+    metric: str | None = None
+    score_ceiling: float | None = None
+    extras: list[Literal["leak_price", "imputation_comparison"]] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _features_are_fair(self) -> Self:
+        self._refuse_unfair_features()
+        return self
+
+    def _refuse_unfair_features(self) -> None:
+        withheld: set[str] = getattr(self, "withheld", set())
+        names = [feature.name for feature in self.features]
+        for feature in self.features:
+            if names.count(feature.name) > 1:
+                raise InputError(f"features: {feature.name!r} is declared twice.")
+            for name in withheld.intersection(feature.inputs):
+                raise InputError(
+                    f"features: {feature.name!r} is built from {name!r}, which no model may see: "
+                    "it is the target, id or group, or is listed under `unavailable` or `ignore`."
+                )
+
+    @property
+    def has_own_estimator(self) -> bool:
+        """Whether a step runs the user's code, so that the settings alone do not decide what is fitted."""
+        steps = self.impute.method, self.scale, self.transform, self.select and self.select.method, self.model
+        return any(map(is_estimator, steps))
+
+    def renamed(self, rename: Rename) -> Self:
+        """The same settings with every column name in the table's own spelling."""
+        declared = {feature.name for feature in self.features}
+
+        def or_declared(name: str, setting: str) -> str:
+            return name if name in declared else rename(name, setting)
+
+        grid = [rename(name, "augment") for name in self.augment.grid] if self.augment else []
+        bound = self.with_(
+            features=[feature.renamed(rename) for feature in self.features],
+            augment=self.augment and self.augment.with_(grid=grid),
+            **{key: getattr(self, key).renamed(or_declared, key) for key in ("outliers", "impute", "encode")},
+        )
+        bound._refuse_unfair_features()
+        return bound
+
+    def steps(self) -> list[Step]:
+        """The steps that this study fits, in order."""
+        declared = " ".join(
+            f"{f.name} = {f.formula}, assuming: {f.assumption.rstrip('.')}." for f in self.features
+        )
+        fenced = any(self.outliers.uses(method) for method in ("cap", "missing", "drop"))
+        marks = " Marks where values were missing." * self.impute.indicators
+        model = "linear, boosting or their blend, as the training folds decide"
+        descriptions = {
+            "features": declared and f"Adds columns worked out within each row. {declared}",
+            "fences": fenced and f"Treats numbers beyond the training rows' Tukey fences: {self.outliers}.",
+            "imputer": f"Treats missing values: {self.impute}.{marks}",
+            "augmenter": self.augment and f"Adds to the training rows {self.augment}.",
+            "scaler": f"Encodes categories ({self.encode}), dates and text; scales ({label(self.scale)}).",
+            "transformer": self.transform is not None and f"Applies {label(self.transform)}.",
+            "selector": f"Keeps {self.select or 'every column, since the study sets no `select`'}.",
+            "balancer": self.balance != "none" and f"Evens out the training classes: {self.balance}.",
+            "model": f"Fits the model: {model if self.model == 'auto' else label(self.model)}.",
+        }
+        return [Step(name, str(descriptions[name])) for name in STEP_SETTINGS if descriptions[name]]

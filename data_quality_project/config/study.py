@@ -1,0 +1,191 @@
+"""The typed study file: one table and one prediction question."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
+
+from .errors import InputError
+from .reading import Kind, ReadOptions, Task
+from .recipe import Recipe
+from .settings import Names, Rename, Settings, digest, renamer
+
+
+class SplitOptions(Settings):
+    test_size: float = Field(0.2, gt=0, lt=1)
+    gap: float | str | None = None
+    """Under a time split, the span left out before the test rows: `7d`, or a number for a numeric column."""
+    seed: int = Field(0, ge=0, lt=2**32)
+
+
+class Waiver(Settings):
+    check: str
+    column: str | None = None
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Expectation(Settings):
+    """A Great Expectations entry: its `type`, then that type's own arguments."""
+
+    model_config = ConfigDict(extra="allow")
+    type: str
+
+
+class Schedule(Settings):
+    cron: str
+    timezone: str = "UTC"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_cron(cls, given: Any) -> Any:
+        return {"cron": given} if isinstance(given, str) else given
+
+
+class Study(Recipe):
+    name: str = "study"
+    folder: Path = Field(Path(), exclude=True)
+    """What relative paths start from: the study file's folder."""
+
+    source: str
+    target: str
+    test: str | None = None
+    task: Task | None = None
+    read: ReadOptions = ReadOptions()
+    kinds: dict[str, Kind] = Field(default_factory=dict)
+
+    time: str | None = None
+    group: str | None = None
+    id: str | None = None
+    ignore: Names = Field(default_factory=list)
+    unavailable: Names = Field(default_factory=list)
+    split: SplitOptions = SplitOptions()
+    repeats_are_real: bool = False
+
+    expectations: list[Expectation] = Field(default_factory=list)
+    thresholds: dict[str, dict[str, float]] = Field(default_factory=dict)
+    waivers: list[Waiver] = Field(default_factory=list)
+
+    schedule: Schedule | None = None
+    batches: str = "batches"
+    run_by_default: bool = True
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then do the work on rows, columns and folds."""
+
+    @field_validator("name")
+    @classmethod
+    def _name_is_plain(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", name):
+            raise ValueError(f"{name!r} cannot name a study: use up to 64 letters, digits and underscores.")
+        return name
+
+    @field_validator("scheduler")
+    @classmethod
+    def _scheduler_is_an_address(cls, address: str | None) -> str | None:
+        found = re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):(?P<port>\d{1,5})", address or "")
+        if address is not None and not (found and int(found["port"]) < 2**16):
+            raise ValueError(f"{address!r} is not a Dask scheduler's address, such as tcp://127.0.0.1:8786.")
+        return address
+
+    @model_validator(mode="after")
+    def _gap_needs_time(self) -> Self:
+        if self.split.gap is not None and (self.time is None or self.test):
+            raise ValueError("split.gap needs a `time` column and no `test` file.")
+        return self
+
+    @classmethod
+    def of(cls, /, **settings: Any) -> Self:
+        """Validate `settings`, reporting every mistake in one plain message."""
+        try:
+            return cls(**settings)
+        except ValidationError as error:
+            raise InputError(" ".join(_plainly(mistake) for mistake in error.errors())) from None
+
+    @classmethod
+    def load(cls, path: Path | str, **overrides: Any) -> Self:
+        """Read a study file. Its folder gives the study its name, and `overrides` replace its settings."""
+        path = Path(path)
+        try:
+            settings = yaml.load(path.read_bytes(), _StudyLoader)
+            if not isinstance(settings, dict):
+                raise InputError("expected settings such as `source: table.csv` and `target: y`.")
+            folder = path.absolute().parent
+            given = {str(key): value for key, value in settings.items() if value is not None}
+            return cls.of(**given | {"name": study_name(folder.name), "folder": folder} | overrides)
+        except (OSError, yaml.YAMLError, ValueError, RecursionError) as error:
+            raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+
+    @property
+    def withheld(self) -> set[str]:
+        """The columns that the study itself keeps from being features."""
+        return {self.target, *self.ignore, *self.unavailable, *filter(None, (self.id, self.group))}
+
+    def digest(self, settings: set[str]) -> str:
+        return digest(self.model_dump(mode="json", include=settings))
+
+    def bound_to(self, columns: list[str]) -> Self:
+        """The study with each column named as the table spells it. Refuses a column that is not there."""
+        bound = self.renamed(renamer(dict.fromkeys(columns)))
+        for setting in ("time", "group", "id"):
+            if getattr(bound, setting) == bound.target:
+                raise InputError(f"{bound.target!r} cannot be both the target and the {setting} column.")
+        return bound
+
+    def renamed(self, rename: Rename) -> Self:
+        single = {key: getattr(self, key) for key in ("target", "time", "group", "id")}
+        named = self.with_(
+            **{key: rename(name, key) for key, name in single.items() if name is not None},
+            ignore=[rename(name, "ignore") for name in self.ignore],
+            unavailable=[rename(name, "unavailable") for name in self.unavailable],
+            kinds={rename(name, "kinds"): kind for name, kind in self.kinds.items()},
+            waivers=[w.with_(column=w.column and rename(w.column, "waivers")) for w in self.waivers],
+        )
+        return super(Study, named).renamed(rename)
+
+
+RECIPE_SETTINGS = set(Recipe.model_fields)
+DATA_SETTINGS = (
+    set(Study.model_fields)
+    - RECIPE_SETTINGS
+    - {"folder", "schedule", "batches", "run_by_default", "scheduler"}
+)
+"""What the split and its checks depend on. Fitted assets depend on these and on the recipe."""
+
+
+def study_name(text: str) -> str:
+    """`text` cut down to what Dagster allows in a name."""
+    return re.sub(r"[^A-Za-z0-9_]+", "_", text).strip("_")[:64] or "study"
+
+
+def _plainly(mistake: Any) -> str:
+    where = ".".join(map(str, mistake["loc"]))
+    if mistake["type"] == "missing":
+        return f"`{where}` is required."
+    what = mistake["msg"].removeprefix("Value error, ")
+    return (f"{where}: " if where else "") + what + "." * (what[-1] not in ".?")
+
+
+class _StudyLoader(yaml.SafeLoader):
+    """YAML in which `no`, `007` and dates are text, as names need, and a repeated key is an error."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise InputError(f"{key.value!r} is set twice, again on line {key.start_mark.line + 1}.")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def _boolean(loader: _StudyLoader, node: Any) -> bool | str:
+    return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
+
+def _integer(loader: _StudyLoader, node: Any) -> int | str:
+    return int(node.value) if re.fullmatch(r"[-+]?(0|[1-9][\d_]*)", node.value) else node.value
+
+
+_StudyLoader.add_constructor("tag:yaml.org,2002:bool", _boolean)
+_StudyLoader.add_constructor("tag:yaml.org,2002:int", _integer)
+_StudyLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)

@@ -1,0 +1,1 @@
+"""Splits, folds, fingerprints, duplicates and the profile."""

@@ -1,0 +1,159 @@
+"""Finding rows that are copies of one record, as opposed to rows that merely coincide.
+
+Two rows match when at most one field differs, forgiving letter case, spacing and rounding, and
+overlooking identifiers and the group. A match is a copy when chance is a poor explanation for it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...config import progress
+from ...config.study import Study
+from ...io.frames import Frame
+from ...io.schema import Schema
+from ..fingerprints import MISSING, Hashes, column_hashes
+from .blocking import candidate_pairs, identical_rows
+from .coincidence import beyond_chance
+from .fields import Fields, fields_of
+from .matching import Rows, connected, least, run_lengths
+
+CROWD = 2
+"""A row with this many others just two edits away is in a crowd, where one edit away proves nothing."""
+MOSTLY = 0.75
+"""Where this share of the identical rows are copies, the rest get no benefit of the doubt."""
+FEW_PAIRS, FIELDS_AT_ONCE = 10_000, 16
+"""Few pairs are compared in several fields at once, since each fetch from workers costs the same."""
+
+
+@dataclass(frozen=True)
+class Copies:
+    record: Rows
+    """For each row, a number that it shares with its copies and with no other row. They count up from 0."""
+    identical: Rows
+    """The same for rows that are equal in all but identifiers, case and spacing, if only by chance."""
+
+    def reordered(self, rows: Rows) -> "Copies":
+        return Copies(numbered(self.record[rows]), self.identical[rows])
+
+
+def find_copies(frame: Frame, schema: Schema, study: Study) -> Copies:
+    """Which rows of a typed frame are copies. The answer does not depend on the order of the rows."""
+    if len(frame) < 2:
+        return Copies(np.arange(len(frame)), np.arange(len(frame)))
+    labels = [name for name in identifiers(schema, study) if name in frame]
+    fields = set(frame) - {*labels, *study.ignore} | {schema.target}
+    with progress.doing("looking for copies"):
+        copies = _search(frame, fields - {study.group}, labels)
+        if study.group in fields and (seen_before(copies.identical) & ~seen_before(copies.record)).any():
+            # Where rows coincide, sharing a group as well may be what tells a copy from a coincidence.
+            return Copies(connected(copies.record, _search(frame, fields, labels).record), copies.identical)
+        return copies
+
+
+def identifiers(schema: Schema, study: Study) -> list[str]:
+    """The columns that name a row and say nothing about it."""
+    return [name for name in sorted(schema.columns) if name == study.id or schema.kind(name) == "identifier"]
+
+
+def _search(frame: Frame, fields: set[str], labels: list[str]) -> Copies:
+    table = fields_of(frame[sorted(fields)])
+    identical = identical_rows(table, len(frame))
+    repeats = identical != np.arange(len(frame))
+    pairs, matches = _matches(table, identical, repeats)
+    if not pairs.size:
+        return Copies(np.arange(len(frame)), identical)
+    keys = table.keys(table.all, np.arange(len(frame)))
+    copies = pairs[:, beyond_chance(table, pairs, matches, keys)]
+    copied = np.isin(identical, copies)
+    if (copied & repeats).sum() > MOSTLY * repeats.sum():
+        copied[:] = True
+    record = np.arange(len(frame))
+    record[copied] = _hubs(copies, keys)[identical[copied]]
+    if repeats.any():
+        for name in labels:
+            record = _joined_by_name(record, identical, column_hashes(frame, name))
+    return Copies(numbered(record), identical)
+
+
+def numbered(rows: Rows) -> Rows:
+    """Numbers from 0 in the order of first appearance, for values that are themselves positions."""
+    first = _first_places(rows)
+    return (first == np.arange(len(rows))).cumsum()[first] - 1
+
+
+def seen_before(rows: Rows) -> NDArray[np.bool_]:
+    """Which positions an earlier entry holds too. A hash table would take several times the room."""
+    return _first_places(rows) != np.arange(len(rows))
+
+
+def _first_places(rows: Rows) -> Rows:
+    return least(np.arange(len(rows)), rows)[rows]
+
+
+def _matches(table: Fields, identical: Rows, repeats: NDArray[np.bool_]) -> tuple[Rows, Rows]:
+    """The pairs that may be copies, and how many rows each stands for. A repeated row is its own pair."""
+    repeated, counts = np.unique(identical[repeats], return_counts=True)
+    alike, edits = _lookalikes(table, np.flatnonzero(~repeats))
+    crowded = np.bincount(alike[:, edits > 1].ravel(), minlength=len(identical)) >= CROWD
+    in_crowd = (edits == 1) & crowded[alike].all(axis=0)
+    near = alike[:, (edits <= 1) & ~in_crowd]
+    one_apart = _unequal_fields(table, alike[:, in_crowd]) == 1
+    if 2 * counts[crowded[repeated]].sum() < one_apart.sum():  # no more than crowding would give
+        repeated, counts = repeated[~crowded[repeated]], counts[~crowded[repeated]]
+    return np.hstack([[repeated, repeated], near]), np.append(counts, np.ones(near.shape[1], np.intp))
+
+
+def _lookalikes(table: Fields, rows: Rows) -> tuple[Rows, Rows]:
+    """The pairs of `rows` that differ in two fields at most, of shape (2, pairs), and in how many."""
+    span = rows.max() + 1
+    named = [pairs.min(axis=0) * span + pairs.max(axis=0) for pairs in candidate_pairs(table, rows)]
+    pairs = np.array(np.divmod(pd.unique(np.concatenate([rows[:0], *named])), span))
+    edits, used = np.zeros(pairs.shape[1], np.intp), 0
+    while len(edits) and used < len(table.all):
+        more = table.all[used : used + (1 if pairs.size > FEW_PAIRS else FIELDS_AT_ONCE)]
+        for field, (a, b) in table.each_at(more, pairs):
+            edits += ~field.agree(a, b)
+        pairs, edits, used = pairs[:, edits <= 2], edits[edits <= 2], used + len(more)
+    return pairs, edits
+
+
+def _unequal_fields(table: Fields, pairs: Rows) -> Rows:
+    """In how many fields each pair differs at all. Rows that are merely close do not explain equal ones."""
+    fields = table.all if pairs.size else []
+    return sum((a != b for _, (a, b) in table.each_at(fields, pairs)), np.zeros(pairs.shape[1], np.intp))
+
+
+def _hubs(pairs: Rows, keys: Hashes) -> Rows:
+    """For each row, the row that stands for its record: itself or a direct match, so no chain forms."""
+    hub = np.arange(len(keys))
+    pairs = pairs[:, pairs[0] != pairs[1]]
+    while pairs.size:
+        rows, links = np.unique(pairs, return_counts=True)
+        ranked = rows[np.lexsort((keys[rows], links))]
+        rank = np.zeros(len(keys), np.intp)
+        rank[ranked] = np.arange(len(rows))
+        best = rank.copy()
+        np.maximum.at(best, pairs.ravel(), rank[pairs[::-1].ravel()])
+        leads = ranked[best[rows]]
+        settled = best[leads] == rank[leads]
+        hub[rows[settled]] = leads[settled]
+        pairs = pairs[:, ~np.isin(pairs, rows[settled]).any(axis=0)]
+    return hub
+
+
+def _joined_by_name(record: Rows, identical: Rows, names: Hashes) -> Rows:
+    """Identical rows under one identifier are copies even in a coarse table, unless it names other rows too.
+
+    Numbering that starts again in a second file names unlike rows, and so joins nothing.
+    """
+    named = names != MISSING
+    tied = np.flatnonzero((np.bincount(identical)[identical] > 1) & named)
+    rows = pd.DataFrame({"name": names[tied], "identical": identical[tied]})
+    if not 2 * rows.duplicated().sum() > (run_lengths(np.sort(names[named])) - 1).clip(0).sum():
+        return record
+    record = record.copy()
+    record[tied] = pd.Series(record[tied]).groupby([rows["name"], rows["identical"]]).transform("min")
+    return record

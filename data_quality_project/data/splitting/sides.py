@@ -1,0 +1,190 @@
+"""The two sides of a split. They are distinct types, and whatever fits accepts only `Train`."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...config.errors import LeakageError
+from ...config.study import Study
+from ...distributed.partitioned import Partitioned
+from ...io.frames import Frame, compact, gathered, stacked
+from ...io.schema import Notes, Schema
+from ..duplicates.copies import Copies, find_copies
+from ..fingerprints import table_fingerprint
+from .sampling import sample_rows
+from .units import joined
+
+Positions = NDArray[np.intp]
+
+FIT_CELLS = 30_000_000
+"""Of a table in parts, a model is fitted on this many cells at most, unless the study sets `fit_rows`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    frame: Frame
+    """Every column, typed as `Table` describes, indexed by row position in the source. It is a DataFrame
+    unless the study has a `scheduler`."""
+    schema: Schema
+    study: Study
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def features(self) -> list[str]:
+        """The columns that a model may see."""
+        withheld = self.study.withheld
+        return [n for n, c in self.schema.columns.items() if n not in withheld and c.kind != "identifier"]
+
+    @property
+    def X(self) -> Frame:
+        return self.frame[self.features]
+
+    @cached_property
+    def y(self) -> pd.Series:
+        return self.frame[self.schema.target]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return table_fingerprint(self.frame)
+
+    @cached_property
+    def records(self) -> Positions:
+        """For each row, a number from 0 that it shares with its copies, judged from this side alone."""
+        if self.study.repeats_are_real:
+            return np.arange(len(self))
+        return find_copies(self.frame, self.schema, self.study).record
+
+    @cached_property
+    def groups(self) -> Positions:
+        """For each row, a number from 0 for its group. A row without one is a group of its own."""
+        if not self.study.group:
+            return np.arange(len(self))
+        codes = pd.factorize(self.frame[self.study.group])[0]
+        return pd.factorize(np.where(codes < 0, len(self) + np.arange(len(self)), codes))[0]
+
+    @cached_property
+    def units(self) -> Positions:
+        """For each row, a number from 0 that it shares with its group and its copies: see `joined`."""
+        return joined(self.groups, self.records) if self.study.group else self.records
+
+
+class Holdout(Side):
+    """Rows to score on. Nothing is fitted on them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Train(Side):
+    """Rows to fit on."""
+
+    stands_for: dict[str, float] = field(default_factory=dict)
+    """In a sample: for each class, how many training rows one of its rows stands for."""
+
+    @property
+    def class_weights(self) -> NDArray[np.float64]:
+        return np.array([self.stands_for.get(name, 1.0) for name in self.y.cat.categories])
+
+    @property
+    def class_sizes(self) -> pd.Series:
+        """The training rows of each class. A sample's own shares are rounded, and favour rare classes."""
+        return (self.y.value_counts(sort=False) * self.class_weights).round()
+
+    @property
+    def rarer_class(self) -> str | None:
+        """The class that a binary model looks for: the rarer, or on a tie the last."""
+        return str(self.class_sizes.iloc[::-1].idxmin()) if self.schema.task == "binary" else None
+
+    @property
+    def most_fitted(self) -> int:
+        in_parts = isinstance(self.frame, Partitioned)
+        return self.study.fit_rows or (FIT_CELLS // len(self.schema.columns) if in_parts else len(self))
+
+    @cached_property
+    def fitted_rows(self) -> Positions:
+        return sample_rows(self.y, self.most_fitted)
+
+    @property
+    def fitted(self) -> "Train":
+        """The rows that a model is fitted on, in memory: all of them, or a sample of `most_fitted`."""
+        whole = isinstance(self.frame, pd.DataFrame) and len(self) <= self.most_fitted
+        return self if whole else self._sample
+
+    @cached_property
+    def _sample(self) -> "Train":
+        return self.sample(self.fitted_rows)
+
+    def sample(self, rows: Positions) -> "Train":
+        """A `part` that stands for all these rows."""
+        part = self.part(rows)
+        if self.schema.task == "regression":
+            return part
+        return replace(part, stands_for=(self.class_sizes / part.y.value_counts()).dropna().to_dict())
+
+    def part(self, rows: Positions) -> "Train":
+        """In memory, and fitted on whole."""
+        frame = compact(gathered(self.frame.take(rows)))
+        return replace(self, frame=frame, study=self.study.with_(fit_rows=None))
+
+    def held_out(self, rows: Positions) -> Holdout:
+        return Holdout(gathered(self.frame.take(rows)), self.schema, self.study)
+
+
+def require_train(rows: Any) -> Train:
+    if not isinstance(rows, Train):
+        raise LeakageError(f"Only training rows can be fitted on, and this is a {type(rows).__name__}.")
+    return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Train
+    test: Holdout
+    method: str
+    """`random`, `group`, `time`, `given`, or `batch` for new rows set against the training rows."""
+    notes: dict[str, Notes] = field(default_factory=dict)
+    """What reading found, under `source` and, for a given split or a batch, `test`."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    """How many rows are on neither side, by reason."""
+    boundary: float | None = None
+    """Under a time split just made, the boundary to remember."""
+    earlier_boundary: float | None = None
+    """The boundary that was remembered when this split was made."""
+    trained_before: Positions = field(default_factory=lambda: np.empty(0, np.intp))
+    """Under a time split just made, the test rows that the study's last model was trained on."""
+    known_copies: Copies | None = None
+    """`copies`, if making the split has found them already."""
+    read_otherwise: list[str] = field(default_factory=list)
+    """In a split just made, the columns that the training rows read otherwise than the whole table."""
+
+    @property
+    def study(self) -> Study:
+        return self.train.study
+
+    @property
+    def schema(self) -> Schema:
+        return self.train.schema
+
+    @cached_property
+    def copies(self) -> Copies:
+        """Copies among the training rows followed by the test rows."""
+        return self.known_copies or find_copies(
+            stacked(self.train.frame, self.test.frame), self.schema, self.study
+        )
+
+    @cached_property
+    def fresh(self) -> NDArray[np.bool_]:
+        """Which test rows count toward the headline score: those with no copy among the training rows."""
+        if self.study.repeats_are_real:
+            return np.ones(len(self.test), bool)
+        record = self.copies.record  # numbered in order of first appearance
+        return record[len(self.train) :] > record[: len(self.train)].max(initial=-1)
+
+
+def sides(train: Frame, test: Frame, schema: Schema, study: Study) -> tuple[Train, Holdout]:
+    """Each forgets the categories that its rows do not hold: they would tell of the other side."""
+    return Train(compact(train), schema, study), Holdout(compact(test), schema, study)

@@ -1,0 +1,100 @@
+"""From a study's typed tables to its two sides."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...config import progress
+from ...config.errors import InputError
+from ...config.study import Study
+from ...io.frames import Frame, is_missing
+from ...io.raw import Raw
+from ...io.schema import Table
+from ..duplicates.copies import find_copies
+from ..fingerprints import held_in, row_hashes
+from ..relearning import learned_from, read_otherwise, under
+from .at_random import split_at_random
+from .by_time import KNOWN_GROUP, boundary, gap_width, instants, is_credible
+from .ledger import Earlier, Ledger
+from .sides import Split, sides
+from .usable import require_usable
+
+
+@progress.doing("choosing the test rows")
+def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list) -> tuple[Split, Ledger]:
+    """The split, and `ledger` brought up to date with it."""
+    study, schema, ledger = raw.study, raw.schema, ledger or Ledger()
+    left_out: dict[str, int] = {}
+
+    def keep(frame: Frame, wanted: np.ndarray, reason: str) -> Frame:
+        if wanted.all():
+            return frame
+        left_out[reason] = left_out.get(reason, 0) + int((~wanted).sum())
+        return frame[wanted]
+
+    def labelled(frame: Frame, name: str) -> Frame:
+        frame = keep(frame, ~is_missing(frame, study.target), "no target")
+        if not len(frame):
+            raise InputError(f"The target {study.target!r} is empty in every row of the {name}.")
+        return frame
+
+    frame, copies = labelled(raw.table.frame, "table"), None
+    if raw.given_test:
+        method = "given"
+        train, test = frame, labelled(raw.given_test.frame, "test table")
+        if study.time:
+            instants(train, study)
+    elif study.time:
+        method = "time"
+        frame = _in_fixed_order(keep(frame, ~is_missing(frame, study.time), "no time"), study)
+        times = instants(frame, study)
+        start = boundary(times, study, ledger.boundary, earlier)
+        if is_credible(start, times, study):
+            ledger = Ledger(boundary=start)
+        past = times < start
+        train = keep(frame[past], times[past] < start - gap_width(schema, study), "in the gap")
+        test = frame[~past]
+        if study.group:
+            seen = held_in(test[study.group], train[study.group])
+            test = keep(test, ~seen, KNOWN_GROUP)
+    else:
+        method = "group" if study.group else "random"
+        frame = _in_fixed_order(frame, study)
+        if not study.repeats_are_real:
+            copies = find_copies(frame, schema, study)
+        records = copies.record if copies else None
+        in_test, ledger = split_at_random(frame, schema, study, ledger, records, earlier)
+        train, test = frame[~in_test], frame[in_test]
+        copies = copies and copies.reordered(np.argsort(in_test, kind="stable"))
+
+    changed: list[str] = []
+    if not raw.given_test:
+        learned = learned_from(raw, train.index)
+        changed = read_otherwise(raw, learned)
+        raw = under(raw, learned, changed)
+        if changed or learned.dtypes != schema.dtypes:
+            again = (_in_fixed_order(raw.table.frame.take(side.index), study) for side in (train, test))
+            train, test = (keep(side, ~is_missing(side, study.target), "no target") for side in again)
+            copies = None
+    split = assemble(raw, train, test, method, left_out)
+    split = replace(split, boundary=ledger.boundary, known_copies=copies, read_otherwise=changed)
+    require_usable(split)
+    return split, ledger
+
+
+def assemble(raw: Raw, train: Frame, test: Frame, method: str, left_out: dict[str, int]) -> Split:
+    """The split of `raw` into these rows."""
+    notes = {name: table.notes for name, table in tables_of(raw).items()}
+    return Split(*sides(train, test, raw.schema, raw.study), method, notes, left_out)
+
+
+def tables_of(raw: Raw) -> dict[str, Table]:
+    return {"source": raw.table} | ({"test": raw.given_test} if raw.given_test else {})
+
+
+def _in_fixed_order(frame: Frame, study: Study) -> Frame:
+    """An order that depends on the values alone, so that shuffling the file changes no result."""
+    hashes = row_hashes(frame)
+    return frame.take(
+        np.lexsort((hashes, instants(frame, study))) if study.time else hashes.argsort(kind="stable")
+    )

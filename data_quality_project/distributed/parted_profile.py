@@ -1,0 +1,107 @@
+"""The profile of columns that no process holds. Workers count by part and sort by column.
+
+What has an entry for each row is fetched when asked for, and not kept.
+"""
+
+from collections.abc import Callable
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..config.reading import Kind
+from ..data.column_profile import ColumnProfile
+from .partitioned import Partitioned
+from .sorting import Ordered, sorted_columns
+
+Counts = tuple[pd.Series, dict[str, pd.Series]]
+"""The gaps in each column, and the rows at each level of each category."""
+
+
+class _Summaries:
+    """Made for all columns at once."""
+
+    def __init__(self, frame: Partitioned, kinds: dict[str, Kind]) -> None:
+        self.frame, self.kinds = frame, kinds
+
+    @cached_property
+    def counts(self) -> Counts:
+        gaps, levels = reduce(_added, self.frame.by_parts(_counted))
+        return gaps, {name: counts.sort_index() for name, counts in levels.items()}
+
+    @cached_property
+    def ordered(self) -> dict[str, Ordered]:
+        kinds, self._scratch = self.kinds, self.frame.cluster.scratch()
+        return sorted_columns(
+            self.frame[[name for name, kind in kinds.items() if kind not in ("category", "identifier")]],
+            self._scratch,
+            lambda series: ColumnProfile(series, kinds[str(series.name)]).values,
+            lambda _, ordered: ordered,
+        )
+
+
+class PartedColumn(ColumnProfile):
+    def __init__(self, summaries: _Summaries, name: str) -> None:
+        self._summaries, self._name, self.kind = summaries, name, summaries.kinds[name]
+
+    def by_rows(self, work: Callable[[ColumnProfile], NDArray[Any]]) -> NDArray[Any]:
+        name, kind = self._name, self.kind
+        return self._summaries.frame[[name]].by_rows(lambda part: work(ColumnProfile(part[name], kind)))
+
+    @property
+    def series(self) -> pd.Series:
+        return self._summaries.frame[self._name]
+
+    @property
+    def gaps(self) -> NDArray[np.bool_]:
+        return self.by_rows(lambda part: part.gaps) if self.missing else np.zeros(self.rows, bool)
+
+    @property
+    def values(self) -> NDArray[np.float64]:
+        return self.by_rows(lambda part: part.values)
+
+    @property
+    def codes(self) -> NDArray[np.integer]:
+        return self.series.array.codes
+
+    @property
+    def rows(self) -> int:
+        return len(self._summaries.frame)
+
+    @property
+    def missing(self) -> int:
+        return int(self._summaries.counts[0][self._name])
+
+    @property
+    def levels(self) -> pd.Series:
+        return self._summaries.counts[1][self._name]
+
+    @property
+    def ordered(self) -> NDArray[np.float64]:
+        return self.ordered_source()
+
+    @property
+    def ordered_source(self) -> Ordered:
+        return self._summaries.ordered[self._name]
+
+
+def parted_columns(frame: Partitioned, kinds: dict[str, Kind]) -> dict[str, ColumnProfile]:
+    summaries = _Summaries(frame, kinds)
+    return {name: PartedColumn(summaries, name) for name in kinds}
+
+
+def _counted(part: pd.DataFrame) -> Counts:
+    levels = {name: ColumnProfile(part[name], "category").levels for name in part.select_dtypes("category")}
+    return part.isna().sum(), {
+        name: n[n > 0].set_axis(n.index[n > 0].astype("str")) for name, n in levels.items()
+    }
+
+
+def _added(first: Counts, second: Counts) -> Counts:
+    levels = {
+        name: pd.concat([n, second[1][name]]).groupby(level=0, sort=False).sum()
+        for name, n in first[1].items()
+    }
+    return first[0] + second[0], levels

@@ -1,0 +1,1 @@
+"""Sources, parsing, column kinds and writing."""

@@ -1,0 +1,1 @@
+"""The models. Each is fitted on `TrainingRows` and gives class probabilities or a number."""

@@ -1,0 +1,85 @@
+"""What an audit or a run found."""
+
+import io
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+from rich.console import Console
+
+from ..checks.finding import Finding, worst_first
+from ..config.errors import InputError, suggestion
+from ..data.splitting.sides import Split
+from ..io.frames import gathered
+
+LISTED_ROWS = 20
+"""How many offending rows of a side `to_dict` lists. `Result.rows` has them all."""
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    split: Split
+    findings: list[Finding]
+    evaluation: dict[str, Any] | None = None
+    """The test score, or None when no model was scored."""
+    extras: dict[str, Any] = field(default_factory=dict)
+    """Further results by asset name, such as `cross_validation`."""
+
+    @property
+    def stopped(self) -> bool:
+        """Whether a check failed or ended in an error."""
+        return any(finding.blocks for finding in self.findings)
+
+    def __getitem__(self, check: str) -> Finding:
+        by_name = {finding.name: finding for finding in self.findings}
+        if check not in by_name:
+            raise InputError(f"No check {check!r} was run.{suggestion(check, by_name)}")
+        return by_name[check]
+
+    def _repr_html_(self) -> str:
+        from .page import render_summary
+
+        return render_summary(self)
+
+    def __repr__(self) -> str:
+        from .terminal import show
+
+        console = Console(file=(text := io.StringIO()), width=100)
+        show(self, console)
+        return text.getvalue()
+
+    def rows(self, check: str) -> pd.DataFrame:
+        """The rows that offend `check`, indexed by side and by position in the source."""
+        offending = self[check].offending
+        frames = {"train": self.split.train.frame, "test": self.split.test.frame}
+        return pd.concat(
+            {s: gathered(f[f.index.isin(offending.get(s, []))]).sort_index() for s, f in frames.items()},
+            names=["side", "row"],
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        split, notes = self.split, self.split.notes.values()
+        return {
+            "study": split.study.name,
+            "target": split.schema.target,
+            "task": split.schema.task,
+            "split": {
+                "method": split.method,
+                "train_rows": len(split.train),
+                "test_rows": len(split.test),
+                "left_out": split.left_out,
+            },
+            "columns": {
+                name: {"kind": column.kind, "missing": sum(note.missing.get(name, 0) for note in notes)}
+                for name, column in split.schema.columns.items()
+            },
+            "features": split.train.features,
+            "checks": [_brief(finding) for finding in worst_first(self.findings)],
+            "evaluation": self.evaluation,
+            **self.extras,
+        }
+
+
+def _brief(finding: Finding) -> dict[str, Any]:
+    first = {side: rows[:LISTED_ROWS] for side, rows in finding.offending.items()}
+    return finding.model_copy(update={"offending": first}).model_dump(mode="json")

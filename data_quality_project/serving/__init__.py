@@ -1,0 +1,1 @@
+"""Using a released model: from Python, on a file, and on batches."""

@@ -1,0 +1,83 @@
+"""A study's released model as one scikit-learn estimator."""
+
+import warnings
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.pipeline import Pipeline
+
+from ..config.reading import ReadOptions
+from ..config.workspace import Workspace
+from ..io.reading import read_cells
+from ..io.schema import Schema
+from ..modeling.chain import Chain
+from ..storage.store import Store
+from .released import Released
+
+
+class Loaded(BaseEstimator):
+    """A step that was fitted by a run, and that `fit` leaves as it is."""
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+
+class TrainingKinds(TransformerMixin, Loaded):
+    """Gives a DataFrame the column kinds of the training table."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        table = self.schema.apply(read_cells(X, ReadOptions()).frame)
+        for note in table.notes.sentences(self.schema.columns):
+            warnings.warn(note, stacklevel=2)
+        return table.frame
+
+
+class Regressor(RegressorMixin, Loaded):
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.chain.predict(X)
+
+
+class Classifier(ClassifierMixin, Loaded):
+    """`labels` are the chain's classes in the target's own type, and `target` is the schema of that alone."""
+
+    def __init__(self, chain: Chain, labels: np.ndarray, target: Schema) -> None:
+        self.chain, self.labels, self.target = chain, labels, target
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.sort(self.labels)
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.labels[pd.Index(self.chain.classes_).get_indexer(self.chain.predict(X))]
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        return self.chain.predict_proba(X)[:, np.argsort(self.labels)]
+
+    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, with the spellings of a class merged as they were in training."""
+        name = self.target.target
+        actual = self.target.apply(pd.DataFrame({name: np.asarray(y)})).frame[name].to_numpy(object)
+        return float(np.average(actual == self.chain.predict(X), weights=sample_weight))
+
+
+def load_model(study: str, workspace: Path | str | None = None) -> Pipeline:
+    """The whole released chain. `predict`, `predict_proba` and `score` take a DataFrame like the source."""
+    released = Released.of(Store.named(Workspace.at(workspace), study))
+    chain, schema = released.chain, released.schema
+    if schema.task == "regression":
+        last: Loaded = Regressor(chain)
+    else:
+        last = Classifier(chain, released.labels, schema.only([schema.target]))
+    return Pipeline([("kinds", TrainingKinds(schema.only(chain.inputs))), ("model", last)])

@@ -1,0 +1,111 @@
+"""Writing a released model's predictions for a table, whole or piece by piece."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..config import progress
+from ..distributed.loading import Typing, summed, typing_of
+from ..distributed.scratch import whole_file
+from ..io.reading import Cells, Pieces
+from ..io.schema import Notes
+from ..io.writing import join_pieces, piece_writer, write_table
+from ..modeling.chain import Chain
+from .released import Released
+
+FIRST_ROWS = 5
+PREDICTING_BYTES = 350 * 2**20
+"""What a worker needs for scikit-learn, and for a part at each step of the chain."""
+
+
+@dataclass(frozen=True)
+class Predicted:
+    notes: Notes
+    """What reading the input found."""
+    head: pd.DataFrame
+    """The first rows written."""
+    rows: int
+    """Those with a prediction."""
+    blank: int
+    """The rows that hold no data, and so have none."""
+
+    def remarks(self, inputs: list[str]) -> Iterator[str]:
+        """What the user should know of how the input was read. `inputs` are the model's columns."""
+        notes = self.notes
+        if notes.extra:
+            yield f"Not used, as the training table lacks them: {', '.join(notes.extra)}."
+        yield from notes.sentences(inputs)
+        if self.blank:
+            yield f"{self.blank:,} rows are empty, or hold names or totals, and have no prediction."
+        if skipped := notes.how.get("ragged lines (skip)"):
+            yield f"Lines with the wrong number of cells were skipped: {skipped}."
+        if "Windows-1252" in (encoding := notes.how.get("encoding", "")):
+            yield f"The file was read as {encoding}."
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a model adds to a table."""
+
+    chain: Chain
+    labels: np.ndarray
+    """How each of the chain's classes is written."""
+
+    def added_to(self, cells: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
+        output, classes = self.chain.output(typed), self.chain.classes_
+        decided = self.chain.decide(output)
+        if len(classes):
+            nullable = pd.array(self.labels, "str" if self.labels.dtype == object else None)
+            decided = nullable[pd.Index(classes).get_indexer(decided)]
+        added = {"prediction": decided} | {f"probability_{c}": output[:, at] for at, c in enumerate(classes)}
+        answers = pd.DataFrame(added, cells.index).mask(cells.isna().all(axis="columns"), axis="index")
+        return cells.rename(columns={name: _free_name(name, cells) for name in added if name in cells}).join(
+            answers
+        )
+
+
+@progress.doing("predicting")
+def write_predictions(released: Released, cells: Cells | Pieces, out: Path) -> Predicted:
+    """The input's own cells in their order, then `prediction` and the probability of each class."""
+    has_types = out.suffix.lower() == ".parquet"
+    answers = Answers(released.chain, released.labels if has_types else released.chain.classes_)
+    if isinstance(cells, Cells):
+        table = released.schema.apply(cells.frame, released.optional, cells.declared)
+        frame = cells.with_layout(answers.added_to(cells.frame, table.frame))
+        write_table(frame, out)
+        return _summary(table.notes.model_copy(update={"how": cells.how}), frame, FIRST_ROWS)
+    piece_writer(out, cells.rows)  # What cannot be written is refused before the work.
+    scratch, typing = cells.cluster.scratch(), typing_of(cells, released.schema, released.optional)
+    task = partial(_predict_pieces, answers, typing, out, scratch.path)
+    paths, each = zip(*(pair for some in cells.map(task, PREDICTING_BYTES) for pair in some), strict=True)
+    join_pieces(list(paths), out)
+    rows, blank = sum(one.rows for one in each), sum(one.blank for one in each)
+    return Predicted(summed([one.notes for one in each]), each[0].head, rows, blank)
+
+
+def _predict_pieces(
+    answers: Answers, typing: Typing, out: Path, folder: Path, pieces: Iterator[pd.DataFrame]
+) -> list[tuple[Path, Predicted]]:
+    written = []
+    for cells in pieces:
+        table, start = typing(cells), cells.index[0]
+        frame, path = answers.added_to(cells, table.frame), folder / str(start)
+        with whole_file(path) as unfinished:
+            piece_writer(out, first=start == 0)(frame, unfinished)
+        written.append((path, _summary(table.notes, frame, 0 if start else FIRST_ROWS)))
+    return written
+
+
+def _summary(notes: Notes, written: pd.DataFrame, shown: int) -> Predicted:
+    rows = written["prediction"].count()
+    return Predicted(notes, written.head(shown).copy(), rows, len(written) - rows)
+
+
+def _free_name(name: str, frame: pd.DataFrame) -> str:
+    while name in frame:
+        name = f"input_{name}"
+    return name

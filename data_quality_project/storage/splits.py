@@ -1,0 +1,84 @@
+"""Splitting a study's table in keeping with its earlier splits."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from filelock import FileLock
+
+from ..config.study import Study
+from ..data.splitting.ledger import Ledger, ledger_name
+from ..data.splitting.recognition import sides_in
+from ..data.splitting.sides import Split
+from ..data.splitting.split import make_split
+from ..data.splitting.strata import TRAIN
+from ..io.frames import stacked
+from ..io.raw import Raw
+from ..reporting.stored import stored_split
+from . import tables
+from .ledgers import read_ledger, write_ledger
+from .store import Store
+
+Lineage = dict[str, str]
+
+
+def deal(store: Store, raw: Raw, raw_key: str) -> Split:
+    """Split, and record each new row's side. Runs take turns, so that two of them deal a row alike."""
+    store.root.mkdir(parents=True, exist_ok=True)
+    with FileLock(store.root / "split.lock"):
+        split, ledger = _continued(store, raw, raw_key)
+        if ledger.columns:
+            with store.transaction() as journal:
+                write_ledger(journal, raw.study, ledger)
+    return split
+
+
+def preview(store: Store, raw: Raw) -> Split:
+    """The split that a run would make. Nothing is stored."""
+    return (_continued(store, raw) if store.exists else make_split(raw))[0]
+
+
+def keep_boundary(store: Store, split: Split) -> None:
+    """Call once a time split has passed its checks. If another run overtook it, the later one stays."""
+    if split.boundary is not None:
+        with store.transaction() as journal:
+            stored = read_ledger(journal, split.study).boundary
+            if stored is None or stored < split.boundary or stored == split.earlier_boundary:
+                write_ledger(journal, split.study, Ledger(boundary=split.boundary))
+
+
+def _continued(store: Store, raw: Raw, raw_key: str | None = None) -> tuple[Split, Ledger]:
+    """Rows are sought in the last split, and in the last one that was fitted on: the former may be of a
+    broken export that lacks most of them."""
+    study = raw.study
+    with store.transaction() as journal:
+        ledger = read_ledger(journal, study)
+    fitted, last = (_latest(store, study, asset) for asset in ("cross_validation", "split"))
+
+    @cache
+    def load(raw: str, split: str) -> Split:
+        return stored_split(store, {"raw": raw, "split": split}, scheduler=study.scheduler)
+
+    def earlier() -> list[Split]:
+        if last and last["raw"] == raw_key and not study.time:  # The ledger has every row of this table.
+            return []
+        return list(dict.fromkeys(load(each["raw"], each["split"]) for each in (fitted, last) if each))
+
+    split, updated = make_split(raw, ledger, earlier)
+    split = replace(split, earlier_boundary=ledger.boundary)
+    if split.method == "time" and fitted and fitted["raw"] != raw_key:
+        rows = stacked(split.train.frame, split.test.frame)
+        was = sides_in(load(fitted["raw"], fitted["split"]), rows, changed=[str(study.time)])
+        split = replace(split, trained_before=np.flatnonzero(was[len(split.train) :] == TRAIN))
+    return split, updated
+
+
+def _latest(store: Store, study: Study, asset: str) -> Lineage | None:
+    """What lies behind the latest `asset` that is still stored and was made under this study's ledger."""
+    for step in store.read("SELECT key FROM steps WHERE asset = ? GROUP BY key ORDER BY max(id) DESC", asset):
+        artifact = store.artifact(asset, step["key"])
+        if artifact and all(store.folder(name, artifact.lineage[name]).exists() for name in ("raw", "split")):
+            then = tables.read_study(store.folder("raw", artifact.lineage["raw"]))
+            if not then.test and ledger_name(then) == ledger_name(study):
+                return artifact.lineage
+    return None

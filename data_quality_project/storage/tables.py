@@ -1,0 +1,109 @@
+"""How tables and splits lie on disk: Parquet and JSON."""
+
+import os
+import shutil
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..config.study import DATA_SETTINGS, Study
+from ..data.relearning import under
+from ..data.splitting.sides import Split
+from ..data.splitting.split import assemble, tables_of
+from ..distributed.partitioned import Partitioned, Selection
+from ..distributed.parts import Dtypes, parts_of
+from ..io.engine import Engine
+from ..io.frames import Frame
+from ..io.raw import Raw
+from ..io.schema import Notes, Schema, Table
+from ..io.values.notation import Notation
+from ..io.values.units import FRACTION
+from .files import read_json, write_json
+
+
+def write_raw(raw: Raw, folder: Path) -> None:
+    _write_frame(raw.with_cells(), folder / "source.parquet")
+    if raw.given_test:
+        _write_frame(raw.given_test.frame, folder / "test.parquet")
+    facts = {
+        "study": raw.study.model_dump(mode="json", include=DATA_SETTINGS, exclude_defaults=True),
+        "schema": raw.schema.model_dump(mode="json"),
+        "cells": [name for name in raw.with_cells() if name not in raw.schema.columns],
+        "notes": {name: table.notes.model_dump(mode="json") for name, table in tables_of(raw).items()},
+    }
+    write_json(facts, folder / "raw.json")
+
+
+def read_study(folder: Path) -> Study:
+    """The data settings with which the raw artifact in `folder` was read."""
+    return Study.of(**read_json(folder / "raw.json")["study"])
+
+
+def read_stored_raw(folder: Path, study: Study, cluster: Engine) -> Raw:
+    facts = read_json(folder / "raw.json")
+    schema = Schema.model_validate(facts["schema"])
+    tables = {
+        name: Table(
+            _read_frame(folder / f"{name}.parquet", schema.dtypes, cluster), Notes.model_validate(notes)
+        )
+        for name, notes in facts["notes"].items()
+    }
+    dtypes = schema.dtypes | dict.fromkeys(facts.get("cells", ()), "str")
+    with_cells = cache(partial(_read_frame, folder / "source.parquet", dtypes, cluster))
+    return Raw(study.bound_to(list(schema.columns)), schema, tables["source"], tables.get("test"), with_cells)
+
+
+def _write_frame(frame: Frame, path: Path) -> None:
+    """A table in parts becomes a folder of them, which reads as one Parquet dataset."""
+    if not isinstance(frame, Partitioned):
+        frame.to_parquet(path, index=False)
+        return
+    path.mkdir()
+    for number, part in enumerate(frame.selection.parts):
+        try:
+            os.link(part.path, stored := path / f"{number:08}.parquet")
+        except OSError:
+            shutil.copyfile(part.path, stored)
+
+
+def _read_frame(path: Path, dtypes: Dtypes, cluster: Engine) -> Frame:
+    if not path.is_dir() and not cluster.address:
+        return pd.read_parquet(path, columns=list(dtypes))
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return Partitioned(cluster, Selection.whole(parts_of(files)), dtypes)
+
+
+def write_split(split: Split, folder: Path) -> None:
+    """Only the row numbers: the rows themselves are in the raw artifact."""
+    for name, side in (("train", split.train), ("test", split.test)):
+        pd.DataFrame({"row": np.asarray(side.frame.index)}).to_parquet(folder / f"{name}.parquet")
+    facts = {
+        "method": split.method,
+        "left_out": split.left_out,
+        "schema": split.schema.model_dump(mode="json"),
+        "read_otherwise": split.read_otherwise,
+    }
+    write_json(facts, folder / "split.json")
+
+
+def read_release_schema(raw: Path, split: Path) -> Schema:
+    schema = Schema.model_validate(read_json(split / "split.json")["schema"])
+    unlearned = [column for column in schema.columns.values() if "notation" not in column.model_fields_set]
+    if unlearned and read_json(raw / "raw.json")["notes"]["source"]["how"].get("format") == "Excel":
+        for (
+            column
+        ) in unlearned:  # A model that was stored without notations learned percent cells as fractions.
+            column.notation = Notation(unit=FRACTION)
+    return schema
+
+
+def read_split(folder: Path, raw: Raw) -> Split:
+    facts = read_json(folder / "split.json")
+    raw = under(raw, Schema.model_validate(facts["schema"]), facts.get("read_otherwise", []))
+    train, test = (
+        table.frame.take(pd.read_parquet(folder / f"{name}.parquet")["row"].to_numpy())
+        for name, table in (("train", raw.table), ("test", raw.given_test or raw.table))
+    )
+    return assemble(raw, train, test, facts["method"], facts["left_out"])

@@ -1,1 +1,0 @@
-"""Reading tables, typing their columns, and the summaries that checks share."""

@@ -1,0 +1,112 @@
+import os
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from data_quality_project.config.errors import Stopped
+from data_quality_project.serving.arrivals import at_rest, batch_files
+from data_quality_project.serving.batches import Batch
+from data_quality_project.storage import history, pruning
+from tests.tables import customers
+from tests.workspaces import Shop
+
+AGE_RULE = [{"type": "expect_column_values_to_be_between", "column": "age", "min_value": -20}]
+
+
+def arrive(shop, frame, name="monday.csv"):
+    shop.set_table(frame, f"batches/{name}")
+    return Batch(shop.study, shop.store, f"run {time.time_ns()}", name)
+
+
+def alarms(batch):
+    return {finding.name: finding for finding in batch.check().findings if finding.alarms}
+
+
+@pytest.fixture
+def released(shop):
+    shop.set_study(expectations=AGE_RULE)
+    shop.make()
+    return shop
+
+
+def test_a_clean_batch_is_predicted_in_order_and_scored_if_labelled(released):
+    rows = customers(200, seed=5)
+    batch = arrive(released, rows.drop(columns="y"))
+    assert (alarms(batch), batch.predict()[1]) == ({}, None)
+    assert pd.read_csv(batch.published).income.tolist() == rows.income.tolist()
+    batch = arrive(released, rows)
+    assert not alarms(batch)
+    assert 0.7 < batch.predict()[1] < 0.9
+    assert [point["kind"] for point in history.timeline(released.store)] == ["run", "batch"]
+
+
+def test_pruning_does_not_forget_that_a_batch_is_done(released):
+    batch = arrive(released, customers(100, seed=5))
+    batch.check()
+    batch.predict()
+    pruning.prune(released.store, days=0)
+    assert batch.done
+
+
+def test_rows_that_the_model_was_fitted_on_are_not_scored(released):
+    fitted_on = released.start().value("train").frame.index
+    batch = arrive(released, customers(400).loc[fitted_on])
+    batch.check()
+    assert batch.predict()[1] is None
+
+
+@pytest.mark.parametrize(
+    ("spoil", "check"),
+    [
+        (lambda rows: rows.assign(age=-rows.age), "expectations"),
+        (lambda rows: rows.drop(columns="age"), "schema"),
+    ],
+)
+def test_a_failing_batch_publishes_nothing_and_withdraws_its_earlier_version(released, spoil, check):
+    good = arrive(released, customers(100, seed=5))
+    good.check()
+    good.predict()
+    bad = arrive(released, spoil(customers(100, seed=5)))
+    with pytest.raises(Stopped, match="not been checked"):
+        bad.predict()
+    assert (alarms(bad)[check].status, alarms(bad)[check].columns) == ("fail", ["age"])
+    with pytest.raises(Stopped, match=check):
+        bad.predict()
+    assert not bad.published.exists()
+
+
+def test_history_tells_a_slow_creep_from_a_usual_wobble(tmp_path):
+    def last_alarms(name, rates):
+        def gappy(seed, rate):
+            rows = customers(1500, seed=seed)
+            return rows.assign(
+                age=rows.age.mask(np.random.default_rng(seed + 100).permutation(1500) < rate * 1500)
+            )
+
+        shop = Shop(tmp_path / name, gappy(0, 0.10))
+        shop.make()
+        return [set(alarms(arrive(shop, gappy(n + 1, rate), f"{n}.csv"))) for n, rate in enumerate(rates)][-1]
+
+    assert "missingness_shift" in last_alarms("sudden", [0.17])
+    assert "missingness_shift" not in last_alarms(
+        "wobble", [0.03, 0.18, 0.06, 0.15, 0.02, 0.19, 0.08, 0.13, 0.17]
+    )
+    assert "missingness_shift" in last_alarms("creep", np.linspace(0.10, 0.14, 12))
+
+
+def test_a_file_that_is_still_being_written_is_not_picked_up(shop):
+    def aged(name, content, seconds):
+        (path := shop.folder / "batches" / name).parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+        os.utime(path, (time.time() - seconds,) * 2)
+        return path
+
+    assert at_rest(aged("whole.csv", b"a,b\n1,2\n", 60))
+    assert not at_rest(aged("fresh.csv", b"a,b\n1,2\n", 0))
+    assert not at_rest(aged("cut.csv", b"a,b\n1,", 60))
+    assert not at_rest(aged("cut.parquet", b"PAR1....", 60))
+    assert at_rest(aged("unended.csv", b"a,b\n1,2", 600))
+    for name in (".hidden.csv", "upload.csv.part", "~$book.xlsx"):
+        assert aged(name, b"a\n", 600) not in batch_files(shop.study)
