@@ -3,7 +3,6 @@ import numpy as np
 from ..data.duplicates.copies import seen_before
 from ..data.fingerprints import column_hashes, repeated
 from ..data.profile import Profile
-from ..io.frames import gathered
 from .check import Fault, NotApplicable, Outcome, check
 
 GLANCED_ROWS = 1000
@@ -63,6 +62,7 @@ def _has_key(profile: Profile, repeats: np.ndarray) -> bool:
     if repeats.mean() > 0.5:
         return False
     rows = np.flatnonzero(~repeats[: len(profile.split.train)])
-    distinct, first = (profile.split.train.X.take(some) for some in (rows, rows[:GLANCED_ROWS]))
-    unique = (name for name, column in gathered(first).items() if column.is_unique)
+    train = profile.split.train
+    distinct, first = train.X.take(rows), train.fetch(rows[:GLANCED_ROWS], train.features)
+    unique = (name for name, column in first.items() if column.is_unique)
     return any(not len(repeated(column_hashes(distinct, name))) for name in unique)

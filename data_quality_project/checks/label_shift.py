@@ -52,7 +52,7 @@ def label_shift(
         old, new = Rate(old_counts[name], train.present), Rate(new_counts[name], test.present)
 
         def flags(name: str = name) -> tuple[np.ndarray, np.ndarray]:
-            return train.holds([name]), np.where(test.gaps, np.nan, test.holds([name]))
+            return train.holds([name]), np.where(test.is_missing, np.nan, test.holds([name]))
 
         if rate_changed(profile, old, new, flags, min_change, alpha / len(classes)):
             message = f"{target} is {name!r} in {new} of {side} rows and {old} of training rows."

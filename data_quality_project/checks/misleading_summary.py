@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.profile import Profile
-from ..io.frames import gathered
 from .check import Fault, NotApplicable, Outcome, check
 from .stats.leakage.shapes import Shape, shapes
 
@@ -30,15 +29,15 @@ def misleading_summary(
     split, names, target = profile.split, profile.features("number"), profile.schema.target
     if profile.schema.task == "multiclass" or not names:
         raise NotApplicable("It needs a numeric feature, and a target that is numeric or has two classes.")
-    frames = [split.train.frame] + [split.test.frame] * (split.method != "given")
-    total = sum(map(len, frames))
+    sides = [split.train] if split.method == "given" else [split.train, split.test]
+    total = sum(map(len, sides))
     step = 1 + total // max(SAMPLE_CELLS // len(names), 2000)
-    table = pd.concat([gathered(f[[*names, target]].take(np.arange(0, len(f), step))) for f in frames])
+    table = pd.concat([side.fetch(np.arange(0, len(side), step), [*names, target]) for side in sides])
     if len(table) < FEWEST_ROWS:
         raise NotApplicable(f"It needs {FEWEST_ROWS} rows.")
     y = table[target] if profile.schema.task == "regression" else table[target] == table[target].iloc[0]
     positions = np.concatenate(
-        [np.arange(0, len(f), step) + n * len(frames[0]) for n, f in enumerate(frames)]
+        [np.arange(0, len(side), step) + n * len(sides[0]) for n, side in enumerate(sides)]
     )
 
     def judge(name: str, shape: Shape) -> Fault | None:

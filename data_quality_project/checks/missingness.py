@@ -47,7 +47,7 @@ def missingness(
         limit = min_missing if follows else max_missing
         if share >= limit:
             message = f"{name} is missing in {percent(share)} of training rows, and its gaps {pattern}."
-            faults.append(Fault(message, [name], share, limit, train_rows=np.flatnonzero(column.gaps)))
+            faults.append(Fault(message, [name], share, limit, train_rows=np.flatnonzero(column.is_missing)))
     random = sum(not follows for follows in causes.values())
     summary = (
         f"{len(gappy):,} of {len(profile.features()):,} features have gaps: {random} look completely random, "

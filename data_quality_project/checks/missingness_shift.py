@@ -44,7 +44,7 @@ def missingness_shift(
             f"The gaps in {name} have a different cause: on {view}, rows with a gap differ from the rest by "
             f"{new:+.1f} standard deviations in {profile.test_name} rows and {old:+.1f} in training rows."
         )
-        found.append(Fault(message, [name], test_rows=np.flatnonzero(test[name].gaps)))
+        found.append(Fault(message, [name], test_rows=np.flatnonzero(test[name].is_missing)))
     shares: list[dict[str, Any]] = [
         {"column": n, "train": train[n].missing / train[n].rows, "test": test[n].missing / test[n].rows}
         for n in gappy
@@ -65,8 +65,8 @@ def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -
     latest = new if profile.is_batch else Rate(old.hits + new.hits, old.rows + new.rows)
 
     def fault(message: str, change: float, *, both_sides: bool = False) -> Fault:
-        train_rows = np.flatnonzero(train.gaps) if both_sides and not profile.is_batch else ()
-        message, test_rows = f"{name} is missing in {message}.", np.flatnonzero(test.gaps)
+        train_rows = np.flatnonzero(train.is_missing) if both_sides and not profile.is_batch else ()
+        message, test_rows = f"{name} is missing in {message}.", np.flatnonzero(test.is_missing)
         return Fault(message, [name], abs(change), min_change, train_rows=train_rows, test_rows=test_rows)
 
     if is_creeping([*history, latest], min_change, alpha):
@@ -76,7 +76,7 @@ def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -
         return fault(message, latest.share - history[0].share, both_sides=True)
     if (
         max(old.hits, new.hits) >= FEWEST_GAPS
-        and rate_changed(profile, old, new, lambda: (train.gaps, test.gaps), min_change, alpha)
+        and rate_changed(profile, old, new, lambda: (train.is_missing, test.is_missing), min_change, alpha)
         and not is_usual(history, old.share, new.share)
     ):
         message = f"{new} of {profile.test_name} rows and {old} of training rows"

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from ..data.splitting.sides import Split
-from ..io.frames import by_rows
 from ..modeling.columns import Matrix, matrix, of_kind
 from ..modeling.fitted import Fitted
 from ..modeling.treatment import SUMMARY_ROWS
@@ -48,7 +47,7 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
         raise NotApplicable("No feature is a number.")
     train = matrix(rows.X, names)
     beyond = partial(_beyond, fitted.fitting.chain, names, train.min(axis=0), train.max(axis=0))
-    outside = by_rows(split.test.frame, beyond)
+    outside = split.test.by_rows(beyond)
     shares = outside.mean(axis=0)
     faults = [
         Fault(

@@ -28,12 +28,12 @@ class ColumnProfile:
         return work(self)
 
     @cached_property
-    def gaps(self) -> NDArray[np.bool_]:
+    def is_missing(self) -> NDArray[np.bool_]:
         return np.asarray(self.series.array.isna())
 
     @cached_property
     def missing(self) -> int:
-        return int(np.count_nonzero(self.gaps))
+        return int(np.count_nonzero(self.is_missing))
 
     @property
     def rows(self) -> int:

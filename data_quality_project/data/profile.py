@@ -14,7 +14,7 @@ from ..config.study import Study
 from ..distributed.parted_profile import parted_columns
 from ..distributed.partitioned import Partitioned
 from ..distributed.sorting import Floats, Ordered
-from ..io.frames import Frame, beside, by_rows, gathered
+from ..io.frames import Frame, beside, by_rows
 from ..io.schema import Schema
 from .column_profile import ColumnProfile
 from .splitting.sides import Positions, Side, Split
@@ -108,7 +108,7 @@ def shared(compute: Callable[[Profile], T]) -> Callable[[Profile], T]:
 
 def sampled_columns(side: Side, rows: Positions, names: list[str]) -> Columns:
     """A few rows, in memory. A category's codes are the sample's own."""
-    return _of_frame(gathered(side.frame[names].take(rows)), {name: side.schema.kind(name) for name in names})
+    return _of_frame(side.fetch(rows, names), {name: side.schema.kind(name) for name in names})
 
 
 def _columns(side: Side) -> Columns:

@@ -55,8 +55,8 @@ class PartedColumn(ColumnProfile):
         return self._summaries.frame[self._name]
 
     @property
-    def gaps(self) -> NDArray[np.bool_]:
-        return self.by_rows(lambda part: part.gaps) if self.missing else np.zeros(self.rows, bool)
+    def is_missing(self) -> NDArray[np.bool_]:
+        return self.by_rows(lambda part: part.is_missing) if self.missing else np.zeros(self.rows, bool)
 
     @property
     def values(self) -> NDArray[np.float64]:

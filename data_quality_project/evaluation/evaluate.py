@@ -8,7 +8,6 @@ from ..config.errors import InputError, LeakageError
 from ..data.splitting.sampling import sample_rows
 from ..data.splitting.sides import Holdout, Side, Split, Train
 from ..data.splitting.usable import require_scorable
-from ..io.frames import gathered
 from ..modeling.chain import Chain, Provenance
 from .baseline import guess
 from .classes import calibration_of, class_results
@@ -70,7 +69,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         positive=chain.positive,
         threshold=chain.threshold,
         segments=weakest_segments(
-            gathered(fresh.frame[columns].take(searched)),
+            fresh.fetch(searched, columns),
             predictions.losses[searched],
             guessed.losses[searched],
             units[searched],

@@ -11,7 +11,6 @@ import pandas as pd
 from ..config.treatments import Fill
 from ..data.splitting.folds import Fold, folds
 from ..data.splitting.sides import Positions, Train, require_train
-from ..io.frames import missing_counts
 from ..modeling.chain import Fitting, candidates
 from .sampling import sampled
 from .trial import BLEND, FoldScores, Trial
@@ -66,7 +65,7 @@ def imputation_comparison(train: Train) -> Table:
     train = sampled(require_train(train), MOST_ROWS, MOST_CELLS)
     made, model, own = folds(train), _model(train), train.study.impute
     current = Trial.run(train, made, [model])
-    ours, gaps, table = current.scores(model), missing_counts(train.X).any(), []
+    ours, gaps, table = current.scores(model), train.missing_counts(train.features).any(), []
     for method in get_args(Fill):
         in_use = method == own.method and not own.columns
         scores = _scores_with(method, train, made, model) if gaps and not in_use else ours

@@ -5,7 +5,6 @@ import pandas as pd
 
 from ..data.splitting.sampling import sample_rows
 from ..data.splitting.sides import Side, Train
-from ..io.frames import gathered
 from ..modeling.chain import Chain
 from .metrics import Metric
 from .predicting import predict
@@ -38,7 +37,7 @@ def permutation_importance(
     shuffles = int(np.clip(budget // (max(count, 1) * len(rows)), 1, MOST_SHUFFLES))
 
     # One tall table, predicted at once: the rows as they are, then a copy for each shuffle of each column.
-    few, plan = gathered(side.frame.take(rows)), np.tile(np.arange(len(rows)), (1 + count * shuffles, 1))
+    few, plan = side.fetch(rows), np.tile(np.arange(len(rows)), (1 + count * shuffles, 1))
     tall, rng = few.take(plan.ravel()).reset_index(drop=True), np.random.default_rng(0)
     for n, name in enumerate(names):
         order, own = plan.copy(), slice(1 + n * shuffles, 1 + (n + 1) * shuffles)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.splitting.sides import Side
-from ..io.frames import by_rows
 from ..modeling.chain import Chain
 from .predictions import Predictions, positions_in
 
@@ -13,7 +12,7 @@ def predict(chain: Chain, side: Side) -> Predictions:
     """A class that only `side` has comes last, with probability 0."""
     known = tuple(chain.classes_)
     unseen = sorted(set(side.y.unique()) - set(known)) if known else []
-    return lined_up(chain, by_rows(side.frame, chain.output), side.y, (*known, *unseen), chain.positive)
+    return lined_up(chain, side.by_rows(chain.output), side.y, (*known, *unseen), chain.positive)
 
 
 def lined_up(

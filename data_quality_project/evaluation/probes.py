@@ -8,7 +8,6 @@ import numpy as np
 
 from ..data.splitting.sampling import sample_rows
 from ..data.splitting.sides import Holdout, Side
-from ..io.frames import gathered
 from ..modeling.chain import fit_chain
 from .evaluate import score_rows
 from .importance import permutation_importance
@@ -53,11 +52,11 @@ def scores_on_shuffled_labels(scored: Scored, count: int) -> Iterator[float | No
 
 def _test_sample(scored: Scored) -> Holdout:
     test, fresh = scored.split.test, np.flatnonzero(scored.split.fresh)
-    return replace(test, frame=gathered(test.frame.take(fresh[sample_rows(test.y.iloc[fresh], ROWS)])))
+    return replace(test, frame=test.fetch(fresh[sample_rows(test.y.iloc[fresh], ROWS)]))
 
 
 def _shuffled(side: AnySide, name: str, seed: int) -> AnySide:
     """Shuffling takes away all that a column tells, while every setting that names it still works."""
-    frame = gathered(side.frame).copy(deep=False)
+    frame = side.fetch().copy(deep=False)
     frame[name] = frame[name].array.take(np.random.default_rng(seed).permutation(len(frame)))
     return replace(side, frame=frame)

@@ -14,7 +14,6 @@ from ..config.errors import InputError
 from ..data.splitting.folds import Fold
 from ..data.splitting.sides import Positions, Train
 from ..distributed.workers import spread
-from ..io.frames import gathered
 from ..modeling.chain import Chain, Choice, Fitting
 from .metrics import Metric, metric_for
 from .predicting import lined_up
@@ -67,7 +66,7 @@ class Trial:
         `scheduler`, each fold's preparation is a task, and so is each model in each fold.
         """
         trial, scheduler = cls(train, positive or train.rarer_class), train.study.scheduler
-        needs = FIT_BYTES * gathered(train.frame).memory_usage().sum()
+        needs = FIT_BYTES * train.fetch().memory_usage().sum()
         preparing = partial(_prepared, start or (lambda fit: Fitting.start(train.part(fit))))
         prepared = spread(scheduler, preparing, [fit for fit, _ in folds], needs)
         held = [train.held_out(rows) for _, rows in folds]

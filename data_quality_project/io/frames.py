@@ -44,10 +44,6 @@ def is_missing(frame: Frame, name: str) -> NDArray[np.bool_]:
     return by_rows(frame[[name]], lambda part: part[name].isna().to_numpy())
 
 
-def missing_counts(frame: Frame) -> pd.Series:
-    return sum(by_parts(frame, lambda part: part.isna().sum()))
-
-
 def stacked(first: Frame, second: Frame) -> Frame:
     """The rows of one, then of the other. If both are of one table, the index still names its rows."""
     if isinstance(first, Partitioned):

@@ -11,7 +11,6 @@ from ..config.errors import InputError
 from ..config.study import Study
 from ..data.splitting.folds import holding_out
 from ..data.splitting.sides import Positions, Train, require_train
-from ..io.frames import gathered
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,10 @@ class TrainingRows:
         train = require_train(train).fitted
         count = len(train)
         return cls(
-            train, gathered(train.X).reset_index(drop=True), np.arange(count), np.zeros(count, np.intp)
+            train,
+            train.fetch(columns=train.features).reset_index(drop=True),
+            np.arange(count),
+            np.zeros(count, np.intp),
         )
 
     def __len__(self) -> int:

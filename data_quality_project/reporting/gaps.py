@@ -66,4 +66,4 @@ def patterns(columns: Columns, names: list[str]) -> Grid | None:
 
 
 def _gaps(columns: Columns, name: str) -> np.ndarray:
-    return np.concatenate([side.gaps for side in columns.sides(name).values()])
+    return np.concatenate([side.is_missing for side in columns.sides(name).values()])

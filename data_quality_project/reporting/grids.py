@@ -9,7 +9,6 @@ import pandas as pd
 
 from ..checks.finding import Finding
 from ..data.splitting.sides import Split
-from ..io.frames import gathered
 from ..io.schema import Schema
 from .text import figure, one_line
 
@@ -77,9 +76,9 @@ def leading_columns(split: Split, first: Iterable[str] = (), most: int = SHOWN_C
 def source_rows(split: Split, rows: Sequence[tuple[str, int]], names: list[str]) -> list[list[str]]:
     """For each side and position in the source: those two, then the cells of `names`."""
     cells = {}
-    for side, frame in (("train", split.train.frame), ("test", split.test.frame)):
-        wanted = frame.index.isin([row for of, row in rows if of == side])
-        cells[side] = written(gathered(frame[names][wanted]), split.schema)
+    for name, side in (("train", split.train), ("test", split.test)):
+        wanted = side.frame.index.isin([row for of, row in rows if of == name])
+        cells[name] = written(side.fetch(wanted.nonzero()[0], names), split.schema)
     return [[side, str(row), *cells[side][row]] for side, row in rows]
 
 

@@ -10,7 +10,6 @@ from rich.console import Console
 from ..checks.finding import Finding, worst_first
 from ..config.errors import InputError, suggestion
 from ..data.splitting.sides import Split
-from ..io.frames import gathered
 
 LISTED_ROWS = 20
 """How many offending rows of a side `to_dict` lists. `Result.rows` has them all."""
@@ -51,11 +50,11 @@ class Result:
     def rows(self, check: str) -> pd.DataFrame:
         """The rows that offend `check`, indexed by side and by position in the source."""
         offending = self[check].offending
-        frames = {"train": self.split.train.frame, "test": self.split.test.frame}
-        return pd.concat(
-            {s: gathered(f[f.index.isin(offending.get(s, []))]).sort_index() for s, f in frames.items()},
-            names=["side", "row"],
-        )
+        rows = {}
+        for name, side in (("train", self.split.train), ("test", self.split.test)):
+            wanted = side.frame.index.isin(offending.get(name, []))
+            rows[name] = side.fetch(wanted.nonzero()[0]).sort_index()
+        return pd.concat(rows, names=["side", "row"])
 
     def to_dict(self) -> dict[str, Any]:
         split, notes = self.split, self.split.notes.values()

@@ -105,7 +105,7 @@ class Target:
         target = self.columns.split.schema.target
         y, whole = self.outcomes["mean"], self.columns.profile.train[target]
         usual = whole.quantile(TARGET_TAIL), whole.quantile(1 - TARGET_TAIL)
-        rows = np.flatnonzero(~column.gaps & (y >= usual[0]) & (y <= usual[1]))
+        rows = np.flatnonzero(~column.is_missing & (y >= usual[0]) & (y <= usual[1]))
         extremes = np.nanargmin(column.values), np.nanargmax(column.values)
         rows = np.r_[rows[:: 1 + len(rows) // SCATTERED_ROWS], extremes]
         rows = rows if self.columns.values else rows[:0]
@@ -117,7 +117,7 @@ class Target:
     def _gap_note(self, column: ColumnProfile) -> str:
         if not column.missing or len(self.outcomes) > 1 or (self._is_number and not self.columns.values):
             return ""
-        mean = next(iter(self.outcomes.values()))[column.gaps].mean()
+        mean = next(iter(self.outcomes.values()))[column.is_missing].mean()
         return f"where missing: {figure(mean) if self._is_number else percent(mean)}"
 
     def _by_level(self, column: ColumnProfile) -> charts.Plot:
@@ -133,7 +133,7 @@ class Target:
         row_of = np.full(len(counts) + 1, len(shown))
         row_of[shown], row_of[-1] = np.arange(len(shown)), len(labels)
         labels += ["(missing)"] * bool(column.missing)
-        groups = row_of[np.where(column.gaps, -1, codes).astype(np.intp)]
+        groups = row_of[np.where(column.is_missing, -1, codes).astype(np.intp)]
         means = {s: _means(groups, y) for s, y in zip(self.styles, self.outcomes.values(), strict=True)}
         if len(means) > 1:
             return charts.stacks(labels, means)
@@ -151,7 +151,7 @@ def _steps(column: ColumnProfile) -> tuple[NDArray[np.intp], Floats]:
     cuts = column.ordered[np.arange(steps) * column.present // steps]
     cuts = np.union1d(cuts, np.nextafter(cuts[1:][cuts[1:] == cuts[:-1]], np.inf))
     ends = np.unique(np.r_[column.ordered.searchsorted(cuts), column.present])
-    groups = np.where(column.gaps, -1, cuts.searchsorted(column.values, "right"))
+    groups = np.where(column.is_missing, -1, cuts.searchsorted(column.values, "right"))
     return groups, column.ordered[(ends[:-1] + ends[1:]) // 2]
 
 

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from ..checks.finding import Finding
 from ..config.study import Study
 from ..data.splitting.sides import Split
-from ..io.frames import missing_counts
 from .store import Store
 
 Kind = Literal["run", "batch"]
@@ -32,7 +31,7 @@ class Point(BaseModel):
         """A batch counts its own rows, and a run both sides."""
         sides = {"test": split.test} | ({} if split.method == "batch" else {"train": split.train})
         rows = sum(map(len, sides.values()))
-        missing = reduce(add, (missing_counts(side.X) for side in sides.values()))
+        missing = reduce(add, (side.missing_counts(side.features) for side in sides.values()))
         fenced = [row for finding in findings for row in finding.details.get("tukey", [])]
         numeric = sum(split.schema.kind(name) == "number" for name in split.train.features)
         outside = sum(row[side] for row in fenced for side in sides)

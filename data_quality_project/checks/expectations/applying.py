@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ...config.errors import InputError
 from ...data.profile import Profile
-from ...data.splitting.sides import Side
-from ...io.frames import Frame, missing_counts, stacked
+from ...data.splitting.sides import Side, stack
 from ...io.schema import Notes, Schema
 from .by_parts import combined, verdict_on
 from .forms import presented, type_verdict
@@ -95,18 +94,18 @@ def _verdict(rule: Rule, subject: Subject, profile: Profile) -> Verdict:
         rule.columns[0],
         list(_optional(profile).intersection(rule.columns) if profile.is_batch else ()),
     )
-    frame = reduce(stacked, (side.frame[rule.columns] for side in subject.sides))
+    table = stack(subject.sides, rule.columns)
     if rule.has(Trait.ON_TYPE):
         unreadable = list(notes.unreadable.get(first, {}))
-        return verdict_on(frame, rule, lambda part: type_verdict(rule, part[first], schema, unreadable))
+        return verdict_on(table, rule, lambda part: type_verdict(rule, part[first], schema, unreadable))
     if rule.has(Trait.ON_MISSING):
-        return _verdict_on_missing(rule, frame, schema, notes)
-    if (missing_counts(frame) == len(frame)).any():
+        return _verdict_on_missing(rule, table, schema, notes)
+    if (table.missing_counts() == len(table)).any():
         return Verdict(held=False, observed="no values at all")
-    return verdict_on(frame, rule, lambda part: validated(rule, schema, part.dropna(subset=optional)))
+    return verdict_on(table, rule, lambda part: validated(rule, schema, part.dropna(subset=optional)))
 
 
-def _verdict_on_missing(rule: Rule, frame: Frame, schema: Schema, notes: Notes) -> Verdict:
+def _verdict_on_missing(rule: Rule, table: Side, schema: Schema, notes: Notes) -> Verdict:
     """Rows without a target or a time are on neither side, but they count, so blanks and zeros stand in."""
     from . import library
 
@@ -119,9 +118,9 @@ def _verdict_on_missing(rule: Rule, frame: Frame, schema: Schema, notes: Notes) 
     missing = notes.missing.get(name, 0)
     if not rule.has(Trait.ROW_BY_ROW):
         return on_stand_ins(notes.rows, missing)
-    verdicts = [verdict_on(frame, rule, partial(validated, rule, schema))]
-    if notes.rows > len(frame):
-        verdicts.append(on_stand_ins(notes.rows - len(frame), missing - int(missing_counts(frame)[name])))
+    verdicts = [verdict_on(table, rule, partial(validated, rule, schema))]
+    if notes.rows > len(table):
+        verdicts.append(on_stand_ins(notes.rows - len(table), missing - int(table.missing_counts()[name])))
     return combined(rule, verdicts)
 
 

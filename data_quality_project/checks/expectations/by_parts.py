@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ...io.frames import Frame, by_parts, gathered
+from ...data.splitting.sides import Side
 from .rule import Rule, Trait, Verdict
 
 LIBRARY_BYTES = 300 * 2**20
 """What importing Great Expectations, and its work on one part, add to a worker."""
 
 
-def verdict_on(frame: Frame, rule: Rule, judge: Callable[[pd.DataFrame], Verdict]) -> Verdict:
+def verdict_on(side: Side, rule: Rule, judge: Callable[[pd.DataFrame], Verdict]) -> Verdict:
     """`judge` is given the rule's columns, in the order of the source."""
-    frame = frame[rule.columns]
+    side = side.select(rule.columns)
     if not rule.has(Trait.ROW_BY_ROW):
-        return judge(gathered(frame).sort_index())
-    return combined(rule, list(by_parts(frame, lambda part: judge(part.sort_index()), LIBRARY_BYTES)))
+        return judge(side.fetch().sort_index())
+    return combined(rule, list(side.by_parts(lambda part: judge(part.sort_index()), LIBRARY_BYTES)))
 
 
 def combined(rule: Rule, verdicts: list[Verdict]) -> Verdict:

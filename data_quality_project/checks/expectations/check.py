@@ -64,7 +64,7 @@ def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]
     strained = sorted((one for one in learned if one.strain >= 1), key=lambda one: -one.strain)
     frame = profile.split.test.frame
     for rule in (one.rule for one in strained[:MOST_LEARNED_JUDGED]):
-        verdict = verdict_on(frame, rule, partial(validated, rule, profile.schema))
+        verdict = verdict_on(profile.split.test, rule, partial(validated, rule, profile.schema))
         if verdict.error:
             raise RuntimeError(verdict.error)
         if not verdict.held:

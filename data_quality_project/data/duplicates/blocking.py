@@ -7,7 +7,7 @@ import numpy as np
 
 from ..fingerprints import Hashes
 from .fields import Fields
-from .matching import Field, Rows, run_lengths
+from .matching import Field, Positions, run_lengths
 
 FIRST_FIELDS = 4
 LARGEST_BLOCK = 10
@@ -19,7 +19,7 @@ SPARE_BITS = 2
 """A key has this many bits more than it takes to number the rows."""
 
 
-def identical_rows(table: Fields, count: int) -> Rows:
+def identical_rows(table: Fields, count: int) -> Positions:
     """For each row, the position of the first row that is equal to it in every field."""
     rows, keys, used = np.arange(count), np.zeros(count, np.uint64), 0
     while len(rows) and used < len(table.all):  # now and then, drop the rows that are already alone
@@ -33,7 +33,7 @@ def identical_rows(table: Fields, count: int) -> Rows:
     return first
 
 
-def candidate_pairs(table: Fields, rows: Rows) -> Iterator[Rows]:
+def candidate_pairs(table: Fields, rows: Positions) -> Iterator[Positions]:
     """Batches of pairs, each of shape (2, pairs), among `rows` that are alike in several fields.
 
     Every field is left out of some pass, so that no single edit can hide a copy.
@@ -51,7 +51,7 @@ def candidate_pairs(table: Fields, rows: Rows) -> Iterator[Rows]:
         yield from _one_pass(table, kept, rows, offset=rng.uniform(0.1, 0.9))
 
 
-def _one_pass(table: Fields, fields: Sequence[Field], rows: Rows, offset: float) -> Iterator[Rows]:
+def _one_pass(table: Fields, fields: Sequence[Field], rows: Positions, offset: float) -> Iterator[Positions]:
     """Add fields to the key until the blocks are small; pair the rows of those, and go on with the rest."""
     keys, wanted, used = np.zeros(len(rows), np.uint64), np.log2(len(rows)) + SPARE_BITS, 0
     for count, field in enumerate(fields, 1):
@@ -76,7 +76,7 @@ def _extended(keys: Hashes, more: Hashes) -> Hashes:
     return more
 
 
-def _blocks(keys: Hashes) -> tuple[Rows, Rows]:
+def _blocks(keys: Hashes) -> tuple[Positions, Positions]:
     """The positions of the keys that repeat, with equal keys together, and the size of each run of them.
 
     Each position rides in the low bits of its key, as sorting is several times faster than `argsort`.
@@ -90,7 +90,7 @@ def _blocks(keys: Hashes) -> tuple[Rows, Rows]:
     return (packed & low).view(np.intp), run_lengths(packed | low) if len(packed) else np.zeros(0, np.intp)
 
 
-def _pairs_within(rows: Rows, sizes: Rows) -> Rows:
+def _pairs_within(rows: Positions, sizes: Positions) -> Positions:
     small = sizes <= LARGEST_BLOCK
     starts, sizes = (sizes.cumsum() - sizes)[small], sizes[small]
     pairs = [np.empty((2, 0), np.intp)]

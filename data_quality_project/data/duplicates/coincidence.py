@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..fingerprints import Hashes
 from .fields import Fields
-from .matching import GAP, Field, Floats, Rows
+from .matching import MISSING_VALUE, Field, Floats, Positions
 
 CHANCE_SHARE, CHANCE_OF_FIRST = 0.1, 0.01
 """A generous bound on chance may account for this share of the copies, and for this much of a lone one."""
@@ -22,7 +22,7 @@ FEWEST_TO_TELL = 5
 _ENDS: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
-def beyond_chance(table: Fields, pairs: Rows, matches: Rows, keys: Hashes) -> NDArray[np.bool_]:
+def beyond_chance(table: Fields, pairs: Positions, matches: Positions, keys: Hashes) -> NDArray[np.bool_]:
     """Which of `pairs` are copies. Each stands for `matches` rows; `keys` are hashes of all the rows.
 
     Fields are weighed over the whole table, and then again around the rows that seem to be copies,
@@ -42,18 +42,18 @@ def beyond_chance(table: Fields, pairs: Rows, matches: Rows, keys: Hashes) -> ND
     return _significant(weights @ bits - toll, matches, edited, len(keys))
 
 
-def _evidence(table: Fields, fields: Sequence[Field], pairs: Rows) -> tuple[Floats, NDArray[np.bool_]]:
+def _evidence(table: Fields, fields: Sequence[Field], pairs: Positions) -> tuple[Floats, NDArray[np.bool_]]:
     """For each field and pair, the bits of surprise in their agreement; and which pairs have an edit."""
     bits, edited = np.zeros((len(fields), pairs.shape[1])), np.zeros(pairs.shape[1], bool)
     for number, (field, (a, b)) in enumerate(table.each_at(fields, pairs)):
         agree = field.agree(a, b)
-        telling = agree & (a != GAP)  # gaps come in blocks, so shared gaps prove little
+        telling = agree & (a != MISSING_VALUE)  # gaps come in blocks, so shared gaps prove little
         bits[number, telling] = -np.log2(field.chance(a[telling], b[telling]))
         edited |= ~agree
     return bits, edited
 
 
-def _significant(bits: Floats, matches: Rows, edited: NDArray[np.bool_], rows: int) -> NDArray[np.bool_]:
+def _significant(bits: Floats, matches: Positions, edited: NDArray[np.bool_], rows: int) -> NDArray[np.bool_]:
     """The strongest pairs, down to where chance would give `CHANCE_SHARE` of them (Benjamini-Hochberg).
 
     Edited pairs are ranked apart, so that many exact copies do not lower the bar for them.
@@ -67,7 +67,7 @@ def _significant(bits: Floats, matches: Rows, edited: NDArray[np.bool_], rows: i
     return sound
 
 
-def _novelty(table: Fields, fields: Sequence[Field], anchors: Rows, others: Rows) -> Floats:
+def _novelty(table: Fields, fields: Sequence[Field], anchors: Positions, others: Positions) -> Floats:
     """For each field, the share of its evidence that no earlier field has already given.
 
     Rows that share a postcode share a town, and that is one coincidence, not two. It is measured by
@@ -95,7 +95,7 @@ def _novelty(table: Fields, fields: Sequence[Field], anchors: Rows, others: Rows
     return np.log(np.maximum(given, alone)) / np.log(np.minimum(alone, 0.999))
 
 
-def _some(rows: Rows, keys: Hashes, count: int) -> Rows:
+def _some(rows: Positions, keys: Hashes, count: int) -> Positions:
     """Up to `count` distinct rows, chosen and ordered by their hashes alone."""
     if len(rows) > 4 * count:
         rows = rows[keys[rows] <= np.partition(keys[rows], 4 * count)[4 * count]]

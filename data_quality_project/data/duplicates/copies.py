@@ -18,7 +18,7 @@ from ..fingerprints import MISSING, Hashes, column_hashes
 from .blocking import candidate_pairs, identical_rows
 from .coincidence import beyond_chance
 from .fields import Fields, fields_of
-from .matching import Rows, connected, least, run_lengths
+from .matching import Positions, connected, least, run_lengths
 
 CROWD = 2
 """A row with this many others just two edits away is in a crowd, where one edit away proves nothing."""
@@ -30,12 +30,12 @@ FEW_PAIRS, FIELDS_AT_ONCE = 10_000, 16
 
 @dataclass(frozen=True)
 class Copies:
-    record: Rows
+    record: Positions
     """For each row, a number that it shares with its copies and with no other row. They count up from 0."""
-    identical: Rows
+    identical: Positions
     """The same for rows that are equal in all but identifiers, case and spacing, if only by chance."""
 
-    def reordered(self, rows: Rows) -> "Copies":
+    def reordered(self, rows: Positions) -> "Copies":
         return Copies(numbered(self.record[rows]), self.identical[rows])
 
 
@@ -78,22 +78,22 @@ def _search(frame: Frame, fields: set[str], labels: list[str]) -> Copies:
     return Copies(numbered(record), identical)
 
 
-def numbered(rows: Rows) -> Rows:
+def numbered(rows: Positions) -> Positions:
     """Numbers from 0 in the order of first appearance, for values that are themselves positions."""
     first = _first_places(rows)
     return (first == np.arange(len(rows))).cumsum()[first] - 1
 
 
-def seen_before(rows: Rows) -> NDArray[np.bool_]:
+def seen_before(rows: Positions) -> NDArray[np.bool_]:
     """Which positions an earlier entry holds too. A hash table would take several times the room."""
     return _first_places(rows) != np.arange(len(rows))
 
 
-def _first_places(rows: Rows) -> Rows:
+def _first_places(rows: Positions) -> Positions:
     return least(np.arange(len(rows)), rows)[rows]
 
 
-def _matches(table: Fields, identical: Rows, repeats: NDArray[np.bool_]) -> tuple[Rows, Rows]:
+def _matches(table: Fields, identical: Positions, repeats: NDArray[np.bool_]) -> tuple[Positions, Positions]:
     """The pairs that may be copies, and how many rows each stands for. A repeated row is its own pair."""
     repeated, counts = np.unique(identical[repeats], return_counts=True)
     alike, edits = _lookalikes(table, np.flatnonzero(~repeats))
@@ -106,7 +106,7 @@ def _matches(table: Fields, identical: Rows, repeats: NDArray[np.bool_]) -> tupl
     return np.hstack([[repeated, repeated], near]), np.append(counts, np.ones(near.shape[1], np.intp))
 
 
-def _lookalikes(table: Fields, rows: Rows) -> tuple[Rows, Rows]:
+def _lookalikes(table: Fields, rows: Positions) -> tuple[Positions, Positions]:
     """The pairs of `rows` that differ in two fields at most, of shape (2, pairs), and in how many."""
     span = rows.max() + 1
     named = [pairs.min(axis=0) * span + pairs.max(axis=0) for pairs in candidate_pairs(table, rows)]
@@ -120,13 +120,13 @@ def _lookalikes(table: Fields, rows: Rows) -> tuple[Rows, Rows]:
     return pairs, edits
 
 
-def _unequal_fields(table: Fields, pairs: Rows) -> Rows:
+def _unequal_fields(table: Fields, pairs: Positions) -> Positions:
     """In how many fields each pair differs at all. Rows that are merely close do not explain equal ones."""
     fields = table.all if pairs.size else []
     return sum((a != b for _, (a, b) in table.each_at(fields, pairs)), np.zeros(pairs.shape[1], np.intp))
 
 
-def _hubs(pairs: Rows, keys: Hashes) -> Rows:
+def _hubs(pairs: Positions, keys: Hashes) -> Positions:
     """For each row, the row that stands for its record: itself or a direct match, so no chain forms."""
     hub = np.arange(len(keys))
     pairs = pairs[:, pairs[0] != pairs[1]]
@@ -144,7 +144,7 @@ def _hubs(pairs: Rows, keys: Hashes) -> Rows:
     return hub
 
 
-def _joined_by_name(record: Rows, identical: Rows, names: Hashes) -> Rows:
+def _joined_by_name(record: Positions, identical: Positions, names: Hashes) -> Positions:
     """Identical rows under one identifier are copies even in a coarse table, unless it names other rows too.
 
     Numbering that starts again in a second file names unlike rows, and so joins nothing.

@@ -13,7 +13,7 @@ from ...distributed.partitioned import Partitioned
 from ...distributed.sorting import sorted_columns
 from ...io.frames import Frame
 from ..fingerprints import Hashes, mix
-from .matching import Field, Floats, Rows, cells, comparable
+from .matching import Field, Floats, Positions, cells, comparable
 
 CELLS_AT_ONCE = 2_000_000
 
@@ -24,19 +24,19 @@ Work = Callable[[Iterable[Floats]], NDArray[Any]]
 class Fields(ABC):
     all: list[Field]
 
-    def at(self, fields: Sequence[Field], rows: Rows) -> Floats:
+    def at(self, fields: Sequence[Field], rows: Positions) -> Floats:
         """For each field, its values in the shape of `rows`."""
         values = self._by_rows(fields, rows.ravel(), lambda columns: np.array(list(columns)).T)
         return values.T.reshape(len(fields), *rows.shape)
 
-    def each_at(self, fields: Sequence[Field], rows: Rows) -> Iterator[tuple[Field, Floats]]:
+    def each_at(self, fields: Sequence[Field], rows: Positions) -> Iterator[tuple[Field, Floats]]:
         """As `at`, but holding only a few fields' values at a time."""
         count = max(1, CELLS_AT_ONCE // max(rows.size, 1))
         for start in range(0, len(fields), count):
             some = fields[start : start + count]
             yield from zip(some, self.at(some, rows), strict=True)
 
-    def keys(self, fields: Sequence[Field], rows: Rows, offset: float | None = None) -> Hashes:
+    def keys(self, fields: Sequence[Field], rows: Positions, offset: float | None = None) -> Hashes:
         """Equal for rows that are equal in all `fields` or, with an `offset`, share their cells."""
         if not fields:
             return np.zeros(len(rows), np.uint64)
@@ -44,7 +44,7 @@ class Fields(ABC):
         return self._by_rows(fields, rows, partial(_keys, widths, offset or 0))
 
     @abstractmethod
-    def _by_rows(self, fields: Sequence[Field], rows: Rows, work: Work) -> NDArray[Any]: ...
+    def _by_rows(self, fields: Sequence[Field], rows: Positions, work: Work) -> NDArray[Any]: ...
 
 
 def fields_of(frame: Frame) -> Fields:
@@ -59,7 +59,7 @@ class _InMemory(Fields):
             Field(name, dtype.kind == "f", partial(ordered, name)) for name, dtype in frame.dtypes.items()
         ]
 
-    def _by_rows(self, fields: Sequence[Field], rows: Rows, work: Work) -> NDArray[Any]:
+    def _by_rows(self, fields: Sequence[Field], rows: Positions, work: Work) -> NDArray[Any]:
         return work(self._values(field.name)[rows] for field in fields)
 
 
@@ -74,7 +74,7 @@ class _InParts(Fields):
         )
         self.all = list(found.values())
 
-    def _by_rows(self, fields: Sequence[Field], rows: Rows, work: Work) -> NDArray[Any]:
+    def _by_rows(self, fields: Sequence[Field], rows: Positions, work: Work) -> NDArray[Any]:
         names = [field.name for field in fields]
         return self._frame[names].take(rows).by_rows(lambda part: work(comparable(part[n]) for n in names))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...distributed.sorting import Ordered
 
 Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
+Positions = NDArray[np.intp]
 
 RELATIVE_TOLERANCE = 5e-4
 """Numbers this close agree, as they would after printing with four digits."""
@@ -21,7 +21,7 @@ MOST_DECIMALS = 6
 """Rounding is looked for at this many places on either side of the point."""
 CELLS_PER_SPREAD = 6
 """A number's middle half is cut into this many cells. Rounding coarser than a cell is an edit."""
-GAP = -1e300
+MISSING_VALUE = -1e300
 """Stands for a missing cell, so that gaps sort first and equal each other."""
 RUN_CHUNK = 2**20
 """Runs of equal values are counted in stretches of about this many, to bound memory."""
@@ -37,8 +37,8 @@ def comparable(series: pd.Series) -> Floats:
         codes, levels = pd.factorize(series)
         words = pd.Series(levels, dtype="str").str.lower().str.replace(r"[\s_]+", "", regex=True)
         hashes = pd.util.hash_array(words.to_numpy(object), categorize=False) >> np.uint64(12)
-        return np.append(hashes.astype(float), GAP)[codes]
-    return np.fmax(values, GAP)
+        return np.append(hashes.astype(float), MISSING_VALUE)[codes]
+    return np.fmax(values, MISSING_VALUE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Field:
         if not self.is_number:
             return 0.0
         ordered = self.ordered()
-        if not len(present := ordered[ordered.searchsorted(GAP, "right") :]):
+        if not len(present := ordered[ordered.searchsorted(MISSING_VALUE, "right") :]):
             return 0.0
         spread = _middle_half(present) or _middle_half(present[np.append(True, present[1:] != present[:-1])])
         return spread / CELLS_PER_SPREAD
@@ -128,12 +128,12 @@ def cells(values: Floats, width: float, offset: float) -> Floats:
         return np.floor(values / width + offset) if width else values
 
 
-def run_lengths(ordered: NDArray) -> Rows:
+def run_lengths(ordered: NDArray) -> Positions:
     starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
     return np.diff(starts, prepend=0, append=len(ordered))
 
 
-def least(values: NDArray, units: Rows) -> NDArray:
+def least(values: NDArray, units: Positions) -> NDArray:
     """The least value of each unit. Units are numbered from 0."""
     found = np.empty(units.max(initial=-1) + 1, values.dtype)
     found[units] = values
@@ -141,7 +141,7 @@ def least(values: NDArray, units: Rows) -> NDArray:
     return found
 
 
-def connected(first: Rows, second: Rows) -> Rows:
+def connected(first: Positions, second: Positions) -> Positions:
     """Numbers from 0 that rows share if a chain of equal `first` or `second` numbers links them."""
     from scipy.sparse import coo_array, csgraph  # Slow to import, and few tables need it.
 

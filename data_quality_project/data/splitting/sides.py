@@ -1,8 +1,9 @@
 """The two sides of a split. They are distinct types, and whatever fits accepts only `Train`."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, reduce
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,14 @@ from numpy.typing import NDArray
 from ...config.errors import LeakageError
 from ...config.study import Study
 from ...distributed.partitioned import Partitioned
-from ...io.frames import Frame, compact, gathered, stacked
+from ...io.frames import Frame, by_parts, by_rows, compact, gathered, stacked
 from ...io.schema import Notes, Schema
 from ..duplicates.copies import Copies, find_copies
 from ..fingerprints import table_fingerprint
 from .sampling import sample_rows
 from .units import joined
 
+T = TypeVar("T")
 Positions = NDArray[np.intp]
 
 FIT_CELLS = 30_000_000
@@ -48,6 +50,26 @@ class Side:
     @cached_property
     def y(self) -> pd.Series:
         return self.frame[self.schema.target]
+
+    def select(self, columns: list[str]) -> Self:
+        return replace(self, frame=self.frame[columns])
+
+    def fetch(self, rows: Positions | None = None, columns: list[str] | None = None) -> pd.DataFrame:
+        """Some rows and columns in memory; by default all. Ask for a sample, as a side may not fit there."""
+        frame = self.frame if columns is None else self.frame[columns]
+        return gathered(frame if rows is None else frame.take(rows))
+
+    def missing_counts(self, columns: list[str] | None = None) -> pd.Series:
+        frame = self.frame if columns is None else self.frame[columns]
+        return sum(by_parts(frame, lambda part: part.isna().sum()))
+
+    def by_rows(self, work: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArray[Any]:
+        """`work` returns one entry for each row that it is given, whichever rows come with it."""
+        return by_rows(self.frame, work)
+
+    def by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
+        """`work` on as many rows at a time as fit in memory, for the caller to combine."""
+        return by_parts(self.frame, work, needs)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -127,11 +149,16 @@ class Train(Side):
 
     def part(self, rows: Positions) -> "Train":
         """In memory, and fitted on whole."""
-        frame = compact(gathered(self.frame.take(rows)))
+        frame = compact(self.fetch(rows))
         return replace(self, frame=frame, study=self.study.with_(fit_rows=None))
 
     def held_out(self, rows: Positions) -> Holdout:
-        return Holdout(gathered(self.frame.take(rows)), self.schema, self.study)
+        return Holdout(self.fetch(rows), self.schema, self.study)
+
+
+def stack(sides: list[Side], columns: list[str]) -> Side:
+    """These columns of each side, one after another."""
+    return Side(reduce(stacked, (side.frame[columns] for side in sides)), sides[0].schema, sides[0].study)
 
 
 def require_train(rows: Any) -> Train:

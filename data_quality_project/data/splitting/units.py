@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..duplicates.matching import Rows, connected
+from ..duplicates.matching import Positions, connected
 
 ALWAYS_JOINED = 0.2
 """Joined groups with up to this share of the rows fit into one fold, or into a usual test side."""
@@ -11,7 +11,7 @@ NEVER_JOINED = 0.5
 """Joined groups with more than this share of the rows would leave too little for the other side."""
 
 
-def joined(groups: Rows, records: Rows) -> Rows:
+def joined(groups: Positions, records: Positions) -> Positions:
     """For each row, its connected component of groups and records. All three are numbered from 0.
 
     A few copies can chain most groups together, and nothing could then be split. Such a component falls

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...config.errors import InputError
-from ...io.frames import gathered
 from .sides import Side, Split, Train
 
 FEWEST_ROWS = 10
@@ -72,7 +71,7 @@ def _require_outcomes(split: Split) -> None:
 
 
 def _require_features(train: Train) -> None:
-    first = gathered(train.X.take(np.arange(min(len(train), FEWEST_ROWS))))  # nearly always settles it
+    first = train.fetch(np.arange(min(len(train), FEWEST_ROWS)), train.features)  # nearly always settles it
     if any(part[name].nunique(dropna=False) > 1 for part in (first, train.frame) for name in train.features):
         return
     withheld, features = train.study.withheld, set(train.features)

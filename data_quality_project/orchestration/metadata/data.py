@@ -10,7 +10,7 @@ import pandas as pd
 from ...checks.finding import Finding
 from ...config.study import Study
 from ...data.splitting.sides import Side, Split
-from ...io.frames import gathered, missing_counts
+from ...io.frames import gathered
 from ...io.schema import Schema
 from ...pipeline.data_nodes import history_name
 from ...pipeline.run import Run
@@ -58,7 +58,7 @@ def of_side(run: Run, name: str) -> Metadata:
     shown = {"dagster/row_count": len(side)} | display.schema(_roles(side.schema, side.study))
     if name == "train":
         shown |= display.plot(map(Target(Columns(split)).against, side.features))
-    gaps = missing_counts(side.frame).sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
+    gaps = side.missing_counts().sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
     rows = [
         {"column": n, "missing": int(count), "share": percent(count / len(side))} for n, count in gaps.items()
     ]

@@ -62,7 +62,7 @@ def _testable(profile: Profile) -> list[str]:
 
 def _gap_contrast(profile: Profile, sample: Sample) -> Contrast:
     names = _testable(profile)
-    found = contrast(sample, [sample.columns[name].gaps for name in names])
+    found = contrast(sample, [sample.columns[name].is_missing for name in names])
     found.difference[np.array(names, object)[:, None] == views_of(profile).columns] = np.nan
     return found
 
@@ -128,5 +128,5 @@ def differently_observed(profile: Profile, alpha: float) -> set[str]:
 
 
 def _influence(sample: Sample, name: str, view: int) -> NDArray[np.float64]:
-    gaps = sample.columns[name].gaps
+    gaps = sample.columns[name].is_missing
     return sample.spread_out((gaps - gaps.mean()) * sample.values[view], sample.known[view] > 0)

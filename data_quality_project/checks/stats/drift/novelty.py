@@ -14,7 +14,7 @@ def lone_rows(profile: Profile, name: str) -> NDArray[np.bool_]:
     column = profile.train[name]
     holders = column.levels.to_numpy()
     if profile.study.group and len(holders):
-        pairs = np.unique((profile.split.train.units * len(holders) + column.codes)[~column.gaps])
+        pairs = np.unique((profile.split.train.units * len(holders) + column.codes)[~column.is_missing])
         holders = np.bincount(pairs % len(holders), minlength=len(holders))
     return (
         np.append(holders == 1, False)[column.codes] if (holders == 1).any() else np.zeros(column.rows, bool)

@@ -59,7 +59,7 @@ class Comparison(ABC):
         for test in self.tests:
             chance, scores = test(self.counts)
             if chance <= alpha:
-                rows = [np.where(s.gaps, np.nan, scores[self.bins(s)]) for s in (self.train, self.test)]
+                rows = [np.where(s.is_missing, np.nan, scores[self.bins(s)]) for s in (self.train, self.test)]
                 inflated = inflation(profile, *rows)
                 if inflated.soften(test(self.counts / inflated.factor)[0]) <= alpha:
                     return True
@@ -67,7 +67,7 @@ class Comparison(ABC):
 
     def surplus_rows(self) -> NDArray[np.intp]:
         """The test rows in the bins of which the test side has too many."""
-        return np.flatnonzero(self._surplus[self.bins(self.test)] & ~self.test.gaps)
+        return np.flatnonzero(self._surplus[self.bins(self.test)] & ~self.test.is_missing)
 
     @property
     def _surplus(self) -> NDArray[np.bool_]:

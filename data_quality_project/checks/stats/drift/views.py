@@ -123,7 +123,7 @@ def views_of(profile: Profile) -> Views:
 
 def _views(name: str, train: ColumnProfile, sides: list[Columns]) -> Iterator[tuple[View, Matrix]]:
     """Each view of one column, over the sampled training rows followed by the sampled test rows."""
-    gaps = np.concatenate([side[name].gaps for side in sides])
+    gaps = np.concatenate([side[name].is_missing for side in sides])
     blank = np.where(gaps, np.float32("nan"), np.float32(0))
     if train.kind == "category":
         codes, counts = _shared_codes(name, train, sides), train.levels.to_numpy()

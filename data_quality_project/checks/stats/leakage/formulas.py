@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....data.duplicates.matching import Floats, Rows
+from ....data.duplicates.matching import Floats, Positions
 from .target import Target
 
 MOST_COLUMNS = 120
@@ -104,7 +104,7 @@ def _searches(values: Floats, y: Floats) -> set[tuple[int, ...]]:
     return found
 
 
-def _search(x: Floats, y: Floats) -> list[Rows]:
+def _search(x: Floats, y: Floats) -> list[Positions]:
     """The best pairs and triples, worked out from correlations alone."""
     kept = _screened(x, y)
     x = x[:, kept]
@@ -127,19 +127,19 @@ def _search(x: Floats, y: Floats) -> list[Rows]:
     return found + [kept[[a[n], b[n], c]] for n, c in zip(seed, third, strict=True)]
 
 
-def _pairs(ties: Floats, r: Floats, a: Rows, b: Rows) -> tuple[Floats, Floats, Floats]:
+def _pairs(ties: Floats, r: Floats, a: Positions, b: Positions) -> tuple[Floats, Floats, Floats]:
     """What each pair explains; the variance of `b` that `a` leaves; and its tie to the target."""
     spare = np.maximum(1 - ties[a, b] ** 2, TINY)
     rest = r[b] - ties[a, b] * r[a]
     return r[a] ** 2 + rest**2 / spare, spare, rest
 
 
-def _best(r2: Floats, before: Floats, count: int = SHORTLIST) -> Rows:
+def _best(r2: Floats, before: Floats, count: int = SHORTLIST) -> Positions:
     worthy = np.flatnonzero(r2 - before > WORTH_TRYING * np.maximum(1 - before, 1e-6))
     return worthy[np.argsort(-r2[worthy])[:count]]
 
 
-def _screened(x: Floats, y: Floats, most: int = MOST_COLUMNS) -> Rows:
+def _screened(x: Floats, y: Floats, most: int = MOST_COLUMNS) -> Positions:
     """Columns that cancel are correlated with each other, and columns that add up are with the target."""
     if x.shape[1] <= most:
         return np.arange(x.shape[1])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....data.duplicates.matching import Floats, Rows, run_lengths
+from ....data.duplicates.matching import Floats, Positions, run_lengths
 from .target import Target
 
 FEW_VALUES = 25
@@ -39,7 +39,7 @@ class Strength(NamedTuple):
 
 class Region(NamedTuple):
     event: str
-    rows: Rows
+    rows: Positions
     purity: float
     coverage: float
     """The share of the event's rows that lie in the region."""
@@ -57,13 +57,13 @@ class Probe:
     ordered: bool = True
 
     @cached_property
-    def order(self) -> Rows:
+    def order(self) -> Positions:
         if len(self.values) and self.sizes.max() == 1:
             return self.values.argsort()
         return self.values.argsort(kind="stable")
 
     @cached_property
-    def sizes(self) -> Rows:
+    def sizes(self) -> Positions:
         return run_lengths(np.sort(self.values))
 
     @cached_property
@@ -73,7 +73,7 @@ class Probe:
         return (common | (len(self.sizes) <= FEW_VALUES)) & (self.sizes > 1)
 
     @cached_property
-    def witnesses(self) -> Rows:
+    def witnesses(self) -> Positions:
         """How many independent rows each value stands for."""
         return np.where(self.heaps, self.sizes, 1)
 
@@ -146,7 +146,7 @@ class Probe:
             found.append(Region(name, rows, purity, hits / event.sum(), nats - searched))
         return found
 
-    def _is_one_subject(self, rows: Rows) -> bool:
+    def _is_one_subject(self, rows: Positions) -> bool:
         """Whether rows share so few values of a numeric target that they may all be one subject's."""
         fewest = min(FEWEST_OUTCOMES, self.target.distinct / 4)
         return not self.target.classes and len(np.unique(self.target.values[rows])) < fewest
@@ -170,7 +170,7 @@ class Probe:
                     found.append(Region(event, rows, purity, purity * len(rows) / (reach * len(y)), nats))
         return found
 
-    def _pure_range(self, misses: Rows, rate: float) -> NDArray[np.bool_] | None:
+    def _pure_range(self, misses: Positions, rate: float) -> NDArray[np.bool_] | None:
         gains = np.append(0, self.sizes - misses / (2 * IMPURITY * rate)).cumsum()
         end = int((gains - np.minimum.accumulate(gains)).argmax())
         start = int(gains[: end + 1].argmin())
@@ -186,7 +186,7 @@ class Probe:
                 return None
         return (np.arange(len(misses)) >= start) & (np.arange(len(misses)) < end)
 
-    def _pure_levels(self, misses: Rows, rate: float) -> NDArray[np.bool_] | None:
+    def _pure_levels(self, misses: Positions, rate: float) -> NDArray[np.bool_] | None:
         telling = self.sizes * -np.log1p(-rate) > np.log(len(misses)) + 3
         pure = telling & (misses <= IMPURITY * rate * self.sizes)
         beside = ~pure & telling & (self.sizes * rate >= MISSES_BESIDE)

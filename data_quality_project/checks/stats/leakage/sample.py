@@ -7,9 +7,8 @@ import pandas as pd
 
 from ....config.reading import Kind
 from ....data.column_profile import ColumnProfile
-from ....data.duplicates.matching import GAP, Floats, Rows
+from ....data.duplicates.matching import MISSING_VALUE, Floats, Positions
 from ....data.splitting.sides import Train
-from ....io.frames import gathered
 from .probes import Probe, Strength
 from .target import Target, sample_rows, target_of
 
@@ -37,7 +36,7 @@ class Leak:
     strength: float
     limit: float
     near_exact: bool = False
-    rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+    rows: Positions = field(default_factory=lambda: np.empty(0, np.intp))
     """Positions in the sample of the rows that it gives away, where it is only some."""
 
 
@@ -52,12 +51,14 @@ class Sample:
         )
         # A model may follow a trend in the declared time, since the test rows all come later.
         skipped = {*train.study.withheld, train.study.time}
-        searched = train.frame[[name for name in train.frame if name not in skipped]]
-        self.columns = dict(gathered(searched.take(self.rows)).items())
+        searched = [name for name in train.frame if name not in skipped]
+        self.columns = dict(train.fetch(self.rows, searched).items())
         self.values = {name: _sortable(column, self.kind(name)) for name, column in self.columns.items()}
         self.probes = {
             name: Probe(
-                np.fmax(values, GAP), self.target, self.kind(name) in ("number", "date", "identifier")
+                np.fmax(values, MISSING_VALUE),
+                self.target,
+                self.kind(name) in ("number", "date", "identifier"),
             )
             for name, values in self.values.items()
         }

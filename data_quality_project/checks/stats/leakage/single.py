@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ....data.duplicates.matching import Rows
+from ....data.duplicates.matching import Positions
 from .probes import FEW_VALUES, HEAP_SHARE, Probe
 from .sample import Leak, Limits, Sample, is_peer
 from .subjects import sounds_like_subject
@@ -148,7 +148,7 @@ def _of_region(
         yield Leak([name], how, region.coverage, limit, rows=region.rows)
 
 
-def _has_other_cause(sample: Sample, name: str, region: Rows, limits: Limits) -> bool:
+def _has_other_cause(sample: Sample, name: str, region: Positions, limits: Limits) -> bool:
     """What is written down from the outcome follows the outcome best. A real kind shows in other numbers too.
 
     A number that gives rows away itself is no witness, or two leaks would clear each other.
@@ -170,7 +170,7 @@ def _has_other_cause(sample: Sample, name: str, region: Rows, limits: Limits) ->
     )
 
 
-def _explains_rest(probe: Probe, region: Rows) -> bool:
+def _explains_rest(probe: Probe, region: Positions) -> bool:
     """An honest measurement goes on predicting outside its pure range."""
     rest = np.ones(len(probe.values), bool)
     rest[region] = False

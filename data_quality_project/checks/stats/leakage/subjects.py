@@ -8,9 +8,8 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from ....data.duplicates.matching import Floats, Rows, run_lengths
+from ....data.duplicates.matching import Floats, Positions, run_lengths
 from ....data.splitting.sides import Train
-from ....io.frames import gathered
 
 SAMPLE_ROWS, SAMPLE_PAIRS, RANK_STEPS = 50_000, 4000, 200
 MOST_CANDIDATES, MOST_WITNESSES = 12, 40
@@ -47,7 +46,7 @@ class _Candidate:
     coded: bool
     count: int
     rows_each: float
-    triples: Rows
+    triples: Positions
     """A row, another with its value, and one without.
 
     For a number the last holds the next value, since close measurements make alike rows too.
@@ -57,12 +56,12 @@ class _Candidate:
 def find_subject(train: Train, names: list[str], min_likeness: float) -> Subject | None:
     """The one column among `names` that most plainly names subjects, if any does."""
     rows = np.random.default_rng(0).choice(len(train), min(len(train), SAMPLE_ROWS), replace=False)
-    glance = gathered(train.frame[names].take(rows[:RANK_STEPS]))
+    glance = train.fetch(rows[:RANK_STEPS], names)
     names = [
         name for name, column in glance.items() if column.dtype.kind != "f" or not (column % 1 > 0).any()
     ]
     needed = {*names, *train.features[:MOST_WITNESSES], train.schema.target}
-    sample = gathered(train.frame[sorted(needed)].take(rows))
+    sample = train.fetch(rows, sorted(needed))
 
     @cache
     def likeness_in(name: str) -> Callable[[_Candidate], float]:
@@ -104,7 +103,7 @@ def _is_subject(found: _Candidate, subject: Subject, traits: int, limit: float) 
     return subject.outcome_likeness >= limit and small and (traits >= 1 or not found.numeric)
 
 
-def _candidate(train: Train, name: str, column: pd.Series, sample: Rows) -> _Candidate | None:
+def _candidate(train: Train, name: str, column: pd.Series, sample: Positions) -> _Candidate | None:
     """`column` holds the rows `sample`."""
     named, numeric = sounds_like_subject(name), column.dtype.kind == "f"
     values = column.to_numpy() if numeric else pd.factorize(column)[0]

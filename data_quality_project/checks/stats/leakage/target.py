@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ....data.duplicates.copies import seen_before
-from ....data.duplicates.matching import Floats, Rows
+from ....data.duplicates.matching import Floats, Positions
 from ....data.splitting.sampling import among_first
 from ....data.splitting.sides import Train
 
@@ -24,7 +24,7 @@ class Target:
     """The numbers, or the class codes."""
     classes: list[str]
     """Empty for a numeric target."""
-    units: Rows
+    units: Positions
     """Rows that share a unit are not independent."""
 
     @cached_property
@@ -53,11 +53,11 @@ class Target:
         return [pd.Series(sign * self.values).rank(method="max", pct=True).to_numpy() for sign in (-1, 1)]
 
     @cached_property
-    def order(self) -> Rows:
+    def order(self) -> Positions:
         return self.values.argsort(kind="stable")
 
     @cached_property
-    def steps(self) -> Rows:
+    def steps(self) -> Positions:
         """For each row, how many distinct values of the target lie below its own."""
         return np.unique(self.values, return_inverse=True)[1]
 
@@ -92,7 +92,7 @@ def _varying(events: dict[str, NDArray[np.bool_]]) -> dict[str, NDArray[np.bool_
     return {name: event for name, event in events.items() if 0 < event.sum() < len(event)}
 
 
-def sample_rows(train: Train) -> Rows:
+def sample_rows(train: Train) -> Positions:
     """Shuffled positions: one row of each record, a bounded number of them, and enough of each rare class."""
     rows = np.random.default_rng(0).permutation(len(train))
     if not train.study.group and train.units.max() + 1 < len(train):
@@ -106,7 +106,7 @@ def sample_rows(train: Train) -> Rows:
     return np.random.default_rng(0).permutation(rows[wanted])
 
 
-def target_of(train: Train, rows: Rows) -> Target:
+def target_of(train: Train, rows: Positions) -> Target:
     y = train.y.iloc[rows]
     if y.dtype == "category":
         return Target(y.cat.codes.to_numpy(float), list(y.cat.categories), train.units[rows])
