@@ -5,11 +5,13 @@ from typing import Any
 from .checks.catalog import checks_at, require_known_checks
 from .checks.runner import run_checks
 from .config.study import Study
+from .config.workspace import Workspace
 from .data.profile import Profile
 from .data.splitting.sides import Split
 from .data.splitting.split import make_split
+from .distributed.engine import engine_for
+from .io.engine import Source
 from .io.raw import read_raw
-from .io.reading import Source
 from .reporting.result import Result
 
 
@@ -28,7 +30,8 @@ def audit(
     Raises `InputError` if the table or the settings cannot be used.
     """
     study = Study.of(source="", target=target, task=task, time=time, group=group, id=id, **settings)
-    return audit_split(make_split(read_raw(study, frame_or_path, test))[0])
+    raw = read_raw(study, frame_or_path, test, engine_for(study, Workspace.at()))
+    return audit_split(make_split(raw)[0])
 
 
 def audit_split(split: Split) -> Result:

@@ -14,6 +14,7 @@ from ..config.errors import InputError, describe
 from ..config.study import Study
 from ..config.workspace import Workspace
 from ..data.splitting.split import make_split
+from ..distributed.engine import engine_for
 from ..io.atomic import replace_text
 from ..io.raw import Raw, read_raw
 from ..reporting.junit import junit_xml
@@ -50,7 +51,7 @@ def _runs(arguments: Namespace, workspace: Workspace) -> Work:
         _say(f"Wrote {path.relative_to(workspace.root)}. To change it, edit it and `dq run {study.name}`.")
 
     try:
-        raw = read_raw(study)
+        raw = read_raw(study, engine=engine_for(study, workspace))
     except InputError as error:
         if "`read:" in str(error):  # The remedy needs a file to go in. Any other mistake leaves none behind.
             write_study()
@@ -79,9 +80,10 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
 def _checks(arguments: Namespace, workspace: Workspace) -> Work:
     def audit(study: Study) -> Result:
         _say(f"Checking {study.name}")
-        raw = read_raw(study)
+        engine = engine_for(study, workspace)
+        raw = read_raw(study, engine=engine)
         return audit_split(
-            make_split(raw)[0] if arguments.target else preview(Store(workspace, study.name), raw)
+            make_split(raw)[0] if arguments.target else preview(Store(workspace, study.name), raw, engine)
         )
 
     if is_table(arguments, workspace):

@@ -41,7 +41,8 @@ def report(arguments: Namespace) -> int:
 
     store = Store.named(Workspace.at(), arguments.study)
     out = output_path(arguments.out, "--out", store.workspace)
-    return _write(out, render_report(last_result(store), timeline(store), values=not arguments.no_values))
+    result = last_result(store, lambda study: engine_for(study, store.workspace))
+    return _write(out, render_report(result, timeline(store), values=not arguments.no_values))
 
 
 def expectations(arguments: Namespace) -> int:
@@ -52,8 +53,10 @@ def expectations(arguments: Namespace) -> int:
 
     workspace = Workspace.at()
     out = output_path(arguments.out, "--out", workspace)
-    raw = read_raw(workspace.study(arguments.study))
-    split = preview(Store(workspace, raw.study.name), raw)
+    study = workspace.study(arguments.study)
+    engine = engine_for(study, workspace)
+    raw = read_raw(study, engine=engine)
+    split = preview(Store(workspace, raw.study.name), raw, engine)
     return _write(out, json.dumps(suite_json(Profile(split)), indent=2))
 
 

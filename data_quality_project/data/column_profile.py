@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..config.reading import Kind
-from ..distributed.sorting import Ordered
+from ..io.frames import Ordered
 from .fences import fences_around
 
 BINS = 50

@@ -11,12 +11,10 @@ from numpy.typing import NDArray
 
 from ..config.reading import Kind
 from ..config.study import Study
-from ..distributed.parted_profile import parted_columns
-from ..distributed.partitioned import Partitioned
-from ..distributed.sorting import Floats, Ordered
-from ..io.frames import Frame, beside, by_rows
+from ..io.frames import Floats, Frame, LazyFrame, Ordered, by_rows
 from ..io.schema import Schema
 from .column_profile import ColumnProfile
+from .lazy_profile import lazy_columns
 from .splitting.sides import Positions, Side, Split
 
 T = TypeVar("T")
@@ -24,7 +22,7 @@ Columns = dict[str, ColumnProfile]
 
 SCAN_BYTES = 24
 """What a search of a sorted column takes for each value, copies included."""
-_PARTED: WeakKeyDictionary[Side, Columns] = WeakKeyDictionary()
+_LAZY_COLUMNS: WeakKeyDictionary[Side, Columns] = WeakKeyDictionary()
 """Slow to make and small to keep, so they last as long as their side."""
 
 
@@ -79,10 +77,10 @@ class Profile:
         return _merged(self.train[name].ordered_source, self.test[name].ordered_source)
 
     def of_ordered(self, ask: Callable[[Floats], T], names: list[str]) -> Iterator[T]:
-        """What `ask` says of each column's `ordered`. On a cluster, the columns are shared out."""
+        """What `ask` says of each column's `ordered`. Each column is a task."""
         sources = [(self.train[name].ordered_source, self.test[name].ordered_source) for name in names]
         needs = SCAN_BYTES * (len(self.split.train) + len(self.split.test))
-        return beside(self.split.train.frame, partial(_asked, ask), sources, needs)
+        return self.split.train.map_tasks(partial(_asked, ask), sources, needs)
 
     def offending(self, marked: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Marks over stacked rows, as positions within each side. Against a batch, only its own."""
@@ -113,9 +111,9 @@ def sampled_columns(side: Side, rows: Positions, names: list[str]) -> Columns:
 
 def _columns(side: Side) -> Columns:
     kinds = {name: side.schema.kind(name) for name in side.frame}
-    if not isinstance(side.frame, Partitioned):
+    if not isinstance(side.frame, LazyFrame):
         return _of_frame(side.frame, kinds)
-    return _PARTED.setdefault(side, parted_columns(side.frame, kinds))
+    return _LAZY_COLUMNS.setdefault(side, lazy_columns(side.frame, kinds))
 
 
 def _of_frame(frame: Frame, kinds: Mapping[str, Kind]) -> Columns:

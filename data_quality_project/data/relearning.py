@@ -6,13 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..distributed.loading import reload
-from ..distributed.partitioned import Partitioned
-from ..distributed.survey import surveyed
 from ..io.conventions import Conventions
-from ..io.frames import Frame, by_parts, gathered, retyped
+from ..io.frames import Frame, by_parts, gathered, surveyed, with_dtypes
 from ..io.learning import declared_gaps, values_of
-from ..io.raw import AS_READ, Raw
+from ..io.raw import AS_READ, Raw, typed_by_parts
 from ..io.schema import Notes, Schema, Table
 from .fingerprints import cell_hashes
 
@@ -64,10 +61,9 @@ def under(raw: Raw, schema: Schema, names: list[str]) -> Raw:
     if names:
         frame = raw.with_cells()
         needed = frame[list(dict.fromkeys([*schema.columns, *_stored_names(frame, names).values()]))]
-        typing = partial(_typed_again, schema, names)
-        again = reload(needed, schema.dtypes, typing) if isinstance(needed, Partitioned) else typing(needed)
+        again = typed_by_parts(needed, partial(_typed_again, schema, names), schema.dtypes)
         table = Table(again.frame, _updated(table.notes, again.notes, names))
-    return replace(raw, schema=schema, table=replace(table, frame=retyped(table.frame, schema.dtypes)))
+    return replace(raw, schema=schema, table=Table(with_dtypes(table.frame, schema.dtypes), table.notes))
 
 
 def _stored_names(frame: Frame, names: list[str]) -> dict[str, str]:

@@ -1,18 +1,36 @@
 """A typed table that no process holds."""
 
+import os
+import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Self, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..io.frames import (
+    Dtypes,
+    Floats,
+    Frame,
+    LazyFrame,
+    MissingValues,
+    Ordered,
+    Surveyed,
+    concatenated,
+    without_unused_levels,
+)
 from . import parts
-from .parts import Dtypes, Part, Share
+from .parts import Part, Share, batched
 from .scratch import Scratch
-from .workers import Cluster
+from .sorting import sorted_columns
+from .survey import Survey, sample_step
+
+if TYPE_CHECKING:
+    from .engine import PartitionedEngine
 
 T = TypeVar("T")
 
@@ -61,40 +79,22 @@ class Selection:
 
 
 @dataclass(frozen=True, eq=False)
-class Partitioned:
-    """It selects rows and columns as a DataFrame does, without reading any. `frames` has what reads them."""
-
-    cluster: Cluster
+class Partitioned(LazyFrame):
+    engine: "PartitionedEngine"
     selection: Selection
     dtypes: Dtypes
+    _sorted_files: list[Scratch] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, cluster: Cluster) -> Self:
+    def of(cls, frame: pd.DataFrame, engine: "PartitionedEngine") -> Self:
         """A typed table that this process holds, written out for the workers."""
-        scratch = cluster.scratch()
+        scratch = engine.scratch()
         size = parts.rows_at_a_time(len(frame), frame.shape[1], frame.memory_usage().sum())
         written = [
             parts.write_part(frame.iloc[start : start + size], scratch.path / f"{start}.parquet")
             for start in range(0, len(frame), size)
         ]
-        return cls(cluster, Selection.whole(written, scratch), parts.dtypes_of(frame))
-
-    def __len__(self) -> int:
-        return len(self.selection.rows)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.dtypes)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.dtypes
-
-    def __getitem__(self, key: Any) -> Any:
-        """A list selects columns and a mask rows. One name brings that column into this process."""
-        if isinstance(key, str):
-            return self[[key]].to_pandas()[key]
-        if isinstance(key, list):
-            return replace(self, dtypes={name: self.dtypes[name] for name in key})
-        return self.take(np.asarray(key, bool))
+        return cls(engine, Selection.whole(written, scratch), parts.dtypes_of(frame))
 
     @property
     def index(self) -> pd.Index:
@@ -103,7 +103,12 @@ class Partitioned:
     def take(self, positions: Any) -> Self:
         return replace(self, selection=replace(self.selection, rows=self.selection.rows[positions]))
 
-    def followed_by(self, other: Self) -> Self:
+    def with_dtypes(self, dtypes: Dtypes) -> Self:
+        return replace(self, dtypes=dtypes)
+
+    def followed_by(self, other: Frame) -> Self:
+        if not isinstance(other, Partitioned):
+            other = self.of(other, self.engine)
         ours, theirs = self.selection, other.selection
         if ours.parts == theirs.parts:
             return replace(self, selection=replace(ours, rows=np.concatenate([ours.rows, theirs.rows])))
@@ -118,37 +123,54 @@ class Partitioned:
             return
         most = min(TASK_ROWS, TASK_PARTS * parts.PART_CELLS // len(self.dtypes))
         tasks = batched(self.selection.shares, lambda share: share.part.rows, most)
-        for answers in self.cluster.map(partial(_worked, work, self.dtypes), tasks, needs):
+        for answers in self.engine.map(partial(_worked, work, self.dtypes), tasks, needs):
             yield from answers
 
-    def by_rows(self, work: Callable[[pd.DataFrame], NDArray[Any]], needs: int = 0) -> NDArray[Any]:
+    def by_rows(self, work: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArray[Any]:
         """`work` gives one entry for each row that it is given. They come back in this frame's order."""
         stored, at = None, 0
-        for piece in self.by_parts(work, needs):
+        for piece in self.by_parts(work):
             stored = np.empty((len(self), *piece.shape[1:]), piece.dtype) if stored is None else stored
             stored[at : at + len(piece)] = piece
             at += len(piece)
         assert stored is not None
         return stored[self.selection.places()]
 
+    def transform(
+        self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
+    ) -> tuple[Self, list[T]]:
+        scratch = self.engine.scratch()
+        written, summaries = zip(*self.by_parts(partial(parts.transformed, work, scratch.path)), strict=True)
+        return replace(self, selection=Selection.whole(list(written), scratch), dtypes=dtypes), list(
+            summaries
+        )
+
+    def survey(self, target: str, missing: MissingValues) -> Surveyed:
+        step = sample_step(len(self), len(self.dtypes))
+        survey = Survey.merged(self.by_parts(partial(Survey.of, step=step, target=target, missing=missing)))
+        return survey.cells(), survey.census()
+
+    def sort_columns(
+        self, as_floats: Callable[[pd.Series], Floats], describe: Callable[[str, Ordered], T]
+    ) -> dict[str, T]:
+        scratch = self.engine.scratch()
+        self._sorted_files.append(scratch)
+        return sorted_columns(self, scratch.path, as_floats, describe)
+
+    def to_parquet(self, path: Path) -> None:
+        path.mkdir()
+        for number, part in enumerate(self.selection.parts):
+            stored = path / f"{number:08}.parquet"
+            try:
+                os.link(part.path, stored)
+            except OSError:
+                shutil.copyfile(part.path, stored)
+
     def to_pandas(self) -> pd.DataFrame:
         if not self.dtypes:
             return pd.DataFrame(index=self.index)
-        stored = parts.concatenated(list(self.by_parts(parts.without_unused_levels)))
+        stored = concatenated(list(self.by_parts(without_unused_levels)))
         return stored.take(self.selection.places()).set_axis(self.index)
-
-
-def batched(items: list[T], size: Callable[[T], int], most: int) -> list[list[T]]:
-    """Runs of `items` whose sizes add up to `most` at most, or single items that are larger."""
-    runs: list[list[T]] = []
-    room = -1
-    for item in items:
-        if size(item) > room:
-            runs.append([])
-            room = most
-        runs[-1].append(item)
-        room -= size(item)
-    return runs
 
 
 def _worked(work: Callable[[pd.DataFrame], T], dtypes: Dtypes, shares: list[Share]) -> list[T]:

@@ -1,8 +1,9 @@
 """Typed rows in Parquet files, written and read a few at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from ..io.frames import Dtypes, with_dtypes, without_unused_levels
 from .scratch import whole_file
+
+T = TypeVar("T")
 
 PART_CELLS = 2_000_000
 PART_BYTES = 32 * 2**20
 """A worker holds this many cells at a time, or fewer if they are text of this size."""
-
-Dtypes = Mapping[str, str]
-"""Each column's type, as pandas names it: `float64`, `datetime64[us]`, `category` or `str`."""
 
 _STORED = {
     "float64": pa.float64(),
@@ -79,6 +80,26 @@ def write_part(frame: pd.DataFrame, path: Path) -> Part:
     return Part(path, 0, len(frame))
 
 
+def batched(items: list[T], size: Callable[[T], int], most: int) -> list[list[T]]:
+    """Runs of `items` whose sizes add up to `most` at most, or single items that are larger."""
+    runs: list[list[T]] = []
+    room = -1
+    for item in items:
+        if size(item) > room:
+            runs.append([])
+            room = most
+        runs[-1].append(item)
+        room -= size(item)
+    return runs
+
+
+def transformed(
+    work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], folder: Path, rows: pd.DataFrame
+) -> tuple[Part, T]:
+    frame, summary = work(rows)
+    return write_part(frame, folder / f"{rows.index[0]}.parquet"), summary
+
+
 def parts_of(files: Iterable[Path]) -> list[Part]:
     described = ((path, pq.read_metadata(path)) for path in files)
     return [
@@ -90,30 +111,3 @@ def parts_of(files: Iterable[Path]) -> list[Part]:
 
 def dtypes_of(frame: pd.DataFrame) -> dict[str, str]:
     return {name: str(dtype) for name, dtype in frame.dtypes.items()}
-
-
-def with_dtypes(frame: pd.DataFrame, dtypes: Dtypes) -> pd.DataFrame:
-    """Only words change type: between categories and strings."""
-    changed = {name: dtypes[name] for name, dtype in frame.dtypes.items() if dtype != dtypes[name]}
-    return frame.astype(dict.fromkeys(changed, "str")).astype(changed) if changed else frame
-
-
-def without_unused_levels(frame: pd.DataFrame) -> pd.DataFrame:
-    frame = frame.copy(deep=False)
-    for name in frame.select_dtypes("category"):
-        values = frame[name].array
-        used = np.bincount(values.codes + 1, minlength=len(values.categories) + 1)[1:] > 0
-        if not used.all():
-            frame[name] = values.set_categories(values.categories[used])
-    return frame
-
-
-def concatenated(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """One after another, numbered from 0. Each category has the levels of all, sorted."""
-    frames = [frame.copy(deep=False) for frame in frames]
-    for name in frames[0].select_dtypes("category"):
-        each = [frame[name].cat.categories.astype("str") for frame in frames]
-        levels = each[0].append(each[1:]).unique().sort_values()
-        for frame in frames:
-            frame[name] = frame[name].cat.set_categories(levels)
-    return pd.concat(frames, ignore_index=True)

@@ -4,17 +4,26 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
+from ..config.errors import InputError
 from ..config.reading import ReadOptions
 from ..io.conventions import Conventions
+from ..io.engine import LazyCells
+from ..io.frames import Dtypes, MissingValues, Surveyed
+from ..io.reading import NO_ROWS
 from ..io.sources.files import concatenated_cells, reading, require_same_columns, with_partition
 from ..io.sources.parquet import RowGroup, read_row_group, row_groups
-from .partitioned import batched
-from .parts import rows_at_a_time
-from .workers import Cluster
+from ..io.writing import join_pieces, piece_writer
+from .partitioned import Partitioned, Selection
+from .parts import batched, rows_at_a_time, transformed
+from .scratch import whole_file
+from .survey import Survey, sample_step
+
+if TYPE_CHECKING:
+    from .engine import PartitionedEngine
 
 T = TypeVar("T")
 
@@ -44,8 +53,8 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Pieces:
-    cluster: Cluster
+class Pieces(LazyCells):
+    engine: "PartitionedEngine"
     pieces: list[Piece]
     columns: list[str]
     rows: int
@@ -53,12 +62,39 @@ class Pieces:
     how: dict[str, str]
     declared: Conventions = field(default_factory=Conventions)
 
-    def map(self, work: Callable[[Iterator[pd.DataFrame]], T], needs: int = 0) -> Iterator[T]:
+    def survey(self, target: str, missing: MissingValues) -> Surveyed:
+        of = partial(
+            Survey.of, step=sample_step(self.rows, len(self.columns)), target=target, missing=missing
+        )
+        survey = Survey.merged(self._map(lambda parts: Survey.merged(map(of, parts))))
+        return survey.cells(), survey.census()
+
+    def transform(
+        self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
+    ) -> tuple[Partitioned, list[T]]:
+        scratch = self.engine.scratch()
+        written, summaries = zip(*self._by_parts(partial(transformed, work, scratch.path)), strict=True)
+        return Partitioned(self.engine, Selection.whole(list(written), scratch), dtypes), list(summaries)
+
+    def write(self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, needs: int) -> list[T]:
+        piece_writer(out, self.rows)  # What cannot be written is refused before the work.
+        scratch = self.engine.scratch()
+        paths, summaries = zip(
+            *self._by_parts(partial(_written, work, out, scratch.path), needs), strict=True
+        )
+        join_pieces(list(paths), out)
+        return list(summaries)
+
+    def _by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
+        for answers in self._map(lambda parts: list(map(work, parts)), needs):
+            yield from answers
+
+    def _map(self, work: Callable[[Iterator[pd.DataFrame]], T], needs: int = 0) -> Iterator[T]:
         """`work` on the cells of each piece, in the table's order."""
-        return self.cluster.map(partial(_worked, work, self.columns, self.options), self.pieces, needs)
+        return self.engine.map(partial(_worked, work, self.columns, self.options), self.pieces, needs)
 
 
-def in_pieces(files: list[Path], source: Path, options: ReadOptions, cluster: Cluster) -> Pieces:
+def in_pieces(files: list[Path], source: Path, options: ReadOptions, engine: "PartitionedEngine") -> Pieces:
     """Only the files' footers are read."""
     groups, headers = [], {}
     for path in files:
@@ -67,15 +103,27 @@ def in_pieces(files: list[Path], source: Path, options: ReadOptions, cluster: Cl
         if own:
             groups += own
             headers[path] = list(with_partition(header, path, source))
+    if not groups:
+        raise InputError(NO_ROWS)
     require_same_columns(headers)
-    columns = next(iter(headers.values()), [])
+    columns = next(iter(headers.values()))
     rows, pieces, start = sum(group.rows for group in groups), [], 0
     most = rows_at_a_time(rows, len(columns), sum(group.size for group in groups))
     for run in batched(groups, lambda group: group.rows, most):
         pieces.append(Piece(source, start, run))
         start += sum(group.rows for group in run)
     how = {"format": "Parquet"} | ({} if files == [source] else {"files": str(len(files))})
-    return Pieces(cluster, pieces, columns, rows, options, how, Conventions.declared(options, how))
+    return Pieces(engine, pieces, columns, rows, options, how, Conventions.declared(options, how))
+
+
+def _written(
+    work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, folder: Path, cells: pd.DataFrame
+) -> tuple[Path, T]:
+    frame, summary = work(cells)
+    start = cells.index[0]
+    with whole_file(folder / str(start)) as unfinished:
+        piece_writer(out, first=start == 0)(frame, unfinished)
+    return folder / str(start), summary
 
 
 def _worked(

@@ -49,7 +49,9 @@ def connected(address: str) -> Client:
     return _clients[address]
 
 
-def on_workers(address: str, task: Callable[[Any], Any], items: Iterable[Any], needs: int) -> Iterator[Any]:
+def on_workers(
+    address: str, task: Callable[[Any], Any], items: Iterable[Any], needs: int = 0
+) -> Iterator[Any]:
     """If a worker has too little memory for a task, this process does the tasks itself."""
     workers = _staff(address)
     rooms = [

@@ -3,39 +3,35 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ..io.frames import Dtypes, Floats, Ordered
 from . import parts
-from .partitioned import Partitioned, batched
-from .parts import Dtypes, Share
-from .scratch import Scratch, whole_file
+from .parts import Share, batched
+from .scratch import whole_file
+
+if TYPE_CHECKING:
+    from .partitioned import Partitioned
 
 T = TypeVar("T")
-Floats = NDArray[np.float64]
-Ordered = Callable[[], Floats]
-"""Gives a column's sorted values. From a file, only the pages that are looked at take memory."""
 
 BYTES_A_VALUE = 12
 
 
 def sorted_columns(
-    frame: Partitioned,
-    scratch: Scratch,
+    frame: "Partitioned",
+    folder: Path,
     as_floats: Callable[[pd.Series], Floats],
     describe: Callable[[str, Ordered], T],
 ) -> dict[str, T]:
-    """What `describe` says of each column, on the worker that sorted it. NaNs are left out.
-
-    The rows of `frame` must be distinct, and `scratch` must be kept as long as any `Ordered` is.
-    """
+    """See `LazyFrame.sort_columns`."""
     numbered = list(enumerate(frame.dtypes.items()))
     tasks = batched(numbered, lambda _: len(frame), parts.PART_CELLS)
-    task = partial(_sorted, frame.selection.shares, len(frame), scratch.path, as_floats, describe)
-    answers = frame.cluster.map(task, tasks, needs=BYTES_A_VALUE * len(frame))
+    task = partial(_sorted, frame.selection.shares, len(frame), folder, as_floats, describe)
+    answers = frame.engine.map(task, tasks, needs=BYTES_A_VALUE * len(frame))
     return {name: answer for some in answers for name, answer in some.items()}
 
 

@@ -13,11 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.fingerprints import held_in, mix
-from ..io.frames import Frame, by_parts, gathered
 from ..io.sources.files import concatenated_cells
 from ..io.values.column import Census, Values
 from ..io.values.words import DECIMAL, MARKERS, plain, whole
-from .partitioned import Partitioned
 
 SAMPLE_CELLS = 4_000_000
 FEWEST_ROWS, MOST_ROWS = 1000, 200_000
@@ -87,17 +85,6 @@ class Survey:
             name: Census(words, numbers, min(_distinct(self.levels[name]), words), drawn)
             for name, (words, numbers) in self.counts.items()
         }
-
-
-def surveyed(
-    frame: Frame, target: str, missing: Mapping[str, Collection[str]]
-) -> tuple[Mapping[str, pd.Series], Mapping[str, Census]]:
-    """The cells and census of a frame. One that is in memory needs no sample."""
-    if not isinstance(frame, Partitioned) or not frame.dtypes:
-        return gathered(frame), {}
-    step = sample_step(len(frame), len(frame.dtypes))
-    survey = Survey.merged(by_parts(frame, lambda part: Survey.of(part, step, target, missing)))
-    return survey.cells(), survey.census()
 
 
 def _measures(column: pd.Series) -> pd.Series:

@@ -13,7 +13,6 @@ import pandas as pd
 from ..config.errors import InputError
 from ..data.splitting.folds import Fold
 from ..data.splitting.sides import Positions, Train
-from ..distributed.workers import spread
 from ..modeling.chain import Chain, Choice, Fitting
 from .metrics import Metric, metric_for
 from .predicting import lined_up
@@ -65,15 +64,15 @@ class Trial:
         `start` gives the chain to carry on from for a fold's rows; by default nothing is fitted yet. With a
         `scheduler`, each fold's preparation is a task, and so is each model in each fold.
         """
-        trial, scheduler = cls(train, positive or train.rarer_class), train.study.scheduler
+        trial = cls(train, positive or train.rarer_class)
         needs = FIT_BYTES * train.fetch().memory_usage().sum()
         preparing = partial(_prepared, start or (lambda fit: Fitting.start(train.part(fit))))
-        prepared = spread(scheduler, preparing, [fit for fit, _ in folds], needs)
+        prepared = train.map_tasks(preparing, [fit for fit, _ in folds], needs)
         held = [train.held_out(rows) for _, rows in folds]
         tasks = (
             (n, fitting, held[n].frame, m) for n, fitting in enumerate(prepared) if fitting for m in models
         )
-        for number, answers in groupby(spread(scheduler, _tried, tasks, needs), key=lambda answer: answer[0]):
+        for number, answers in groupby(train.map_tasks(_tried, tasks, needs), key=lambda answer: answer[0]):
             if all(tried := [one for _, one in answers]):
                 trial._add(dict(zip(models, filter(None, tried), strict=True)), held[number].y)
         return trial

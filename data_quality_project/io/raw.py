@@ -1,7 +1,7 @@
 """A study's tables, read and typed: what the `raw` asset holds."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
@@ -10,17 +10,15 @@ from ..config import progress
 from ..config.errors import InputError, suggestion
 from ..config.settings import renamer
 from ..config.study import Study
-from ..config.workspace import Workspace
-from ..distributed.loading import load, survey_of, typing_of
-from ..distributed.partitioned import Partitioned
-from ..distributed.workers import Cluster
-from .engine import Engine
-from .frames import Frame
+from .engine import IN_MEMORY, Engine, LazyCells, Source
+from .frames import Dtypes, Frame
 from .learning import declared_gaps, is_saved_index, values_of
-from .reading import Cells, Pieces, Source, open_cells
+from .reading import Cells, open_cells
 from .schema import Notes, Schema, Table
 from .values.column import Values
 from .values.words import EXACT_INTEGERS
+
+Typing = Callable[[pd.DataFrame], Table]
 
 AS_READ = "\x1fas read: "
 """Before a column's name, it names the column's cells as text."""
@@ -39,46 +37,51 @@ class Raw:
 
 
 def read_raw(
-    study: Study, source: Source | None = None, test: Source | None = None, engine: Engine | None = None
+    study: Study, source: Source | None = None, test: Source | None = None, engine: Engine = IN_MEMORY
 ) -> Raw:
     """`source` and `test` stand in for the study's own. The schema never depends on the test table."""
-    cluster = engine or Engine(study.scheduler, Workspace.at().state)
-    cluster.require_reachable()
     with progress.doing("reading"):
-        cells = open_cells(study.source if source is None else source, study.read, study.folder, cluster)
+        cells = open_cells(study.source if source is None else source, study.read, study.folder, engine)
         study = study.bound_to(cells.columns)
         _require_suitable_settings(cells, study)
         test = study.test if test is None else test
         schema, table = _learned_and_typed(cells, study, keep_cells=test is None)
         _require_declared_kinds(table.notes, study)
-        given = None if test is None else _given_test(test, study, schema, cluster)
-        if cluster.address:
-            table, given = in_parts(table, cluster), given and in_parts(given, cluster)
-        frame = table.frame
+        given = None if test is None else _given_test(test, study, schema, engine)
+        frame = engine.hold(table.frame)
         return Raw(
             study, schema, _with_how(frame[list(schema.columns)], table.notes, cells), given, lambda: frame
         )
 
 
-def typed(cells: Cells | Pieces, schema: Schema, optional: Collection[str]) -> Table:
+def typed(
+    cells: Cells | LazyCells, schema: Schema, optional: Collection[str], engine: Engine = IN_MEMORY
+) -> Table:
     """A later table, read with the first one's schema."""
-    if isinstance(cells, Pieces):
-        table = load(cells, schema.dtypes, typing_of(cells, schema, optional))
+    if isinstance(cells, LazyCells):
+        table = typed_by_parts(cells, typing_for(cells, schema, optional), schema.dtypes)
     else:
         table = schema.apply(cells.frame, optional, cells.declared)
-    return _with_how(table.frame, table.notes, cells)
+    return _with_how(engine.hold(table.frame), table.notes, cells)
 
 
-def in_parts(table: Table, cluster: Cluster) -> Table:
-    """A table that was read in this process goes to the workers too."""
-    frame = table.frame
-    return table if isinstance(frame, Partitioned) else Table(Partitioned.of(frame, cluster), table.notes)
+def typing_for(cells: LazyCells, schema: Schema, optional: Collection[str]) -> Typing:
+    """What types any part of a later table, in that table's own dialect."""
+    sample, _ = cells.survey(schema.target, {})
+    adapted = schema.adapted(schema.values_in(sample, optional), optional, cells.declared)
+    return partial(adapted.read, optional=optional)
 
 
-def _learned_and_typed(cells: Cells | Pieces, study: Study, keep_cells: bool) -> tuple[Schema, Table]:
-    if isinstance(cells, Pieces):
-        survey = survey_of(cells, study.target, declared_gaps(study, cells.columns))
-        sample, census = survey.cells(), survey.census()
+def typed_by_parts(rows: LazyCells | Frame, typing: Typing, dtypes: Dtypes) -> Table:
+    if isinstance(rows, pd.DataFrame):
+        return typing(rows)
+    frame, notes = rows.transform(typing, dtypes)
+    return Table(frame, Notes.summed(notes))
+
+
+def _learned_and_typed(cells: Cells | LazyCells, study: Study, keep_cells: bool) -> tuple[Schema, Table]:
+    if isinstance(cells, LazyCells):
+        sample, census = cells.survey(study.target, declared_gaps(study, cells.columns))
     else:
         sample, census = cells.frame, {}
     values = values_of(sample, study, census)
@@ -87,9 +90,9 @@ def _learned_and_typed(cells: Cells | Pieces, study: Study, keep_cells: bool) ->
     holds_strings = pd.api.types.infer_dtype(sample[study.target].head(1000).astype(object)) == "string"
     schema.columns[study.target].strings = holds_strings and "delimiter" not in cells.how
     kept = [name for name in values if keep_cells and not _is_as_read(values[name], schema)]
-    if isinstance(cells, Pieces):
+    if isinstance(cells, LazyCells):
         dtypes = schema.dtypes | {AS_READ + name: "str" for name in kept}
-        return schema, load(cells, dtypes, partial(_part_with_cells, schema, kept))
+        return schema, typed_by_parts(cells, partial(_part_with_cells, schema, kept), dtypes)
     return schema, _with_cells(schema.typed(values, cells.columns), values, kept)
 
 
@@ -114,18 +117,18 @@ def _with_cells(table: Table, values: Mapping[str, Values], kept: list[str]) -> 
     texts = pd.DataFrame(
         {AS_READ + name: values[name].as_text() for name in kept}, table.frame.index, copy=False
     )
-    return replace(table, frame=pd.concat([table.frame, texts], axis="columns"))
+    return Table(pd.concat([table.frame, texts], axis="columns"), table.notes)
 
 
-def _given_test(test: Source, study: Study, schema: Schema, cluster: Cluster) -> Table:
+def _given_test(test: Source, study: Study, schema: Schema, engine: Engine) -> Table:
     try:
-        cells = open_cells(test, study.read.for_later_table(schema.columns), study.folder, cluster)
-        return typed(cells, schema, {*study.ignore, *study.unavailable})
+        cells = open_cells(test, study.read.for_later_table(schema.columns), study.folder, engine)
+        return typed(cells, schema, {*study.ignore, *study.unavailable}, engine)
     except InputError as error:
         raise InputError(f"test: {error}") from None
 
 
-def _with_how(frame: Frame, notes: Notes, cells: Cells | Pieces) -> Table:
+def _with_how(frame: Frame, notes: Notes, cells: Cells | LazyCells) -> Table:
     return Table(frame, notes.model_copy(update={"how": cells.how | notes.how}))
 
 
@@ -135,7 +138,7 @@ def _require_declared_kinds(notes: Notes, study: Study) -> None:
             raise InputError(f"kinds: no cell of {name!r} can be read as a {kind}.")
 
 
-def _require_suitable_settings(cells: Cells | Pieces, study: Study) -> None:
+def _require_suitable_settings(cells: Cells | LazyCells, study: Study) -> None:
     """A later workbook may call its only sheet anything, but the source must have what the study names."""
     rename = renamer(cells.columns)
     for key in ("decimal", "day_first"):

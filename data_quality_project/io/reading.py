@@ -3,16 +3,14 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
 from ..config.errors import InputError
 from ..config.reading import SQL_SOURCE, ReadOptions
 from ..config.settings import digest
-from ..distributed.pieces import Pieces, in_pieces
-from ..distributed.workers import Cluster
 from .conventions import Conventions
+from .engine import Engine, LazyCells, Source
 from .sources.cells import Cells, named_frame
 from .sources.delimited import read_delimited
 from .sources.excel import read_excel
@@ -22,11 +20,7 @@ from .sources.parquet import read_parquet
 from .sources.sql import read_sql, result_version
 from .sources.text import as_utf8, unpacked
 
-__all__ = ["Cells", "Pieces", "Source", "open_cells", "read_cells", "source_version"]
-
-Source: TypeAlias = pd.DataFrame | Path | str
-
-_NO_ROWS = "The table has no rows."
+NO_ROWS = "The table has no rows."
 
 
 def read_cells(source: Source, options: ReadOptions, folder: Path = Path()) -> Cells:
@@ -42,20 +36,21 @@ def read_cells(source: Source, options: ReadOptions, folder: Path = Path()) -> C
             {path: _read_file(path, options) for path in files_of(source, folder)}, folder / source
         )
     if cells.frame.empty:
-        raise InputError(_NO_ROWS)
+        raise InputError(NO_ROWS)
     return replace(cells, declared=Conventions.declared(options, cells.how))
 
 
-def open_cells(source: Source, options: ReadOptions, folder: Path, cluster: Cluster) -> Cells | Pieces:
-    """With a scheduler, Parquet is left for its workers to read. Anything else is read here."""
-    if cluster.address and isinstance(source, str | Path) and source != SQL_SOURCE:
-        folder = folder.absolute()
-        if all(map(_is_parquet, files := files_of(source, folder))):
-            pieces = in_pieces(files, folder / source, options, cluster)
-            if not pieces.rows:
-                raise InputError(_NO_ROWS)
-            return pieces
-    return read_cells(source, options, folder)
+def open_cells(source: Source, options: ReadOptions, folder: Path, engine: Engine) -> Cells | LazyCells:
+    """Like `read_cells`, unless `engine` can work through the source without reading it whole."""
+    return engine.open_lazily(source, options, folder) or read_cells(source, options, folder)
+
+
+def parquet_files(source: Source, folder: Path) -> list[Path]:
+    """The source's files if all of them are Parquet, and otherwise none."""
+    if not isinstance(source, str | Path) or source == SQL_SOURCE:
+        return []
+    files = files_of(source, folder)
+    return files if all(map(_is_parquet, files)) else []
 
 
 def source_version(source: str, options: ReadOptions, folder: Path) -> str:

@@ -1,8 +1,8 @@
 """Column kinds: learned from one table, then applied to every later one."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,24 @@ class Notes(BaseModel):
     remarks: dict[str, list[str]] = Field({}, exclude=True)
     """On the columns of a later table."""
 
+    @classmethod
+    def summed(cls, parts: list[Self]) -> Self:
+        """The notes of a table, from those of its parts."""
+        missing, infinite = Counter[str](), Counter[str]()
+        unreadable: dict[str, dict[int, str]] = {name: {} for name in parts[0].missing}
+        for notes in parts:
+            missing.update(notes.missing)
+            infinite.update(notes.infinite)
+            for name, cells in notes.unreadable.items():
+                unreadable[name] |= cells
+        totals = {
+            "rows": sum(notes.rows for notes in parts),
+            "missing": dict(missing),
+            "unreadable": {name: cells for name, cells in unreadable.items() if cells},
+            "infinite": {name: infinite[name] for name in missing if infinite[name]},
+        }
+        return parts[0].model_copy(update=totals)
+
     def sentences(self, names: Collection[str]) -> Iterator[str]:
         """What a user should know of how these columns of a later table were read."""
         for name in names:
@@ -61,8 +79,7 @@ class Notes(BaseModel):
             yield from self.remarks.get(name, ())
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """A typed frame, indexed by row position in its source.
 
     number, boolean: float64 with NaN. date: datetime64[us], in UTC if it had a zone.

@@ -10,6 +10,7 @@ from ..checks.finding import Finding
 from ..config.environment import env_file
 from ..config.study import Study
 from ..config.workspace import Workspace
+from ..distributed.engine import engine_for
 from ..pipeline.graph import SPENDS_TEST_ROWS
 from ..reporting.result import Result
 from ..serving.batches import Batch
@@ -52,7 +53,7 @@ def run_study(session: Session, *, cv_only: bool) -> Result:
 def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Finding], Path | None]:
     """Check and score one file of the batch folder. Returns the findings and any predictions."""
     session = Session(study, Store(workspace, study.name))
-    batch = Batch(study, session.store, session.run_id, file.name)
+    batch = Batch(study, session.store, session.run_id, file.name, engine_for(study, workspace))
     job = study_definitions(study, workspace, session=session).resolve_job_def(batch_job(study.name))
     with open_instance(workspace) as instance:
         instance.add_dynamic_partitions(partitions_name(study), [partition_key(file)])

@@ -12,6 +12,7 @@ import dagster as dg
 from ..config import progress
 from ..config.errors import InputError, LeakageError, explain
 from ..config.study import Study
+from ..distributed.engine import engine_for
 from ..pipeline.run import Run
 from ..reporting.text import plain
 from ..serving.batches import Batch
@@ -48,7 +49,9 @@ class Session(dg.IOManager):
             name.encode()
         except UnicodeError:
             raise InputError(f"The name of the batch {plain(name)} is not UTF-8. Rename the file.") from None
-        self._batch = self._batch or Batch(self.study, self.store, self.run_id, name)
+        self._batch = self._batch or Batch(
+            self.study, self.store, self.run_id, name, engine_for(self.study, self.store.workspace)
+        )
         return self._batch
 
     @contextmanager

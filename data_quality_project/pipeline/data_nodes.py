@@ -18,7 +18,7 @@ from ..distributed.engine import engine_for
 from ..evaluation.metrics import metric_for
 from ..io.raw import Raw, read_raw
 from ..storage import history, tables
-from ..storage.splits import deal, keep_boundary
+from ..storage.splits import assign, keep_boundary
 from .node import Node
 
 if TYPE_CHECKING:
@@ -52,7 +52,9 @@ class SplitNode(DataNode):
     reusable = False
 
     def make(self, run: "Run", inputs: dict[str, Any]) -> Split:
-        split = deal(run.store, inputs["raw"], run.artifact("raw").key)
+        split = assign(
+            run.store, inputs["raw"], run.artifact("raw").key, engine_for(run.study, run.store.workspace)
+        )
         metric_for(split.study, split.schema.task)  # A wrong metric is refused before any slow work.
         return split
 

@@ -1,12 +1,15 @@
 """A `Result` from stored artifacts."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ..config.errors import InputError
+from ..config.study import Study
 from ..data.splitting.sides import Split
-from ..distributed.engine import engine_for
+from ..io.engine import Engine
 from ..storage import tables
 from ..storage.files import read_json
+from ..storage.splits import stored_split
 from ..storage.store import Artifact, Store
 from .result import Result
 
@@ -24,7 +27,7 @@ def result_of(store: Store, artifacts: list[Artifact], split: Split) -> Result:
     return Result(split, findings, extras.pop("evaluation", None), extras)
 
 
-def last_result(store: Store) -> Result:
+def last_result(store: Store, engine_for: Callable[[Study], Engine]) -> Result:
     """What the last run that got past `raw` found, stopped or not, under the settings that it had."""
     last = store.read(
         "SELECT run FROM steps JOIN runs USING (run) WHERE asset != 'raw' AND batch IS NULL ORDER BY id DESC"
@@ -34,11 +37,5 @@ def last_result(store: Store) -> Result:
     made = store.artifacts_of(last[0]["run"])
     keys = {asset: key for artifact in made for asset, key in artifact.lineage.items()}
     artifacts = list(filter(None, (store.artifact(*pair) for pair in keys.items())))
-    return result_of(store, artifacts, stored_split(store, keys))
-
-
-def stored_split(store: Store, lineage: dict[str, str], **changes: Any) -> Split:
-    """The split of `lineage`, under the data settings that it was made with, but for `changes`."""
-    raw, split = (store.folder(asset, lineage[asset]) for asset in ("raw", "split"))
-    study = tables.read_study(raw).with_(**changes)
-    return tables.read_split(split, tables.read_stored_raw(raw, study, engine_for(study, store.workspace)))
+    engine = engine_for(tables.read_study(store.folder("raw", keys["raw"])))
+    return result_of(store, artifacts, stored_split(store, keys, engine))

@@ -12,14 +12,13 @@ from ..config.settings import digest
 from ..config.study import Study
 from ..data.profile import Profile
 from ..data.splitting.sides import Holdout, Split, sides
-from ..distributed.engine import engine_for
-from ..distributed.partitioned import Partitioned
 from ..evaluation.evaluate import score_rows
-from ..io.raw import in_parts, typed
-from ..io.reading import Cells, Pieces, open_cells
+from ..io.engine import IN_MEMORY, Engine, LazyCells
+from ..io.raw import typed
+from ..io.reading import Cells, open_cells
 from ..io.schema import Table
-from ..reporting.stored import stored_split
 from ..storage import history
+from ..storage.splits import stored_split
 from ..storage.store import Artifact, Store
 from .arrivals import batch_folder, file_version
 from .predicting import Predicted, write_predictions
@@ -36,6 +35,7 @@ class Batch:
     run: str
     name: str
     """The file's name within the study's batch folder."""
+    engine: Engine = IN_MEMORY
 
     def __post_init__(self) -> None:
         self.released = Released.of(self.store)
@@ -93,7 +93,7 @@ class Batch:
             raise Stopped(f"The batch failed {', '.join(blockers)}, so it gets no predictions.")
         split = self.split
         predictions = write_predictions(self.released, self._readable()[0], self.published)
-        if file_version(self.path) != self.version and isinstance(self._readable()[0], Pieces):
+        if file_version(self.path) != self.version and isinstance(self._readable()[0], LazyCells):
             self.published.unlink()  # Workers read the file again, and not the version that was checked.
             raise InputError(_CHANGED)
         labelled = split.test.y.notna().to_numpy()
@@ -114,27 +114,25 @@ class Batch:
             key: getattr(self.study, key) for key in ("expectations", "thresholds", "waivers", "scheduler")
         }
         release, (_, table) = self.released.release, self._readable()
-        train = stored_split(self.store, release.lineage, **now, metric=release.metric).train
-        if isinstance(train.frame, Partitioned):
-            table = in_parts(table, train.frame.cluster)
+        train = stored_split(self.store, release.lineage, self.engine, **now, metric=release.metric).train
         return Split(
             *sides(train.frame, table.frame, train.schema, train.study), "batch", {"test": table.notes}
         )
 
     @cached_property
-    def _read(self) -> tuple[Cells | Pieces, Table] | InputError:
+    def _read(self) -> tuple[Cells | LazyCells, Table] | InputError:
         """The file's rows, or what is wrong with the file: that is a finding, unlike a fault in the study."""
         try:
             options = self.released.read_options(self.study.read)
-            cells = open_cells(self.path, options, Path(), engine_for(self.study, self.store.workspace))
-            table = typed(cells, self.released.schema, self.released.optional)
+            cells = open_cells(self.path, options, Path(), self.engine)
+            table = typed(cells, self.released.schema, self.released.optional, self.engine)
             if file_version(self.path) != self.version:
                 raise InputError(_CHANGED)
             return cells, table
         except InputError as error:
             return error
 
-    def _readable(self) -> tuple[Cells | Pieces, Table]:
+    def _readable(self) -> tuple[Cells | LazyCells, Table]:
         if isinstance(self._read, InputError):
             raise self._read
         return self._read

@@ -1,4 +1,4 @@
-"""Writing a released model's predictions for a table, whole or piece by piece."""
+"""Writing a released model's predictions for a table, whole or a part at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..config import progress
-from ..distributed.loading import Typing, summed, typing_of
-from ..distributed.scratch import whole_file
-from ..io.reading import Cells, Pieces
+from ..io.engine import LazyCells
+from ..io.raw import Typing, typing_for
+from ..io.reading import Cells
 from ..io.schema import Notes
-from ..io.writing import join_pieces, piece_writer, write_table
+from ..io.writing import write_table
 from ..modeling.chain import Chain
 from .released import Released
 
@@ -69,7 +69,7 @@ class Answers:
 
 
 @progress.doing("predicting")
-def write_predictions(released: Released, cells: Cells | Pieces, out: Path) -> Predicted:
+def write_predictions(released: Released, cells: Cells | LazyCells, out: Path) -> Predicted:
     """The input's own cells in their order, then `prediction` and the probability of each class."""
     has_types = out.suffix.lower() == ".parquet"
     answers = Answers(released.chain, released.labels if has_types else released.chain.classes_)
@@ -78,26 +78,16 @@ def write_predictions(released: Released, cells: Cells | Pieces, out: Path) -> P
         frame = cells.with_layout(answers.added_to(cells.frame, table.frame))
         write_table(frame, out)
         return _summary(table.notes.model_copy(update={"how": cells.how}), frame, FIRST_ROWS)
-    piece_writer(out, cells.rows)  # What cannot be written is refused before the work.
-    scratch, typing = cells.cluster.scratch(), typing_of(cells, released.schema, released.optional)
-    task = partial(_predict_pieces, answers, typing, out, scratch.path)
-    paths, each = zip(*(pair for some in cells.map(task, PREDICTING_BYTES) for pair in some), strict=True)
-    join_pieces(list(paths), out)
-    rows, blank = sum(one.rows for one in each), sum(one.blank for one in each)
-    return Predicted(summed([one.notes for one in each]), each[0].head, rows, blank)
+    typing = typing_for(cells, released.schema, released.optional)
+    parts = cells.write(partial(_predict_part, answers, typing), out, PREDICTING_BYTES)
+    rows, blank = sum(part.rows for part in parts), sum(part.blank for part in parts)
+    return Predicted(Notes.summed([part.notes for part in parts]), parts[0].head, rows, blank)
 
 
-def _predict_pieces(
-    answers: Answers, typing: Typing, out: Path, folder: Path, pieces: Iterator[pd.DataFrame]
-) -> list[tuple[Path, Predicted]]:
-    written = []
-    for cells in pieces:
-        table, start = typing(cells), cells.index[0]
-        frame, path = answers.added_to(cells, table.frame), folder / str(start)
-        with whole_file(path) as unfinished:
-            piece_writer(out, first=start == 0)(frame, unfinished)
-        written.append((path, _summary(table.notes, frame, 0 if start else FIRST_ROWS)))
-    return written
+def _predict_part(answers: Answers, typing: Typing, cells: pd.DataFrame) -> tuple[pd.DataFrame, Predicted]:
+    table = typing(cells)
+    frame = answers.added_to(cells, table.frame)
+    return frame, _summary(table.notes, frame, FIRST_ROWS if cells.index[0] == 0 else 0)
 
 
 def _summary(notes: Notes, written: pd.DataFrame, shown: int) -> Predicted:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
@@ -12,9 +13,9 @@ from ..data.splitting.recognition import sides_in
 from ..data.splitting.sides import Split
 from ..data.splitting.split import make_split
 from ..data.splitting.strata import TRAIN
+from ..io.engine import Engine
 from ..io.frames import stacked
 from ..io.raw import Raw
-from ..reporting.stored import stored_split
 from . import tables
 from .ledgers import read_ledger, write_ledger
 from .store import Store
@@ -22,20 +23,27 @@ from .store import Store
 Lineage = dict[str, str]
 
 
-def deal(store: Store, raw: Raw, raw_key: str) -> Split:
-    """Split, and record each new row's side. Runs take turns, so that two of them deal a row alike."""
+def assign(store: Store, raw: Raw, raw_key: str, engine: Engine) -> Split:
+    """Split, and record each new row's side. Runs take turns, so that two of them assign a row alike."""
     store.root.mkdir(parents=True, exist_ok=True)
     with FileLock(store.root / "split.lock"):
-        split, ledger = _continued(store, raw, raw_key)
+        split, ledger = _continued(store, raw, engine, raw_key)
         if ledger.columns:
             with store.transaction() as journal:
                 write_ledger(journal, raw.study, ledger)
     return split
 
 
-def preview(store: Store, raw: Raw) -> Split:
+def preview(store: Store, raw: Raw, engine: Engine) -> Split:
     """The split that a run would make. Nothing is stored."""
-    return (_continued(store, raw) if store.exists else make_split(raw))[0]
+    return (_continued(store, raw, engine) if store.exists else make_split(raw))[0]
+
+
+def stored_split(store: Store, lineage: Lineage, engine: Engine, **changes: Any) -> Split:
+    """The split of `lineage`, under the data settings that it was made with, but for `changes`."""
+    raw, split = (store.folder(asset, lineage[asset]) for asset in ("raw", "split"))
+    study = tables.read_study(raw).with_(**changes)
+    return tables.read_split(split, tables.read_stored_raw(raw, study, engine))
 
 
 def keep_boundary(store: Store, split: Split) -> None:
@@ -47,7 +55,7 @@ def keep_boundary(store: Store, split: Split) -> None:
                 write_ledger(journal, split.study, Ledger(boundary=split.boundary))
 
 
-def _continued(store: Store, raw: Raw, raw_key: str | None = None) -> tuple[Split, Ledger]:
+def _continued(store: Store, raw: Raw, engine: Engine, raw_key: str | None = None) -> tuple[Split, Ledger]:
     """Rows are sought in the last split, and in the last one that was fitted on: the former may be of a
     broken export that lacks most of them."""
     study = raw.study
@@ -57,7 +65,7 @@ def _continued(store: Store, raw: Raw, raw_key: str | None = None) -> tuple[Spli
 
     @cache
     def load(raw: str, split: str) -> Split:
-        return stored_split(store, {"raw": raw, "split": split}, scheduler=study.scheduler)
+        return stored_split(store, {"raw": raw, "split": split}, engine, scheduler=study.scheduler)
 
     def earlier() -> list[Split]:
         if last and last["raw"] == raw_key and not study.time:  # The ledger has every row of this table.

@@ -1,7 +1,5 @@
 """How tables and splits lie on disk: Parquet and JSON."""
 
-import os
-import shutil
 from functools import cache, partial
 from pathlib import Path
 
@@ -12,10 +10,8 @@ from ..config.study import DATA_SETTINGS, Study
 from ..data.relearning import under
 from ..data.splitting.sides import Split
 from ..data.splitting.split import assemble, tables_of
-from ..distributed.partitioned import Partitioned, Selection
-from ..distributed.parts import Dtypes, parts_of
 from ..io.engine import Engine
-from ..io.frames import Frame
+from ..io.frames import write_frame
 from ..io.raw import Raw
 from ..io.schema import Notes, Schema, Table
 from ..io.values.notation import Notation
@@ -24,9 +20,9 @@ from .files import read_json, write_json
 
 
 def write_raw(raw: Raw, folder: Path) -> None:
-    _write_frame(raw.with_cells(), folder / "source.parquet")
+    write_frame(raw.with_cells(), folder / "source.parquet")
     if raw.given_test:
-        _write_frame(raw.given_test.frame, folder / "test.parquet")
+        write_frame(raw.given_test.frame, folder / "test.parquet")
     facts = {
         "study": raw.study.model_dump(mode="json", include=DATA_SETTINGS, exclude_defaults=True),
         "schema": raw.schema.model_dump(mode="json"),
@@ -41,38 +37,16 @@ def read_study(folder: Path) -> Study:
     return Study.of(**read_json(folder / "raw.json")["study"])
 
 
-def read_stored_raw(folder: Path, study: Study, cluster: Engine) -> Raw:
+def read_stored_raw(folder: Path, study: Study, engine: Engine) -> Raw:
     facts = read_json(folder / "raw.json")
     schema = Schema.model_validate(facts["schema"])
     tables = {
-        name: Table(
-            _read_frame(folder / f"{name}.parquet", schema.dtypes, cluster), Notes.model_validate(notes)
-        )
+        name: Table(engine.read_frame(folder / f"{name}.parquet", schema.dtypes), Notes.model_validate(notes))
         for name, notes in facts["notes"].items()
     }
     dtypes = schema.dtypes | dict.fromkeys(facts.get("cells", ()), "str")
-    with_cells = cache(partial(_read_frame, folder / "source.parquet", dtypes, cluster))
+    with_cells = cache(partial(engine.read_frame, folder / "source.parquet", dtypes))
     return Raw(study.bound_to(list(schema.columns)), schema, tables["source"], tables.get("test"), with_cells)
-
-
-def _write_frame(frame: Frame, path: Path) -> None:
-    """A table in parts becomes a folder of them, which reads as one Parquet dataset."""
-    if not isinstance(frame, Partitioned):
-        frame.to_parquet(path, index=False)
-        return
-    path.mkdir()
-    for number, part in enumerate(frame.selection.parts):
-        try:
-            os.link(part.path, stored := path / f"{number:08}.parquet")
-        except OSError:
-            shutil.copyfile(part.path, stored)
-
-
-def _read_frame(path: Path, dtypes: Dtypes, cluster: Engine) -> Frame:
-    if not path.is_dir() and not cluster.address:
-        return pd.read_parquet(path, columns=list(dtypes))
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
-    return Partitioned(cluster, Selection.whole(parts_of(files)), dtypes)
 
 
 def write_split(split: Split, folder: Path) -> None:

@@ -7,7 +7,7 @@ import cloudpickle
 import pytest
 from distributed import LocalCluster
 
-from data_quality_project.distributed import parts, scheduler, survey, workers
+from data_quality_project.distributed import engine, parts, scheduler, survey
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,7 @@ def here(monkeypatch):
     def on_workers(address, task, items, needs):
         return (sent(sent(task)(sent(item))) for item in items)
 
-    monkeypatch.setattr(workers, "_dask", lambda: SimpleNamespace(connected=str, on_workers=on_workers))
+    monkeypatch.setattr(engine, "_dask", lambda: SimpleNamespace(connected=str, on_workers=on_workers))
     return "tcp://127.0.0.1:1"
 
 

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from data_quality_project import InputError, audit
+from data_quality_project.distributed.engine import PartitionedEngine
 from data_quality_project.distributed.partitioned import Partitioned
-from data_quality_project.distributed.workers import Cluster
 from data_quality_project.io.frames import gathered, stacked
 from tests.distributed.faulty import faulty, in_files, seen
 from tests.io.saving import frame_of, raw_of
@@ -133,7 +133,7 @@ def test_a_bad_file_is_named(tmp_path, here, spoil, said):
 @given(st.lists(st.integers(0, 699), max_size=30), st.lists(st.integers(0, 699), max_size=30))
 def test_rows_are_selected_as_in_a_dataframe(tmp_path, first, second):
     frame = frame_of(customers(700))
-    parted = Partitioned.of(frame, Cluster(None, tmp_path))
+    parted = Partitioned.of(frame, PartitionedEngine(None, tmp_path))
     spread, alone = (
         stacked(f.take(np.array(first, int)), f.take(np.array(second, int))) for f in (parted, frame)
     )

@@ -11,8 +11,7 @@ from distributed import Client
 
 from data_quality_project import ClusterError, InputError, Study, audit
 from data_quality_project.distributed import scheduler
-from data_quality_project.distributed.workers import spread
-from data_quality_project.evaluation import trial
+from data_quality_project.distributed.scheduler import on_workers
 from tests.distributed.faulty import faulty, in_files, seen
 from tests.receivers import free_port
 from tests.workspaces import Shop
@@ -28,8 +27,9 @@ def test_a_run_gives_the_same_split_findings_and_score(tmp_path, cluster, monkey
     fitted_in = []
 
     def watched(address, task, items, needs):
-        for pid, answer in spread(address, lambda item: (os.getpid(), task(item)), items, needs):
-            fitted_in.append(pid)
+        for pid, answer in on_workers(address, lambda item: (os.getpid(), task(item)), items, needs):
+            if getattr(task, "__module__", "").startswith("data_quality_project.evaluation"):
+                fitted_in.append(pid)
             yield answer
 
     def run(name, **settings):
@@ -39,16 +39,15 @@ def test_a_run_gives_the_same_split_findings_and_score(tmp_path, cluster, monkey
         return printed, list(shop.start().value("test").frame.index)
 
     alone = run("alone")
-    monkeypatch.setattr(trial, "spread", watched)
+    monkeypatch.setattr(scheduler, "on_workers", watched)
     assert run("spread", scheduler=cluster.scheduler_address) == alone
     assert alone[0]["evaluation"]["score"] > 0.6
     assert set(fitted_in) == pids(cluster)
 
 
-@pytest.mark.parametrize("stage", ["_each_written", "_sorted"])
+@pytest.mark.parametrize("stage", ["Pieces._by_parts", "_sorted"])
 def test_a_worker_killed_in_mid_task_changes_nothing(tmp_path, cluster, monkeypatch, stage):
     table, spared, before = in_files(faulty(), tmp_path / "table"), tmp_path / "spared", pids(cluster)
-    on_workers = scheduler.on_workers
 
     def deadly(address, task, items, needs):
         def once(item):
@@ -67,7 +66,7 @@ def test_a_worker_killed_in_mid_task_changes_nothing(tmp_path, cluster, monkeypa
 
 def test_a_task_too_large_for_a_worker_is_done_here(cluster):
     def where(needs):
-        return set(spread(cluster.scheduler_address, lambda _: os.getpid(), range(4), needs))
+        return set(on_workers(cluster.scheduler_address, lambda _: os.getpid(), range(4), needs))
 
     assert where(2**31) == {os.getpid()}
     assert where(2**20) <= pids(cluster)
@@ -78,23 +77,23 @@ def test_a_workers_error_arrives_as_it_was_raised(cluster):
         raise InputError("no such column")
 
     with pytest.raises(InputError, match="no such column"):
-        list(spread(cluster.scheduler_address, refuse, [1]))
+        list(on_workers(cluster.scheduler_address, refuse, [1]))
     with pytest.raises(ClusterError, match="under the same paths"):
-        list(spread(cluster.scheduler_address, open, ["absent.parquet"]))
+        list(on_workers(cluster.scheduler_address, open, ["absent.parquet"]))
     with pytest.raises(ClusterError, match="Install it on every worker"):
-        list(spread(cluster.scheduler_address, import_module, ["absent_estimator"]))
+        list(on_workers(cluster.scheduler_address, import_module, ["absent_estimator"]))
 
 
 def test_workers_with_other_code_are_refused(cluster, monkeypatch):
     monkeypatch.setattr(scheduler, "code_version", lambda: "another")
     with pytest.raises(ClusterError, match="Install the same versions"):
-        list(spread(cluster.scheduler_address, abs, [1]))
+        list(on_workers(cluster.scheduler_address, abs, [1]))
 
 
 def test_a_scheduler_without_workers_is_not_waited_for_for_ever(deserted, monkeypatch):
     monkeypatch.setattr(scheduler, "WORKERLESS_SECONDS", 0.5)
     with pytest.raises(ClusterError, match="no worker free"):
-        list(spread(deserted.scheduler_address, abs, [1]))
+        list(on_workers(deserted.scheduler_address, abs, [1]))
 
 
 @pytest.mark.parametrize("command", ["check", "run"])
@@ -128,5 +127,5 @@ def test_another_python_is_refused_before_a_task_is_sent(cluster, monkeypatch, t
     monkeypatch.setattr(client, "get_versions", lambda: versions)
     monkeypatch.setattr(scheduler, "_same_python", set())
     with pytest.raises(ClusterError, match=rf"{who} \S+ runs Python 3\.99,"):
-        list(spread(cluster.scheduler_address, os.mkdir, [tmp_path / "ran"]))
+        list(on_workers(cluster.scheduler_address, os.mkdir, [tmp_path / "ran"]))
     assert not (tmp_path / "ran").exists()

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from data_quality_project.config.study import Study
+from data_quality_project.config.workspace import Workspace
+from data_quality_project.distributed.engine import engine_for
 from data_quality_project.io.raw import read_raw
 
 
 def raw_of(source, test=None, target="y", **settings):
-    return read_raw(Study.of(source="", target=target, **settings), source, test)
+    study = Study.of(source="", target=target, **settings)
+    return read_raw(study, source, test, engine_for(study, Workspace.at()))
 
 
 def frame_of(source, **settings):

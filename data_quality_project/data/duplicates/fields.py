@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...distributed.partitioned import Partitioned
-from ...distributed.sorting import sorted_columns
-from ...io.frames import Frame
+from ...io.frames import Frame, LazyFrame
 from ..fingerprints import Hashes, mix
 from .matching import Field, Floats, Positions, cells, comparable
 
@@ -48,7 +46,7 @@ class Fields(ABC):
 
 
 def fields_of(frame: Frame) -> Fields:
-    return _InParts(frame) if isinstance(frame, Partitioned) else _InMemory(frame)
+    return _Lazy(frame) if isinstance(frame, LazyFrame) else _InMemory(frame)
 
 
 class _InMemory(Fields):
@@ -63,12 +61,10 @@ class _InMemory(Fields):
         return work(self._values(field.name)[rows] for field in fields)
 
 
-class _InParts(Fields):
-    def __init__(self, frame: Partitioned) -> None:
-        self._frame, self._scratch, dtypes = frame, frame.cluster.scratch(), frame.dtypes
-        found = sorted_columns(
-            frame,
-            self._scratch,
+class _Lazy(Fields):
+    def __init__(self, frame: LazyFrame) -> None:
+        self._frame, dtypes = frame, frame.dtypes
+        found = frame.sort_columns(
             comparable,
             lambda name, ordered: Field(name, dtypes[name] == "float64", ordered).worked_out(),
         )

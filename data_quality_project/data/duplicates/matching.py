@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...distributed.sorting import Ordered
+from ...io.frames import Ordered
 
 Floats = NDArray[np.float64]
 Positions = NDArray[np.intp]

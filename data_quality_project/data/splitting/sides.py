@@ -1,6 +1,6 @@
 """The two sides of a split. They are distinct types, and whatever fits accepts only `Train`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Self, TypeVar
@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from ...config.errors import LeakageError
 from ...config.study import Study
-from ...distributed.partitioned import Partitioned
-from ...io.frames import Frame, by_parts, by_rows, compact, gathered, stacked
+from ...io.engine import IN_MEMORY, Engine, engine_of
+from ...io.frames import Frame, by_parts, by_rows, gathered, stacked, without_unused_levels
 from ...io.schema import Notes, Schema
 from ..duplicates.copies import Copies, find_copies
 from ..fingerprints import table_fingerprint
 from .sampling import sample_rows
 from .units import joined
 
+Item = TypeVar("Item")
 T = TypeVar("T")
 Positions = NDArray[np.intp]
 
@@ -33,6 +34,8 @@ class Side:
     unless the study has a `scheduler`."""
     schema: Schema
     study: Study
+    engine: Engine = field(default=IN_MEMORY, kw_only=True)
+    """Where tasks run. A sample keeps the engine of the side that it was taken from."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -70,6 +73,10 @@ class Side:
     def by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
         """`work` on as many rows at a time as fit in memory, for the caller to combine."""
         return by_parts(self.frame, work, needs)
+
+    def map_tasks(self, task: Callable[[Item], T], items: Iterable[Item], needs: int = 0) -> Iterator[T]:
+        """`task` of each item, such as each fold, in order. See `Engine.map`."""
+        return self.engine.map(task, items, needs)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -123,7 +130,7 @@ class Train(Side):
 
     @property
     def most_fitted(self) -> int:
-        in_parts = isinstance(self.frame, Partitioned)
+        in_parts = not isinstance(self.frame, pd.DataFrame)
         return self.study.fit_rows or (FIT_CELLS // len(self.schema.columns) if in_parts else len(self))
 
     @cached_property
@@ -149,7 +156,7 @@ class Train(Side):
 
     def part(self, rows: Positions) -> "Train":
         """In memory, and fitted on whole."""
-        frame = compact(self.fetch(rows))
+        frame = without_unused_levels(self.fetch(rows))
         return replace(self, frame=frame, study=self.study.with_(fit_rows=None))
 
     def held_out(self, rows: Positions) -> Holdout:
@@ -214,4 +221,5 @@ class Split:
 
 def sides(train: Frame, test: Frame, schema: Schema, study: Study) -> tuple[Train, Holdout]:
     """Each forgets the categories that its rows do not hold: they would tell of the other side."""
-    return Train(compact(train), schema, study), Holdout(compact(test), schema, study)
+    train, test, engine = without_unused_levels(train), without_unused_levels(test), engine_of(train)
+    return Train(train, schema, study, engine=engine), Holdout(test, schema, study, engine=engine)

@@ -1,4 +1,4 @@
-"""The profile of columns that no process holds. Workers count by part and sort by column.
+"""The profile of columns that are not in memory: counted by part, and sorted by column.
 
 What has an entry for each row is fetched when asked for, and not kept.
 """
@@ -12,9 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..config.reading import Kind
-from ..data.column_profile import ColumnProfile
-from .partitioned import Partitioned
-from .sorting import Ordered, sorted_columns
+from ..io.frames import LazyFrame, Ordered
+from .column_profile import ColumnProfile
 
 Counts = tuple[pd.Series, dict[str, pd.Series]]
 """The gaps in each column, and the rows at each level of each category."""
@@ -23,7 +22,7 @@ Counts = tuple[pd.Series, dict[str, pd.Series]]
 class _Summaries:
     """Made for all columns at once."""
 
-    def __init__(self, frame: Partitioned, kinds: dict[str, Kind]) -> None:
+    def __init__(self, frame: LazyFrame, kinds: dict[str, Kind]) -> None:
         self.frame, self.kinds = frame, kinds
 
     @cached_property
@@ -33,16 +32,16 @@ class _Summaries:
 
     @cached_property
     def ordered(self) -> dict[str, Ordered]:
-        kinds, self._scratch = self.kinds, self.frame.cluster.scratch()
-        return sorted_columns(
-            self.frame[[name for name, kind in kinds.items() if kind not in ("category", "identifier")]],
-            self._scratch,
+        kinds = self.kinds
+        names = [name for name, kind in kinds.items() if kind not in ("category", "identifier")]
+        self._sorted = self.frame[names]  # The sorted values last only as long as this frame.
+        return self._sorted.sort_columns(
             lambda series: ColumnProfile(series, kinds[str(series.name)]).values,
             lambda _, ordered: ordered,
         )
 
 
-class PartedColumn(ColumnProfile):
+class LazyColumn(ColumnProfile):
     def __init__(self, summaries: _Summaries, name: str) -> None:
         self._summaries, self._name, self.kind = summaries, name, summaries.kinds[name]
 
@@ -87,9 +86,9 @@ class PartedColumn(ColumnProfile):
         return self._summaries.ordered[self._name]
 
 
-def parted_columns(frame: Partitioned, kinds: dict[str, Kind]) -> dict[str, ColumnProfile]:
+def lazy_columns(frame: LazyFrame, kinds: dict[str, Kind]) -> dict[str, ColumnProfile]:
     summaries = _Summaries(frame, kinds)
-    return {name: PartedColumn(summaries, name) for name in kinds}
+    return {name: LazyColumn(summaries, name) for name in kinds}
 
 
 def _counted(part: pd.DataFrame) -> Counts:
