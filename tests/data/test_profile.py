@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from data_quality_project.checks.stats.drift.rates import Rate, chance_of
 from data_quality_project.data.column_profile import ColumnProfile
 from data_quality_project.data.fences import tukey_fences
 
@@ -20,7 +19,3 @@ def test_tukey_fences_give_the_textbook_figures():
 def test_quantiles_agree_with_numpy(values, share):
     found = ColumnProfile(pd.Series(values), "number").quantile(share)
     assert found == pytest.approx(np.quantile(values, share), abs=1e-6)
-
-
-def test_the_chance_of_two_rates_is_fishers():
-    assert chance_of(Rate(0, 4), Rate(4, 4)) == chance_of(Rate(4, 4), Rate(0, 4)) == pytest.approx(2 / 70)

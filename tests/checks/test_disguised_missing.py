@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from data_quality_project.checks.disguised_missing import disguised_missing
-from tests.checks.drift.batches import verdict
+from tests.checks.helpers import verdict
 from tests.tables import customers, finding_of
 
 ROWS = 2000

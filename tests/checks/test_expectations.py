@@ -10,8 +10,10 @@ from data_quality_project.checks.expectations.check import expectations
 from data_quality_project.checks.expectations.suite import suite_json
 from data_quality_project.config.errors import InputError
 from data_quality_project.data.profile import Profile
-from tests.checks.drift.batches import batch_finding, verdict
+from tests.checks.helpers import batch_finding, verdict
 from tests.tables import customers, finding_of, split_of
+
+pytestmark = pytest.mark.slow  # importing Great Expectations takes seconds
 
 
 def table(seed=0):

@@ -4,7 +4,7 @@ import pytest
 
 from data_quality_project.checks.outliers import outliers
 from data_quality_project.data.fences import tukey_fences
-from tests.checks.drift.batches import batch_finding, verdict
+from tests.checks.helpers import batch_finding, verdict
 from tests.tables import customers, finding_of
 
 

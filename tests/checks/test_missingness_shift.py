@@ -1,18 +1,11 @@
 import numpy as np
 import pytest
 
-from data_quality_project.checks.missingness import missingness
 from data_quality_project.checks.missingness_shift import missingness_shift
 from data_quality_project.checks.runner import run_check
 from data_quality_project.data.profile import Profile
-from tests.checks.drift.batches import batch_finding, verdict
+from tests.checks.helpers import batch_finding, verdict, with_missing
 from tests.tables import customers, finding_of, split_of
-
-
-def gappy(share, rows=1000, seed=0):
-    frame = customers(rows, seed)
-    frame.loc[frame.index < share * rows, "height"] = np.nan
-    return frame
 
 
 def history(*percents):
@@ -21,21 +14,21 @@ def history(*percents):
 
 @pytest.mark.parametrize(("old", "new"), [(0, 0.4), (0.15, 0), (0, 0.03), (0.2, 1)])
 def test_a_changed_share_names_the_column(old, new):
-    finding = finding_of(missingness_shift, gappy(old), gappy(new, seed=1))
+    finding = finding_of(missingness_shift, with_missing(old), with_missing(new, seed=1))
     assert verdict(finding) == ("warn", ["height"])
     assert finding.observed == pytest.approx(abs(new - old))
 
 
 @pytest.mark.parametrize(("old", "new", "rows"), [(0.2, 0.2, 1000), (0.2, 0.22, 50_000), (0.1, 0.2, 50)])
 def test_a_change_must_both_matter_and_be_beyond_chance(old, new, rows):
-    assert finding_of(missingness_shift, gappy(old, rows), gappy(new, rows, 1)).status == "pass"
+    assert finding_of(missingness_shift, with_missing(old, rows), with_missing(new, rows, 1)).status == "pass"
 
 
 @pytest.mark.parametrize("cause", ["age > 53", "region == 'north'", "y == 'left' and member"])
 def test_the_same_share_with_another_cause(cause):
     test = customers(seed=1)
     test.loc[test.eval(cause), "height"] = np.nan
-    finding = finding_of(missingness_shift, gappy(test.height.isna().mean()), test)
+    finding = finding_of(missingness_shift, with_missing(test.height.isna().mean()), test)
     assert verdict(finding) == ("warn", ["height"])
     assert "different cause" in finding.message
 
@@ -65,35 +58,13 @@ def test_a_cause_that_stays_passes():
     ],
 )
 def test_history_excuses_a_wobble_and_shows_a_creep(earlier, now, status):
-    batch = gappy(now / 100, seed=1)
-    assert batch_finding(missingness_shift, gappy(0.1), batch, history(*earlier)).status == status
+    batch = with_missing(now / 100, seed=1)
+    assert batch_finding(missingness_shift, with_missing(0.1), batch, history(*earlier)).status == status
 
 
 @pytest.mark.parametrize(
     ("earlier", "status"), [((2, 2), "warn"), ((2, 30, 30, 30), "warn"), ((29, 31), "pass")]
 )
 def test_a_run_is_judged_against_earlier_runs_when_both_sides_rose(earlier, status):
-    split = split_of(gappy(0.3))
+    split = split_of(with_missing(0.3))
     assert run_check(missingness_shift, Profile(split, history(*earlier)), split).status == status
-
-
-def test_random_gaps_are_reported_as_such():
-    finding = finding_of(missingness, gappy(0.2))
-    assert finding.status == "pass"
-    assert finding.details["patterns"][0]["gaps"] == "look completely random"
-    assert "hidden value itself cannot be tested" in finding.message
-
-
-@pytest.mark.parametrize(
-    ("cause", "named"), [("visits > 5", "follow visits"), ("y == 'left'", "the target y")]
-)
-def test_gaps_that_follow_something_name_it(cause, named):
-    frame = customers()
-    frame.loc[frame.eval(cause), "height"] = np.nan
-    finding = finding_of(missingness, frame)
-    assert verdict(finding) == ("warn", ["height"])
-    assert named in finding.message
-
-
-def test_a_mostly_empty_column_warns():
-    assert verdict(finding_of(missingness, gappy(0.7))) == ("warn", ["height"])
