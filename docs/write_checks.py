@@ -1,6 +1,7 @@
 """Rewrite the second half of checks.md from the checks themselves: `python docs/write_checks.py`."""
 
 import inspect
+import re
 from pathlib import Path
 from typing import get_args
 
@@ -11,8 +12,13 @@ PAGE = Path(__file__).with_name("checks.md")
 MARKER = "<!-- What follows is written by docs/write_checks.py. Edit the checks, then run it. -->"
 
 
+def unwrapped(paragraph: str) -> str:
+    """One line for the paragraph, or for each item of a list."""
+    return re.sub(r"\n(?!- ) *", " ", paragraph)
+
+
 def section(check: Check) -> str:
-    why, *how = (" ".join(part.split()) for part in (inspect.getdoc(check.judge) or "").split("\n\n"))
+    why, *how = map(unwrapped, (inspect.getdoc(check.judge) or "").split("\n\n"))
     parts = [f"### `{check.name}`", why, "**How it detects.** " + "\n\n".join(how)]
     parts += [f"**What to do.** {check.remedy}", f"**Measure:** {check.measure}."]
     if check.thresholds:

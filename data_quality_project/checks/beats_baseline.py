@@ -12,18 +12,18 @@ def beats_baseline(scored: Scored, *, least_lead: float = 0.0) -> Outcome:
     """Guards against a model that has learned nothing. A score can look respectable and still be no better
     than always guessing the commonest class or the mean.
 
-    The model and a guess made from the training targets alone are scored on the same test rows. The check
-    warns unless the whole 95% interval of the model's lead lies above `least_lead`.
+    The model and the baseline, which sees only the training targets, are scored on the same test rows. The
+    check warns unless the whole 95% interval of the model's lead lies above `least_lead`.
     """
     result = scored.evaluation
     lead = result.gain_interval[0]
-    figures = f"{result.metric} is {result.score:.3g} against {result.baseline:.3g} for the baseline guess"
+    figures = f"{result.metric} is {result.score:.3g} against {result.baseline:.3g} for the baseline"
     if lead > least_lead:
-        return Outcome([], f"{figures}, a lead that is beyond chance.", lead, least_lead)
+        return Outcome([], f"{figures}, a significant lead.", lead, least_lead)
     if scored.metric.sign * (result.score - result.baseline) <= 0:
         verdict = "the model is no better"
     elif lead > 0:
         verdict = f"the lead may be as small as {lead:.3g}"
     else:
-        verdict = f"on {result.rows:,} test rows that lead could be luck"
+        verdict = f"on {result.rows:,} test rows that lead is not significant"
     return Outcome([Fault(f"{figures}: {verdict}.", observed=lead, limit=least_lead)], "")

@@ -2,11 +2,12 @@ from ..evaluation.scored import Scored
 from .check import Fault, NotApplicable, Outcome, check
 
 FEWEST_ROWS = 30
+"""Two bins of fewer rows could show only gross errors."""
 
 
 @check(
     "score",
-    measure="mean gap between stated probability and observed share",
+    measure="mean difference between predicted probability and observed share",
     remedy="Use the probabilities to rank rows, not as odds. See whether label_shift warns too; "
     "if not, try `model: linear`, whose probabilities are usually truer.",
 )
@@ -14,9 +15,9 @@ def calibration(scored: Scored, *, largest_gap: float = 0.06) -> Outcome:
     """Guards against probabilities that do not mean what they say. A model can rank rows well while its
     "90%" comes true half the time, and any cost or risk worked out from it is then wrong.
 
-    Test rows are put in up to ten bins by stated probability. The check warns if the mean gap between stated
-    and observed is above `largest_gap` (for a rare class, above half its share) and above what chance gives
-    truthful probabilities once in 1,000 times, allowing for groups.
+    Test rows are put in up to ten bins by predicted probability. The check warns if predicted and observed
+    differ on average by over `largest_gap` (for a rare class, half its share), and by more than sampling
+    noise explains.
     """
     result = scored.evaluation
     measured = result.calibration
@@ -26,13 +27,13 @@ def calibration(scored: Scored, *, largest_gap: float = 0.06) -> Outcome:
         raise NotApplicable(f"{result.rows} test rows are too few to judge probabilities by.")
     shares = [each.train_share / 2 for each in result.classes if each.label == result.positive]
     limit = max(min([largest_gap, *shares]), measured.noise)
-    gap = f"Stated probabilities are off by {100 * measured.error:.1f} points on average"
+    summary = f"Predicted probabilities are off by {100 * measured.error:.1f} points on average"
     if measured.error <= limit:
-        return Outcome([], f"{gap}, over {len(measured.bins)} bins.", measured.error, limit)
+        return Outcome([], f"{summary}, over {len(measured.bins)} bins.", measured.error, limit)
     worst = max(measured.bins, key=lambda each: each.rows * abs(each.predicted - each.observed))
     subject = repr(measured.of) if result.positive else measured.of
     message = (
-        f"{gap}: where the model gives {subject} {worst.predicted:.0%}, "
+        f"{summary}: where the model gives {subject} {worst.predicted:.0%}, "
         f"it comes true in {worst.observed:.0%} of {worst.rows:,} test rows."
     )
     return Outcome([Fault(message, observed=measured.error, limit=limit)], "")

@@ -14,14 +14,14 @@ def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:
     """Guards against tuning on the test set. Each time a setting is kept because the test score rose, the
     test rows help to choose the model, and the score drifts above what new rows will give.
 
-    Every scoring is recorded, across runs. The check counts the different models scored on these test rows,
-    or on an earlier test set that is mostly still among them, and warns above `most_models`. Rerunning a
-    model does not count, nor does refitting the same settings on a table that has grown. An estimator given
-    from Python is another model whenever it scores differently on the same rows.
+    The check counts the different models scored on these test rows, or on mostly the same rows, over all
+    runs. It warns above `most_models`. A rerun does not count, nor do the same settings on a grown table. An
+    estimator given from Python counts again whenever its score changes.
     """
     uses = [*on_these_rows(scored.earlier, scored.split.test), scored.use]
     first_of_model = {use.model: use for use in reversed(uses)}
     count = len({use.settings for use in first_of_model.values()})
+    # The user's own estimators can differ in their code alone, under the same settings.
     count += sum(n - 1 for n in Counter(use.inputs for use in first_of_model.values() if use.inputs).values())
     if count <= most_models:
         models = "1 model has" if count == 1 else f"{count} different models have"
@@ -29,6 +29,6 @@ def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:
     scores = [use.score for use in uses if use.metric == scored.use.metric]
     message = (
         f"{count} different models have been scored on these test rows, with {scored.use.metric} from "
-        f"{min(scores):.3g} to {max(scores):.3g}. The best of many tries flatters."
+        f"{min(scores):.3g} to {max(scores):.3g}. The best of many tries is optimistic."
     )
     return Outcome([Fault(message, observed=count, limit=most_models)], "")

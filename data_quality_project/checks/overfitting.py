@@ -9,11 +9,11 @@ from .check import Fault, NotApplicable, Outcome, check
     "`select`, or more rows. If cross-validation scored well, look for a shift between the sides instead.",
 )
 def overfitting(scored: Scored, *, largest_drop: float = 0.3) -> Outcome:
-    """Guards against a model that has memorised its training rows. What it seems to know of them is mostly
-    noise, so its explanations mislead and its predictions are less stable than a simpler model's.
+    """Guards against a model that has memorised its training rows. Its explanations mislead, and its
+    predictions are less stable than a simpler model's.
 
     Scores are put on a scale where the baseline is 0 and a perfect score is 1. The check warns if the score
-    on training rows is more than `largest_drop` above even the best end of the test score's interval.
+    on training rows is more than `largest_drop` above the best end of the test score's interval.
     """
     result = scored.evaluation
     if result.train_score is None:

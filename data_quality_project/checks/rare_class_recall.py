@@ -2,8 +2,6 @@ from ..evaluation.results import ClassResult
 from ..evaluation.scored import Scored
 from .check import Fault, NotApplicable, Outcome, check
 
-EVEN_ODDS = 0.5
-
 
 @check(
     "score",
@@ -15,9 +13,9 @@ def rare_class_recall(scored: Scored, *, least_recall: float = 0.2, rare_below: 
     """Guards against a model that overlooks a rare class. The rare class is often the one that matters, and
     missing all of it barely dents an overall score.
 
-    A class is rare if it has under `rare_below` of an even share of the training rows. The check warns if
-    the model never predicts it, or finds under `least_recall` of its test rows and, allowing for chance,
-    surely under half. It also warns of a rare class that no test row has, since the score says nothing of it.
+    A class is rare if it has under `rare_below` of an even share of the training rows. The check warns if the
+    model never predicts it, if no test row has it, or if its recall is under `least_recall` with the whole
+    interval under a half.
     """
     classes = scored.evaluation.classes
     if not classes:
@@ -42,6 +40,6 @@ def _neglect(result: ClassResult, least_recall: float) -> str | None:
         return None
     if result.precision is None:
         return f"The model never predicts {name}, though the test rows hold {result.rows:,}."
-    if result.recall_interval[1] < EVEN_ODDS:
+    if result.recall_interval[1] < 0.5:
         return f"The model finds {result.recall:.0%} of the {result.rows:,} test rows that are {name}."
     return None

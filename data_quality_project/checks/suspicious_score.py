@@ -6,10 +6,11 @@ from ..evaluation.scored import Scored
 from .check import Fault, Outcome, check
 
 MOST_COLUMNS = 2
+"""Two leaks can stand in for each other, so the second most important column is removed too."""
 SHUFFLES = 8
-"""One model of shuffled labels can point the right way by luck. This many in a row cannot."""
-KEPT_SKILL = 0.5
+"""One model of shuffled labels can score well by accident. This many in a row cannot."""
 DETECTABLE_SKILL = 0.1
+"""A model with less skill than this is not too good to be true."""
 
 
 @check(
@@ -26,35 +27,34 @@ def suspicious_score(
     strong: float = 0.9,
     largest_share: float = 0.5,
 ) -> Outcome:
-    """Guards against a score that is too good to be true. Leaks that no other check can see still show in the
-    score, and such a model fails once it meets new rows. It only warns, since easy problems exist.
+    """Guards against a score that is too good to be true. A leak that no other check can see still shows in
+    the score. It only warns, since easy problems exist.
 
-    Scores are put on a scale of skill, where the baseline is 0 and perfect is 1. The signs are: better than
-    the study's `score_ceiling`; skill of `near_perfect` or more; the whole interval more than `largest_lead`
-    above cross-validation, or above every earlier model of the study. After any of these, or with skill of
-    `strong` or more, the chain is refitted on a sample without its top one or two columns, and it is a sign
-    if they carry over `largest_share` of the skill, or half that after another sign. After any sign, or with
-    an estimator given from Python, it is refitted on shuffled labels, and it is a sign if it keeps half its
-    skill every time.
+    Skill is the score on a scale where the baseline is 0 and perfect is 1. Each of these is a sign:
+
+    - A score better than the study's `score_ceiling`, or skill of `near_perfect` or more.
+    - The whole interval over `largest_lead` above cross-validation, or above every earlier model.
+    - Skill of `strong` or more, of which a refit without the top two columns loses over `largest_share`.
+      After another sign, half that loss is enough.
+    - Half the skill surviving a refit on shuffled labels. This is tried after another sign, and for an
+      estimator given from Python.
     """
     result, skill = scored.evaluation, scored.skill(scored.evaluation.score)
     signs = {
         "above the ceiling": _above_ceiling(scored),
-        "near perfect": _sign(scored, "which is near perfect", near_perfect)
-        if skill >= near_perfect
-        else None,
+        "near perfect": _near_perfect(scored, near_perfect),
         "above cross-validation": _above_folds(scored, largest_lead),
         "a jump from earlier runs": _jump(scored, largest_lead),
     }
     study = scored.split.study
-    foreign = any(map(is_estimator, (study.model, study.scale, study.transform)))
+    own_estimator = any(map(is_estimator, (study.model, study.scale, study.transform)))
     if skill > DETECTABLE_SKILL and result.gain_interval[0] > 0:
         with suppress(InputError):  # A sample can be too small for settings that suit the whole.
             if any(signs.values()):
                 signs["resting on few columns"] = _few_columns(scored, largest_share / 2)
             elif skill >= strong and _top_share(scored) >= largest_share:
                 signs["resting on few columns"] = _few_columns(scored, largest_share)
-            if any(signs.values()) or foreign:
+            if any(signs.values()) or own_estimator:
                 signs["skill on shuffled labels"] = _shuffled_labels(scored)
     return Outcome(
         [fault for fault in signs.values() if fault],
@@ -78,6 +78,12 @@ def _above_ceiling(scored: Scored) -> Fault | None:
     return _sign(scored, f"better than the study's score_ceiling of {ceiling:g}", scored.skill(ceiling))
 
 
+def _near_perfect(scored: Scored, limit: float) -> Fault | None:
+    if scored.skill(scored.evaluation.score) < limit:
+        return None
+    return _sign(scored, "which is near perfect", limit)
+
+
 def _far_above(scored: Scored, skill: float, evidence: str) -> Fault | None:
     surely = min(map(scored.skill, scored.evaluation.interval))
     return _sign(scored, evidence, skill) if surely > max(skill, DETECTABLE_SKILL) else None
@@ -87,10 +93,8 @@ def _above_folds(scored: Scored, lead: float) -> Fault | None:
     folded = scored.cross_validation
     if folded.score is None or len(folded.fold_scores) < 2:
         return None
-    if 2 * folded.rows_used < len(
-        scored.split.train.fitted
-    ):  # The final model has learned from far more rows.
-        lead *= 2
+    if 2 * folded.rows_used < len(scored.split.train.fitted):
+        lead *= 2  # The final model learned from far more rows than the folds, so it should be better.
     best_fold = max(map(scored.skill, folded.fold_scores))
     return _far_above(scored, best_fold + lead, f"far better than the {folded.score:.3g} of cross-validation")
 
@@ -129,7 +133,7 @@ def _few_columns(scored: Scored, largest_share: float) -> Fault | None:
 def _shuffled_labels(scored: Scored) -> Fault | None:
     from ..evaluation.probes import scores_on_shuffled_labels
 
-    limit, kept = KEPT_SKILL * scored.skill(scored.evaluation.score), []
+    limit, kept = scored.skill(scored.evaluation.score) / 2, []
     for score in scores_on_shuffled_labels(scored, SHUFFLES):
         if score is None or scored.skill(score) <= limit:
             return None

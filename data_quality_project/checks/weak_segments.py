@@ -14,12 +14,11 @@ def weak_segments(
     scored: Scored, *, largest_ratio: float = 2.0, least_gain: float = 0.1, significance: float = 0.01
 ) -> Outcome:
     """Guards against a good average that hides a kind of row on which the model fails, such as one region or
-    the oldest customers. Decisions about those rows are no better than guesses.
+    the oldest customers.
 
-    Test rows are divided by each column's categories, fifths and gaps. The check warns of a segment whose
-    loss is over `largest_ratio` times that of the other rows, if the model also saves under `least_gain` of
-    the baseline's loss there, so that rows which are merely harder go unnamed. The shortfall must be
-    significant, allowing for groups and for the number of segments searched.
+    Test rows are divided by each column's categories, fifths and missing values. The check warns of a segment
+    whose loss is over `largest_ratio` times that of the other rows, and which saves under `least_gain` of the
+    baseline's loss. Its p-value, corrected for groups and for the search, must be under `significance`.
     """
     result = scored.evaluation
     if result.rows < 2 * FEWEST_ROWS:
@@ -35,7 +34,7 @@ def weak_segments(
     faults = [_fault(segment, loss, largest_ratio) for segment in weak]
     return Outcome(
         faults,
-        "No segment was found where the model does no better than a guess and far worse than elsewhere.",
+        "No segment was found where the model does no better than the baseline and far worse than elsewhere.",
     )
 
 
@@ -43,7 +42,7 @@ def _fault(segment: Segment, loss: str, limit: float) -> Fault:
     message = (
         f"Where {segment.column} {segment.where} ({segment.rows:,} test rows) the {loss} is "
         f"{segment.loss:.3g}, against {segment.loss_elsewhere:.3g} elsewhere and "
-        f"{segment.baseline_loss:.3g} for a guess."
+        f"{segment.baseline_loss:.3g} for the baseline."
     )
     ratio = segment.loss / segment.loss_elsewhere if segment.loss_elsewhere else None
     return Fault(message, [segment.column], ratio, limit)

@@ -1,4 +1,4 @@
-"""The score to beat: the best guess that ignores every feature."""
+"""The score to beat: the best prediction that ignores every feature."""
 
 from dataclasses import replace
 
@@ -9,12 +9,12 @@ from .metrics import Metric
 from .predictions import Predictions, positions_in
 
 
-def guess(known: pd.Series, like: Predictions, metric: Metric) -> Predictions:
-    """`like` with one prediction for every row, made from the training targets `known` alone."""
+def baseline_for(train_y: pd.Series, like: Predictions, metric: Metric) -> Predictions:
+    """`like` with one prediction for every row, made from the training targets alone."""
     if not like.classes:
-        centre = known.median() if metric.name == "mae" else known.mean()
+        centre = train_y.median() if metric.name == "mae" else train_y.mean()
         return replace(like, predicted=np.full(len(like), centre))
-    shares = class_shares(known, like.classes)
+    shares = class_shares(train_y, like.classes)
     always_positive = metric.name == "f1" and like.positive is not None  # or else its F1 would be 0
     label = like.positive if always_positive else shares.argmax()
     return replace(like, predicted=np.full(len(like), label), proba=np.tile(shares, (len(like), 1)))

@@ -1,7 +1,8 @@
-"""Each class on its own, and whether the stated probabilities come true."""
+"""Each class's recall and precision, and whether the predicted probabilities come true."""
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import precision_recall_fscore_support
 
 from ..data.splitting.sides import Positions
 from .baseline import class_shares
@@ -11,43 +12,43 @@ from .results import Calibration, CalibrationBin, ClassResult, Interval
 
 MOST_BINS = 10
 ROWS_PER_BIN = 25
-SIMULATIONS = 4000
-NOISE_QUANTILE = 0.999
+"""A bin with fewer rows shows mostly noise."""
 
 
-def class_results(
-    predictions: Predictions, known: pd.Series, units: Positions | None = None
-) -> list[ClassResult]:
-    """`known` holds the training targets. Rows that share one of `units` are not independent."""
-    units = np.arange(len(predictions)) if units is None else units
-    confusion, shares = predictions.confusion, class_shares(known, predictions.classes)
-    counts = zip(confusion.diagonal(), confusion.sum(1), confusion.sum(0), strict=True)
+def class_results(predictions: Predictions, train_y: pd.Series, units: Positions) -> list[ClassResult]:
+    """Rows with the same number in `units`, such as those of one group, are not taken as independent."""
+    labels = np.arange(len(predictions.classes))
+    precision, recall, _, rows = precision_recall_fscore_support(
+        predictions.actual, predictions.predicted, labels=labels, zero_division=np.nan
+    )
+    shares = class_shares(train_y, predictions.classes)
     return [
         ClassResult(
             label=label,
-            rows=rows,
-            train_share=share,
-            recall=right / rows if rows else None,
-            recall_interval=_recall_interval(predictions, place, units) if rows else None,
-            precision=right / given if given else None,
+            rows=rows[code],
+            train_share=shares[code],
+            recall=recall[code] if rows[code] else None,
+            recall_interval=_recall_interval(predictions, code, units) if rows[code] else None,
+            precision=None if np.isnan(precision[code]) else precision[code],
         )
-        for place, (label, share, (right, rows, given)) in enumerate(
-            zip(predictions.classes, shares, counts, strict=True)
-        )
+        for code, label in enumerate(predictions.classes)
     ]
 
 
-def _recall_interval(predictions: Predictions, place: int, units: Positions) -> Interval:
-    """Wilson's, on as many independent rows as the class's rows are worth."""
-    rows = np.flatnonzero(predictions.actual == place)
-    found, own = predictions.predicted[rows] == place, pd.factorize(units[rows])[0]
-    if found.all() or not found.any():  # Nothing shows that rows of a unit ever differ.
-        return wilson(found.mean(), own.max() + 1)
-    return wilson(found.mean(), len(rows) / _dependence(found - found.mean(), own) ** 2)
+def _recall_interval(predictions: Predictions, code: int, units: Positions) -> Interval:
+    """Wilson's interval, on the class's effective number of independent rows."""
+    rows = np.flatnonzero(predictions.actual == code)
+    found, units = predictions.predicted[rows] == code, pd.factorize(units[rows])[0]
+    if found.all() or not found.any():  # No variance to measure, so count each unit as one row.
+        return wilson(found.mean(), units.max() + 1)
+    return wilson(found.mean(), len(rows) / _design_effect(found - found.mean(), units))
 
 
 def calibration_of(predictions: Predictions, units: Positions) -> Calibration:
-    """Bins of equal size by stated probability. Rows that state the same probability share a bin."""
+    """A reliability curve over quantile bins, with its expected calibration error.
+
+    scikit-learn's `calibration_curve` does not give each row's bin, which the allowance for groups needs.
+    """
     if predictions.positive is None:
         subject, wanted = "the likeliest class", predictions.proba.argmax(1)
     else:
@@ -59,20 +60,21 @@ def calibration_of(predictions: Predictions, units: Positions) -> Calibration:
     rows = np.bincount(bins)
     predicted, observed = np.clip(np.bincount(bins, stated) / rows, 0, 1), np.bincount(bins, true) / rows
 
-    luck = np.random.default_rng(0).binomial(rows, predicted, (SIMULATIONS, len(rows))) / rows
-    noise = np.quantile(np.abs(luck - predicted) @ rows, NOISE_QUANTILE) / rows.sum()
+    # The errors that perfectly calibrated probabilities would show in bins of these sizes.
+    simulated = np.random.default_rng(0).binomial(rows, predicted, (4000, len(rows))) / rows
+    noise = np.quantile(np.abs(simulated - predicted) @ rows, 0.999) / rows.sum()
     return Calibration(
         of=subject,
         bins=[
             CalibrationBin(predicted=p, observed=o, rows=n)
             for p, o, n in zip(predicted, observed, rows, strict=True)
         ],
-        error=np.abs(observed - predicted) @ rows / rows.sum(),
-        noise=noise * _dependence(true - stated - (observed - predicted)[bins], units),
+        error=np.average(np.abs(observed - predicted), weights=rows),
+        noise=noise * np.sqrt(_design_effect(true - stated - (observed - predicted)[bins], units)),
     )
 
 
-def _dependence(misses: np.ndarray, units: Positions) -> float:
-    """How many times wider chance runs because the rows of a unit miss together."""
-    apart = np.square(misses).sum()
-    return max(1.0, np.sqrt(np.square(np.bincount(units, misses)).sum() / apart)) if apart else 1.0
+def _design_effect(residuals: np.ndarray, units: Positions) -> float:
+    """How many times larger a variance is because the rows of a unit err together. At least 1."""
+    independent = np.square(residuals).sum()
+    return max(1.0, np.square(np.bincount(units, residuals)).sum() / independent) if independent else 1.0

@@ -14,8 +14,7 @@ from .trial import BLEND, FoldScores, Trial
 
 MOST_ROWS = 30_000
 MOST_CELLS = 10_000_000
-FOLDS = 5
-FOLDS_WHEN_LARGE = 3
+"""More data than this rarely changes which model wins, so a larger table is sampled."""
 LARGE_ROWS = 10_000
 LARGE_CELLS = 2_000_000
 """Beyond either, three folds score about as steadily as five, in under half the time."""
@@ -45,10 +44,11 @@ def cross_validate(train: Train) -> CrossValidation:
     require_scorable(train)
     sample, models = sampled(train, MOST_ROWS, MOST_CELLS), candidates(train)
     large = len(sample) > LARGE_ROWS or len(sample) * len(sample.features) > LARGE_CELLS
-    made = folds(sample, FOLDS_WHEN_LARGE if large else FOLDS)
+    made = folds(sample, 3 if large else 5)
     trial = Trial.run(sample, made, models, positive=train.rarer_class)
 
-    scores = {name: trial.scores(name) for name in [*models, *[BLEND] * (len(models) > 1)]}
+    tried = [*models, BLEND] if len(models) > 1 else models
+    scores = {name: trial.scores(name) for name in tried}
     chosen = _best(scores, metric.sign)
     score = scores[chosen].score
 
@@ -62,7 +62,7 @@ def cross_validate(train: Train) -> CrossValidation:
     elif len(trial.selections) < len(made):
         notes.append(f"Only {len(trial.selections)} of {len(made)} folds had enough rows to fit on.")
     if score is not None and train.study.augment:
-        notes += _price_of_augmenting(sample, made, chosen, score)
+        notes += _effect_of_augmenting(sample, made, chosen, score)
     return CrossValidation(
         metric=metric.name,
         score=score,
@@ -78,7 +78,7 @@ def cross_validate(train: Train) -> CrossValidation:
 
 
 def _best(scores: dict[str, FoldScores], sign: int) -> str:
-    """The best model, or the first if none has a score. Only a lead beyond luck displaces the blend."""
+    """The best model, or the first if none has a score. It must lead the blend by a standard error."""
     merits = {name: sign * each.score for name, each in scores.items() if each.score is not None}
     best = max(merits, key=merits.__getitem__, default=next(iter(scores)))
     if BLEND not in merits:
@@ -87,7 +87,7 @@ def _best(scores: dict[str, FoldScores], sign: int) -> str:
     return best if lead is not None and error is not None and lead > error else BLEND
 
 
-def _price_of_augmenting(train: Train, made: list[Fold], model: str, score: float) -> list[str]:
+def _effect_of_augmenting(train: Train, made: list[Fold], model: str, score: float) -> list[str]:
     trial = Trial.run(replace(train, study=train.study.with_(augment=None)), made, [model])
     plain = trial.scores(model).score
     if plain is None:

@@ -3,23 +3,25 @@
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
 
 from ..config.errors import InputError, LeakageError
 from ..data.splitting.sampling import sample_rows
 from ..data.splitting.sides import Holdout, Side, Split, Train
 from ..data.splitting.usable import require_scorable
 from ..modeling.chain import Chain, Provenance
-from .baseline import guess
+from .baseline import baseline_for
 from .classes import calibration_of, class_results
 from .cross_validation import CrossValidation
 from .importance import permutation_importance
-from .intervals import blocks_of, estimate
+from .intervals import blocks_of, intervals_of
 from .metrics import Metric, metric_for, metrics_for
 from .predicting import predict
 from .predictions import Predictions
 from .results import Evaluation, Residual
 from .segments import weakest_segments
 
+# Only the test score needs every row. What is shown beside it is measured on at most this much.
 TRAIN_ROWS_SCORED = 5000
 SEGMENT_ROWS = 20_000
 SEGMENT_COLUMNS = 60
@@ -39,8 +41,8 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
     predictions, fresh = everything[rows], Holdout(split.test.frame.take(rows), split.schema, split.study)
     score = _required_score(metric, predictions, split)
 
-    guessed, blocks = guess(train.y, predictions, metric), blocks_of(split.test, rows)
-    doubt = estimate(metric, predictions, guessed, blocks)
+    baseline, blocks = baseline_for(train.y, predictions, metric), blocks_of(split.test, rows)
+    interval, gain_interval = intervals_of(metric, predictions, baseline, blocks)
     importance, notes = permutation_importance(chain, train.fitted, fresh, metric)
 
     units, searched = split.test.units[rows], sample_rows(fresh.y, SEGMENT_ROWS)
@@ -50,11 +52,11 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
     return Evaluation(
         metric=metric.name,
         score=score,
-        interval=doubt.interval,
-        baseline=metric.compute(guessed),
+        interval=interval,
+        baseline=metric.compute(baseline),
         higher_is_better=metric.sign > 0,
         interval_method=blocks.method,
-        gain_interval=doubt.gain_interval,
+        gain_interval=gain_interval,
         rows=len(rows),
         fitted_rows=len(train.fitted),
         copied_rows=len(everything) - len(rows),
@@ -71,7 +73,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         segments=weakest_segments(
             fresh.fetch(searched, columns),
             predictions.losses[searched],
-            guessed.losses[searched],
+            baseline.losses[searched],
             units[searched],
         ),
         importance=importance,
@@ -105,10 +107,13 @@ def _required_score(metric: Metric, predictions: Predictions, split: Split) -> f
         )
     if (score := metric(predictions)) is not None:
         return score
-    lack = "the same" if len(np.unique(predictions.actual)) == 1 else "another than the model's rarer"
+    if len(np.unique(predictions.actual)) == 1:
+        problem = f"all have the same value of {split.schema.target!r}"
+    else:
+        problem = f"lack the positive class of {split.schema.target!r}"
     raise InputError(
-        f"The {len(predictions):,} test rows to score all have {lack} value of {split.schema.target!r}, so "
-        f"{metric.name} would mean nothing. Add rows, raise `split.test_size`, or give other `test` rows."
+        f"The {len(predictions):,} test rows to score {problem}, so {metric.name} would mean nothing. "
+        "Add rows, raise `split.test_size`, or give other `test` rows."
     )
 
 
@@ -121,9 +126,10 @@ def _train_score(chain: Chain, train: Train, test: Side) -> float | None:
 
 
 def _by_class(predictions: Predictions, split: Split, units: np.ndarray) -> dict[str, Any]:
+    labels = np.arange(len(predictions.classes))
     return {
         "classes": class_results(predictions, split.train.y, units),
-        "confusion": predictions.confusion.tolist(),
+        "confusion": confusion_matrix(predictions.actual, predictions.predicted, labels=labels).tolist(),
         "calibration": calibration_of(predictions, units),
     }
 

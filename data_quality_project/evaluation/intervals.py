@@ -1,4 +1,8 @@
-"""95% intervals by the block jackknife: leave out one block of dependent rows at a time."""
+"""95% intervals by the block jackknife: leave out one block of dependent rows at a time.
+
+SciPy's `bootstrap` would need thousands of scorings where this needs 200, and it knows nothing of groups or
+time. `benchmarks/coverage.py` measures how often these intervals hold the true score.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -13,20 +17,16 @@ from .metrics import Metric
 from .predictions import Floats, Predictions
 from .results import Interval
 
-UPPER_TAIL = 0.975
 MOST_BLOCKS = 200
 FEWEST_BLOCKS = 30
-CELLS_SCORED = 8_000_000
-"""Big test sets get fewer blocks, so that rows times blocks stays near this."""
-STRETCHES = 8
-"""Few and long, so that what lingers in time stays within one."""
-FEWEST_STRETCHES = 4
-FEWEST_GROUPS = 2
-FREEDOM_PER_BLOCK = 4
-"""Twice Satterthwaite's figure, since Wilson's form and the logarithm already allow for some of the skew."""
+ROWS_SCORED = 8_000_000
+"""Between those two bounds, a test set gets as many blocks as keep rows times blocks near this."""
+PERIODS = 8
+"""Blocks of time are few and long, so that autocorrelation stays within a block."""
 NEGLIGIBLE = 1e-12
+"""A standard error below this is rounding."""
 WIDEST = 1000.0
-"""An error is known to within this factor at worst, which keeps the interval's ends finite."""
+"""An error's interval reaches at most this factor each way, which keeps its ends finite."""
 
 
 @dataclass(frozen=True)
@@ -40,29 +40,22 @@ class Blocks:
         return int(self.of_row.max()) + 1
 
 
-@dataclass(frozen=True)
-class Estimate:
-    interval: Interval
-    gain_interval: Interval
-
-
 def blocks_of(side: Side, rows: Positions) -> Blocks:
-    """Stretches of time if there is a time column; otherwise groups, or records with their copies."""
+    """Periods of time if there is a time column; otherwise groups, or records with their copies."""
     units = pd.factorize(side.units[rows])[0]
     count, kind = units.max() + 1, "groups" if side.study.group else "records"
-    if count < FEWEST_GROUPS:
+    if count < 2:
         units, count, kind = np.arange(len(rows)), len(rows), "rows, which are all of one group"
     if side.study.time:
         began = pd.Series(instants(side.frame, side.study)[rows]).groupby(units).transform("min")
         place = (began.rank(method="min", na_option="bottom") - 1) / len(rows)
-        stretches = pd.factorize(np.floor(place * STRETCHES))[0]
-        if stretches.max() + 1 >= FEWEST_STRETCHES:
-            return Blocks(stretches, f"jackknife over {stretches.max() + 1} stretches of time")
+        periods = pd.factorize(np.floor(place * PERIODS))[0]
+        if periods.max() + 1 >= PERIODS // 2:
+            return Blocks(periods, f"jackknife over {periods.max() + 1} periods of time")
         kind += ", since there are too few different times"
-    most = int(np.clip(CELLS_SCORED // len(rows), FEWEST_BLOCKS, MOST_BLOCKS))
-    return Blocks(
-        np.random.default_rng(0).permutation(count)[units] % most, f"jackknife over {count:,} {kind}"
-    )
+    most = int(np.clip(ROWS_SCORED // len(rows), FEWEST_BLOCKS, MOST_BLOCKS))
+    block_of_unit = np.random.default_rng(0).permutation(count) % most
+    return Blocks(block_of_unit[units], f"jackknife over {count:,} {kind}")
 
 
 def replicates(metric: Metric, predictions: Predictions, blocks: Blocks) -> Floats:
@@ -74,7 +67,10 @@ def replicates(metric: Metric, predictions: Predictions, blocks: Blocks) -> Floa
 
 
 def score_interval(metric: Metric, predictions: Predictions, without: Floats) -> Interval:
-    """The interval around a score, from its `replicates`. It never leaves the metric's range."""
+    """The interval around a score, from its `replicates`. A bounded score is treated as a proportion.
+
+    Wilson's interval, on as many trials as give the jackknife's standard error, never leaves the range.
+    """
     score, (low, high) = metric.compute(predictions), sorted((metric.best, metric.worst))
     if math.isinf(metric.worst):
         return _error_interval(metric, score, without)
@@ -90,27 +86,29 @@ def score_interval(metric: Metric, predictions: Predictions, without: Floats) ->
     return low + ends[0] * (high - low), low + ends[1] * (high - low)
 
 
-def estimate(metric: Metric, predictions: Predictions, guessed: Predictions, blocks: Blocks) -> Estimate:
-    """The intervals of a score, and of its lead over the baseline's `guessed` on the same rows."""
+def intervals_of(
+    metric: Metric, predictions: Predictions, baseline: Predictions, blocks: Blocks
+) -> tuple[Interval, Interval]:
+    """The interval of the score, and that of its lead over the baseline on the same rows."""
     without = replicates(metric, predictions, blocks)
-    interval, baseline = score_interval(metric, predictions, without), metric.compute(guessed)
-    leads = without - replicates(metric, guessed, blocks)
+    interval, baseline_score = score_interval(metric, predictions, without), metric.compute(baseline)
+    leads = without - replicates(metric, baseline, blocks)
     if np.isnan(leads).any() or standard_error(leads - without) < NEGLIGIBLE:
-        # The baseline is the same in every block, so all the doubt is the score's own.
-        low, high = sorted(metric.sign * (end - baseline) for end in interval)
-        return Estimate(interval, (low, high))
-    lead = metric.sign * (metric.compute(predictions) - baseline)
+        # The baseline scores the same without any block, so only the model's score is uncertain.
+        low, high = sorted(metric.sign * (end - baseline_score) for end in interval)
+        return interval, (low, high)
+    lead = metric.sign * (metric.compute(predictions) - baseline_score)
     margin = _quantile(leads) * standard_error(leads)
-    return Estimate(interval, (lead - margin, lead + margin))
+    return interval, (lead - margin, lead + margin)
 
 
 def wilson(share: float, trials: float, quantile: float = 1.96) -> Interval:
-    """Wilson's interval for a share."""
+    """Wilson's interval for a proportion. SciPy's takes neither fractional trials nor Student's quantile."""
     pull = quantile**2 / trials
-    centre, margin = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max(0.0, min(share, (centre - margin) / (1 + pull))), min(
-        1.0, max(share, (centre + margin) / (1 + pull))
-    )
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    # Rounding must not put an end outside 0 to 1, or on the wrong side of the share.
+    return max(0.0, min(share, centre - margin)), min(1.0, max(share, centre + margin))
 
 
 def standard_error(without: Floats) -> float:
@@ -135,14 +133,13 @@ def _error_of_recalls(predictions: Predictions) -> float:
 
     This is the binomial error of the mean recall, with half a hit and half a miss added to each class.
     """
-    confusion = predictions.confusion
-    rows = confusion.sum(axis=1)
-    recalls = ((confusion.diagonal() + 0.5) / (rows + 1))[rows > 0]
+    right, rows, _ = predictions.class_counts
+    recalls = ((right + 0.5) / (rows + 1))[rows > 0]
     return math.sqrt((recalls * (1 - recalls) / rows[rows > 0]).sum()) / len(recalls)
 
 
 def _effective_rows(metric: Metric, predictions: Predictions) -> float:
-    """What bounds the doubt where every block agrees: Kish's sample size, if classes weigh the same."""
+    """The trials to assume if the replicates do not vary: Kish's sample size, where classes weigh alike."""
     if metric.name in ("accuracy", "brier"):
         return len(predictions)
     counts = np.unique(predictions.actual, return_counts=True)[1]
@@ -150,9 +147,10 @@ def _effective_rows(metric: Metric, predictions: Predictions) -> float:
 
 
 def _quantile(without: Floats) -> float:
-    """Student's, with fewer degrees of freedom where a few blocks hold most of the variance."""
+    """Student's 97.5% quantile, with fewer degrees of freedom if a few blocks hold most of the variance."""
     known, freedom = without[~np.isnan(without)], float(len(without) - 1)
     if len(known) and np.ptp(known) > 0:
         shares = np.square((known - known.mean()) / np.ptp(known))
-        freedom = min(freedom, FREEDOM_PER_BLOCK * shares.sum() ** 2 / np.square(shares).sum())
-    return float(stdtrit(max(freedom, 1), UPPER_TAIL))
+        # Twice Satterthwaite's estimate, since Wilson's form and the logarithm allow for some of the skew.
+        freedom = min(freedom, 4 * shares.sum() ** 2 / np.square(shares).sum())
+    return float(stdtrit(max(freedom, 1), 0.975))

@@ -1,7 +1,7 @@
 """The metrics that a study can choose.
 
-They agree with scikit-learn's, which spend most of a call validating input. An interval takes hundreds of
-calls, so these work on bare arrays.
+They are written out for speed: an interval takes 400 calls, and scikit-learn's took 6 to 176 times as long on
+200 to 40,000 rows. The tests hold each one equal to scikit-learn's.
 """
 
 import math
@@ -16,6 +16,7 @@ from ..config.study import Study
 from .predictions import Predictions
 
 SMALLEST_PROBABILITY = 1e-15
+"""Keeps the log loss finite when the true class was given no probability."""
 
 
 @dataclass(frozen=True)
@@ -71,19 +72,19 @@ def accuracy(p: Predictions) -> float:
 
 
 def balanced_accuracy(p: Predictions) -> float:
-    right, actual, _ = _counts(p)
+    right, actual, _ = p.class_counts
     return (right[actual > 0] / actual[actual > 0]).mean()
 
 
 def f1(p: Predictions) -> float:
     """With many classes, the mean over them."""
-    right, actual, predicted = _counts(p)
+    right, actual, predicted = p.class_counts
     each = 2 * right / np.maximum(actual + predicted, 1)
     return each[actual + predicted > 0].mean() if p.positive is None else each[p.positive]
 
 
 def mcc(p: Predictions) -> float:
-    right, actual, predicted = _counts(p)
+    right, actual, predicted = p.class_counts
     pairs = float(len(p)) ** 2
     spread = math.sqrt((pairs - actual @ actual) * (pairs - predicted @ predicted))
     return (right.sum() * len(p) - actual @ predicted) / spread if spread else 0.0
@@ -107,12 +108,6 @@ def mae(p: Predictions) -> float:
 
 def rmse(p: Predictions) -> float:
     return math.sqrt(np.square(p.actual - p.predicted).mean())
-
-
-def _counts(p: Predictions) -> list[np.ndarray]:
-    """For each class: rows rightly given it, rows that have it, rows given it."""
-    sets = (p.actual[p.actual == p.predicted], p.actual, p.predicted)
-    return [np.bincount(codes, minlength=len(p.classes)).astype(float) for codes in sets]
 
 
 _CLASSES: tuple[Task, ...] = ("binary", "multiclass")

@@ -48,17 +48,17 @@ class Predictions:
         return replace(self, predicted=np.where(found, self.positive, 1 - self.positive))
 
     @property
-    def confusion(self) -> NDArray[np.intp]:
-        """A row for each true class, a column for each predicted one."""
-        count = len(self.classes)
-        return np.bincount(self.actual * count + self.predicted, minlength=count**2).reshape(count, count)
-
-    @property
     def losses(self) -> Floats:
         """Each row's Brier score, from 0 to 1, or its absolute error."""
         if not self.classes:
             return np.abs(self.actual - self.predicted)
         return (np.einsum("ij,ij->i", self.proba, self.proba) - 2 * self.proba_of_actual + 1) / 2
+
+    @property
+    def class_counts(self) -> list[Floats]:
+        """For each class: the rows rightly predicted as it, the rows of it, and the rows predicted as it."""
+        sets = (self.actual[self.actual == self.predicted], self.actual, self.predicted)
+        return [np.bincount(codes, minlength=len(self.classes)).astype(float) for codes in sets]
 
     @property
     def proba_of_actual(self) -> Floats:

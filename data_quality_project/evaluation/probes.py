@@ -15,8 +15,10 @@ from .sampling import sampled
 from .scored import Scored
 
 ROWS = 2000
-ROWS_FOR_SHUFFLED_LABELS = 500
 CELLS = 1_000_000
+"""A leak shows plainly on a sample of this size."""
+ROWS_FOR_SHUFFLED_LABELS = 500
+"""Fewer, since that probe refits up to eight times."""
 
 AnySide = TypeVar("AnySide", bound=Side)
 
@@ -43,7 +45,7 @@ def scores_without_top_columns(scored: Scored, most: int) -> Iterator[tuple[list
 
 
 def scores_on_shuffled_labels(scored: Scored, count: int) -> Iterator[float | None]:
-    """Test scores of the chain refitted on training rows whose targets are dealt at random."""
+    """Test scores of the chain refitted on training rows whose targets are shuffled."""
     train, test = sampled(scored.split.train, ROWS_FOR_SHUFFLED_LABELS, CELLS), _test_sample(scored)
     for seed in range(count):
         chain = fit_chain(_shuffled(train, train.schema.target, seed), scored.cross_validation.choice)

@@ -25,13 +25,13 @@ class CalibrationBin(BaseModel):
 
 
 class Calibration(BaseModel):
-    """Stated probabilities against how often they came true."""
+    """Predicted probabilities against how often they came true."""
 
     of: str
     """Which probability: that of the positive class, or of each row's likeliest class."""
     bins: list[CalibrationBin]
     error: float
-    """The mean gap between predicted and observed, weighted by rows."""
+    """The expected calibration error: the mean difference of predicted and observed, weighted by rows."""
     noise: float
     """The error that perfectly calibrated probabilities stay under 999 times in 1,000 on these rows."""
 
@@ -42,7 +42,7 @@ class Residual(BaseModel):
 
 
 class Segment(BaseModel):
-    """Test rows that share a category, a range or a gap in one column, and the model's loss on them."""
+    """Test rows that share a category, a range or a missing value in one column, and the loss on them."""
 
     column: str
     where: str
@@ -52,9 +52,9 @@ class Segment(BaseModel):
     """The Brier score for classes, the mean absolute error for numbers."""
     loss_elsewhere: float
     baseline_loss: float
-    """The loss of the baseline guess on the same rows."""
+    """The loss of the baseline on the same rows."""
     p_value: float
-    """For gaining less over the guess here than elsewhere, corrected for the number of segments searched."""
+    """Of gaining less over the baseline here than elsewhere, corrected for the segments searched."""
 
 
 class Importance(BaseModel):
@@ -68,7 +68,7 @@ class Evaluation(BaseModel):
     score: float
     interval: Interval
     baseline: float
-    """The score of a guess made from the training targets alone."""
+    """The score of a prediction made from the training targets alone."""
     higher_is_better: bool = True
     interval_method: str = ""
     gain_interval: Interval = (0.0, 0.0)

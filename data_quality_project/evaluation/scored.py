@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # An audit lists the score checks too, and should not wait fo
     from .cross_validation import CrossValidation
 
 SKETCHED_ROWS = 32
+"""A use keeps this many of its test rows' hashes, the lowest, to recognise the test set later."""
 SAME_DIGITS = 6
 """Scores that agree this far differ only by the order in which threads added things up."""
 SAME_TEST_SET = 0.5

@@ -1,4 +1,7 @@
-"""Finding the kinds of row on which a model does worst."""
+"""Finding the kinds of row on which a model does worst.
+
+The t-test is written out because its variance is clustered by group, which SciPy's cannot be.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,39 +15,44 @@ from .predictions import Floats
 from .results import Segment
 
 RANGES = 5
+"""A numeric column is cut into this many ranges of equal size."""
 MOST_CATEGORIES = 20
 FEWEST_ROWS = 20
 FEWEST_UNITS = 5
+"""A segment with fewer rows, or fewer independent groups of rows, is too small to test."""
 LARGEST_SHARE = 0.6
 """A segment with more of the rows than this is the rule, not the exception."""
 LISTED = 8
-SIGNIFICANT = 0.05
 BAND = "is from"
+"""How the name of a middle range starts."""
 
 
-def weakest_segments(X: pd.DataFrame, losses: Floats, guessed: Floats, units: Positions) -> list[Segment]:
-    """`losses` and `guessed` are each row's loss under the model and under the baseline guess."""
+def weakest_segments(X: pd.DataFrame, losses: Floats, baseline: Floats, units: Positions) -> list[Segment]:
+    """`losses` and `baseline` are each row's loss under the model and under the baseline.
+
+    The p-values are Bonferroni-corrected. Significant segments come first, then those with the highest loss.
+    """
     units = pd.factorize(units)[0]
-    searched = [segment for name in X for segment in _segments(X[name], losses, guessed, units)]
+    searched = [segment for name in X for segment in _segments(X[name], losses, baseline, units)]
     worse = [
         segment.model_copy(update={"p_value": min(1.0, segment.p_value * len(searched))})
         for segment in searched
         if segment.loss > segment.loss_elsewhere
     ]
-    return sorted(worse, key=lambda segment: (segment.p_value > SIGNIFICANT, -segment.loss))[:LISTED]
+    return sorted(worse, key=lambda segment: (segment.p_value > 0.05, -segment.loss))[:LISTED]
 
 
-def _segments(column: pd.Series, losses: Floats, guessed: Floats, units: Positions) -> Iterator[Segment]:
+def _segments(column: pd.Series, losses: Floats, baseline: Floats, units: Positions) -> Iterator[Segment]:
     codes, names = _cut(column)
-    gains = guessed - losses
+    gains = baseline - losses
     for code in np.flatnonzero(np.bincount(codes, minlength=len(names))[: len(names)] >= FEWEST_ROWS):
         inside = codes == code
         outside, count = ~inside, np.count_nonzero(np.bincount(units[inside]))
         if inside.mean() > LARGEST_SHARE or count < FEWEST_UNITS:
             continue
         shortfall, variance = -gains[inside].mean(), _variance_of_mean(gains[inside], units[inside])
-        # Any good model is as unsure as the guess in some middle band, where one outcome gives way to
-        # another. There it must do worse than the guess; anywhere else, gain less than on the other rows.
+        # Even a good model gains nothing in the middle range where one outcome gives way to another. So such
+        # a range must do worse than the baseline; any other segment need only gain less than the other rows.
         if not names[code].startswith(BAND):
             shortfall += gains[outside].mean()
             variance += _variance_of_mean(gains[outside], units[outside])
@@ -54,7 +62,7 @@ def _segments(column: pd.Series, losses: Floats, guessed: Floats, units: Positio
             rows=inside.sum(),
             loss=losses[inside].mean(),
             loss_elsewhere=losses[outside].mean(),
-            baseline_loss=guessed[inside].mean(),
+            baseline_loss=baseline[inside].mean(),
             p_value=stdtr(count - 1, -shortfall / np.sqrt(variance)) if variance else float(shortfall <= 0),
         )
 
@@ -74,10 +82,8 @@ def _cut(column: pd.Series) -> tuple[Positions, list[str]]:
     else:
         levels = present.value_counts().index[:MOST_CATEGORIES]
         codes, names = pd.Index(list(levels)).get_indexer(column), [f"is {_shown(level)}" for level in levels]
-    return np.where(column.isna(), len(names), np.where(codes < 0, len(names) + 1, codes)), [
-        *names,
-        "is missing",
-    ]
+    codes = np.where(codes < 0, len(names) + 1, codes)
+    return np.where(column.isna(), len(names), codes), [*names, "is missing"]
 
 
 def _shown(value: object) -> str:

@@ -1,4 +1,8 @@
-"""Fitting and scoring in folds: what model choice and the analyses on request have in common."""
+"""Fitting and scoring in folds, for model choice and for the analyses under `extras`.
+
+scikit-learn's `cross_val_predict` would prepare each fold again for each candidate model, and it refuses the
+folds of a time split, which leave the earliest rows unscored.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import sem
 
 from ..config.errors import InputError
 from ..data.splitting.folds import Fold
@@ -21,7 +26,7 @@ from .threshold import best_threshold
 
 BLEND = "blend"
 FEWEST_FOLD_ROWS = 10
-"""The score of a smaller fold is too wild to average."""
+"""The score of a smaller fold is too noisy to average."""
 FIT_BYTES = 10
 """The memory that a fit takes, for each byte of its rows."""
 
@@ -36,9 +41,10 @@ class FoldScores:
         """How much better this score is, and the standard error of that over the folds."""
         if self.score is None or other.score is None:
             return None, None
-        paired = len(self.each) == len(other.each) > 1
-        error = np.subtract(self.each, other.each).std(ddof=1) / len(self.each) ** 0.5 if paired else None
-        return sign * (self.score - other.score), None if error is None else float(error)
+        lead = sign * (self.score - other.score)
+        if len(self.each) == len(other.each) > 1:
+            return lead, float(sem(np.subtract(self.each, other.each)))
+        return lead, None
 
 
 @dataclass(eq=False)

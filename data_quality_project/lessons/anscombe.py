@@ -12,7 +12,7 @@ from ..data.profile import Profile
 from ..data.splitting.sides import Split
 from ..modeling.chain import fit_chain
 from .bench import through, training_rows
-from .row import Row, figure
+from .figures import Figure, figure
 
 TOPIC = "Anscombe's quartet"
 X = [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5]
@@ -24,7 +24,7 @@ QUARTET = [
 ]
 
 
-def quartet(quick: bool) -> Iterator[Row]:
+def quartet(quick: bool) -> Iterator[Figure]:
     summaries = np.array([_summary(np.array(x, float), np.array(y)) for x, y in QUARTET]).T
     known = [
         ("Mean of x", "9", 0),
@@ -37,7 +37,7 @@ def quartet(quick: bool) -> Iterator[Row]:
     for measured, (what, expected, within) in zip(summaries, known, strict=True):
         yield figure(TOPIC, what, measured, ", ".join([expected] * len(QUARTET)), within)
     found, expected = ", ".join(_verdict(x, y) for x, y in QUARTET), "nothing, a curve, one row, one row"
-    yield Row(TOPIC, "What misleading_summary finds", found, expected, found == expected)
+    yield Figure(TOPIC, "What misleading_summary finds", found, expected, found == expected)
 
 
 def _summary(x: np.ndarray, y: np.ndarray) -> list[float]:

@@ -1,4 +1,4 @@
-"""Made-up numbers as training rows, and the ways in which the lessons put them through the chain."""
+"""Helpers that put a lesson's made-up numbers through the product's own steps."""
 
 from typing import Any
 

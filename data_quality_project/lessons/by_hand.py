@@ -10,10 +10,10 @@ from ..evaluation.metrics import accuracy
 from ..evaluation.predicting import predict
 from ..modeling.chain import Chain, fit_chain
 from .bench import through, training_rows, treated
-from .row import Row, figure
+from .figures import Figure, figure
 
 
-def outliers(quick: bool) -> Iterator[Row]:
+def outliers(quick: bool) -> Iterator[Figure]:
     values, topic = np.array([12, 13, 13, 14, 15, 15, 16, 17, 18, 95]), "Tukey fences"
     fences = through("fences", values, outliers="cap").parts[0].estimator
     yield figure(topic, "Quartiles", fences.quartiles_, "13.25, 16.75")
@@ -25,7 +25,7 @@ def outliers(quick: bool) -> Iterator[Row]:
     yield figure("Three-sigma rule", what, treated("scaler", values).max(), "2.9919")
 
 
-def scales(quick: bool) -> Iterator[Row]:
+def scales(quick: bool) -> Iterator[Figure]:
     people = through("scaler", [[40, 50_000], [25, 51_000]], scale="none").X.to_numpy()
     squares, topic = np.square(people[0] - people[1]), "Unscaled distance"
     yield figure(topic, "From (40, 50000) to (25, 51000)", squares.sum() ** 0.5, "1000.11")
@@ -40,17 +40,17 @@ def scales(quick: bool) -> Iterator[Row]:
         yield figure("Scaling unseen rows", f"7 and 9 on the {scale} scale of 2 4 4 4 5 5", scaled, expected)
 
 
-def rare_class(quick: bool) -> Iterator[Row]:
+def rare_class(quick: bool) -> Iterator[Figure]:
     X, y, topic = np.arange(1000), np.repeat([0, 1], [990, 10]), "Rare class"
     train = training_rows(X, y, model=DummyClassifier())
-    guessed = predict(fit_chain(train), train)
-    scores = [accuracy(guessed), class_results(guessed, train.y)[1].recall]
+    majority = predict(fit_chain(train), train)
+    scores = [accuracy(majority), class_results(majority, train.y, train.units)[1].recall]
     yield figure(topic, "Always the majority of 990 and 10: accuracy, recall", scores, "0.99, 0")
     weights = np.asarray(through("balancer", X, y, balance="weights").rows.weight)
     yield figure(topic, "Balanced weights", np.unique(weights), "0.50505, 50")
 
 
-def made_features(quick: bool) -> Iterator[Row]:
+def made_features(quick: bool) -> Iterator[Figure]:
     corners, y = [[1, 1], [1, -1], [-1, 1], [-1, -1]], [0, 1, 1, 0]
     product = {"name": "both", "product": ["x0", "x1"], "assumption": "Only agreement of the signs matters"}
     trains = [training_rows(corners, y, model="linear", features=features) for features in ([], [product])]

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from . import anscombe, by_hand, gaps, leaks
-from .row import Row
+from . import anscombe, by_hand, leaks, missing
+from .figures import Figure
 
 LESSONS = [
     leaks.selection,
     leaks.unsupervised,
     leaks.copies,
-    gaps.mechanisms,
-    gaps.mean_fill,
+    missing.mechanisms,
+    missing.mean_fill,
     by_hand.outliers,
     by_hand.scales,
     by_hand.rare_class,
@@ -19,7 +19,7 @@ LESSONS = [
 ]
 
 
-def run_lessons(quick: bool = False) -> Iterator[Row]:
+def run_lessons(quick: bool = False) -> Iterator[Figure]:
     """A quick run simulates a tenth of the seeds, with wider tolerances."""
     for lesson in LESSONS:
         yield from lesson(quick)

@@ -17,12 +17,12 @@ from ..evaluation.predicting import predict
 from ..evaluation.trial import Trial
 from ..modeling.chain import Fitting, candidates, fit_chain
 from .bench import training_rows
-from .row import Row, Seeds, figure
+from .figures import Figure, Seeds, figure
 
 BY_ACCURACY: dict[str, Any] = {"metric": "accuracy", "threshold": 0.5}
 
 
-def selection(quick: bool) -> Iterator[Row]:
+def selection(quick: bool) -> Iterator[Figure]:
     seeds, topic = Seeds(20, quick), "Selection before the split"
     scores = seeds.each(lambda rng: _selected(rng.standard_normal((50, 5000)), np.arange(50) % 2))
     within = seeds.within(0.05) if quick else 0
@@ -50,7 +50,7 @@ def _both_orders(train: Train, folds: list[Fold]) -> list[float]:
     return [float(np.mean(trial.scores(model).each)) for trial in trials]
 
 
-def unsupervised(quick: bool) -> Iterator[Row]:
+def unsupervised(quick: bool) -> Iterator[Figure]:
     seeds = Seeds(200, quick)
     treatments: dict[str, dict[str, Any]] = {
         "Standard scaler": {"scale": "standard"},
@@ -74,12 +74,12 @@ def _unsupervised_gains(rng: np.random.Generator, settings: dict[str, Any]) -> l
     return [wrong - right for wrong, right in (_both_orders(train, folds) for train in trains)]
 
 
-def copies(quick: bool) -> Iterator[Row]:
+def copies(quick: bool) -> Iterator[Figure]:
     seeds = Seeds(20, quick)
     scores = seeds.each(_with_copies).mean(axis=0)
     topic, within = "Copies in test", seeds.within(0.015)
     yield figure(topic, "1-NN accuracy with 0%, 30%, 50% copies", scores[:, 0], "0.660, 0.762, 0.830", within)
-    yield figure(topic, "On the rows found fresh alone", scores[:, 1], "0.660, 0.660, 0.660", within)
+    yield figure(topic, "On the test rows that are not copies", scores[:, 1], "0.660, 0.660, 0.660", within)
 
 
 def _with_copies(rng: np.random.Generator) -> list[tuple[float, float]]:

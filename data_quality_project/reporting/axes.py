@@ -38,7 +38,8 @@ def numbers(span: Range) -> Ticks:
     largest = max(map(abs, span))
     unit, suffix = next(((u, s) for u, s in _SUFFIXES if 10 * u <= largest < 1e15), (1, ""))
     ticks = [(value, f"{value / unit:.13g}{suffix}" if value else "0") for value in _round_values(span)]
-    return ticks[:: 1 + max((len(text) for _, text in ticks), default=0) // 9]
+    longest = max((len(text) for _, text in ticks), default=0)
+    return ticks[:: 1 + longest // 9]  # Long labels would overlap, so some are left out.
 
 
 def shares(span: Range) -> Ticks:

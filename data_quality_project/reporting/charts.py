@@ -51,7 +51,7 @@ def bars(
     return plot
 
 
-def stacks(labels: Sequence[str], shares: Mapping[str, Floats]) -> Plot:
+def stacked_bars(labels: Sequence[str], shares: Mapping[str, Floats]) -> Plot:
     """A row for each label, divided among the colour classes in `shares`."""
     plot = _rows(labels, (0, 1), bottom=20)
     start = np.zeros(len(labels))
@@ -63,7 +63,7 @@ def stacks(labels: Sequence[str], shares: Mapping[str, Floats]) -> Plot:
     return plot
 
 
-def towers(shares: Mapping[str, Floats], ticks: Ticks) -> Plot:
+def stacked_columns(shares: Mapping[str, Floats], ticks: Ticks) -> Plot:
     """Columns side by side, column `i` at `i`, each divided among the colour classes in `shares`."""
     ends = np.cumsum(list(shares.values()), axis=0)
     plot = plane((-0.5, ends.shape[1] - 0.5), (0, 1), lambda _: ticks, axes.shares)
@@ -122,7 +122,7 @@ def trend(values: Sequence[float | None], batch: Sequence[bool], ends: Sequence[
     y = np.array(values, float)
     x, marked = np.arange(len(y)), np.array(batch)
     marks = list(zip((0.0, len(y) - 1.0), ends, strict=True))
-    span = extent(y, 0, margin=0.06) if ticks is not axes.shares else extent(y, 0, 0.01, margin=0.06)
+    span = extent(y, 0, 0.01 if ticks is axes.shares else 0, margin=0.06)
     plot = plane(extent(x, margin=0.04), span, lambda _: marks, ticks)
     plot.line(x, y, "muted")
     plot.dots(x[~marked], y[~marked], "train")

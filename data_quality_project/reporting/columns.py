@@ -60,7 +60,7 @@ class Columns:
             return self._level_bars(name).chart(name, " · ".join(notes), SIDES)
         edges = bin_edges([column for column in sides.values() if column.present])
         if any(column.count_outside(edges[0], edges[-1]) for column in sides.values()):
-            notes.append("tails in end bars")
+            notes.append("tails in the end bars")
         shares = {side: _shares(column, edges) for side, column in sides.items() if column.present}
         return charts.histogram(edges, shares, self.ticks(name)).chart(name, " · ".join(notes), SIDES)
 
@@ -79,7 +79,7 @@ class Columns:
         plot = charts.boxes(quartiles, (low, high), beyond, self.ticks(name))
         return plot.chart(name, f"outside: {', '.join(counts)}")
 
-    def gap_rates(self, name: str) -> Chart:
+    def missing_rates(self, name: str) -> Chart:
         rates = {side: [column.missing / column.rows] for side, column in self.sides(name).items()}
         return charts.bars(["missing"], rates, percent).chart(name, "share of rows", SIDES)
 

@@ -17,7 +17,7 @@ SHOWN_PICTURES = 3
 _ABOUT_THE_TARGET = ("class_imbalance", "label_shift")
 _ABOUT_THE_SCORE = ("suspicious_score", "beats_baseline", "overfitting")
 _ABOUT_COPIES = {"duplicate_rows": False, "duplicates_across_split": True}
-"""And whether the copies span the split."""
+"""For each check about copies, whether its pairs span the split."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,7 @@ class Evidence:
 
     @cached_property
     def comparison(self) -> Chart | None:
-        validation = self.result.extras.get("cross_validation")
-        return scores.comparison(self.result.evaluation, validation)
+        return scores.comparison(self.result.evaluation, self.result.extras.get("cross_validation"))
 
     def pictures(self, finding: Finding) -> list[Chart]:
         schema = self.result.split.schema
@@ -68,7 +67,7 @@ class Evidence:
                 ("target_leakage", "misleading_summary", "suspicious_score"), self.target.against
             ),
             **dict.fromkeys(("outliers", "scaling_range"), self.columns.fenced),
-            **dict.fromkeys(("missingness", "missingness_shift"), self.columns.gap_rates),
+            **dict.fromkeys(("missingness", "missingness_shift"), self.columns.missing_rates),
             "group_overlap": self.columns.overlap,
         }
 
@@ -82,8 +81,5 @@ class Evidence:
 def _against_limit(finding: Finding) -> list[Chart]:
     if finding.observed is None or not finding.limit:
         return []
-    return [
-        charts.bars(["observed", "limit"], {"muted": [finding.observed, finding.limit]}).chart(
-            finding.measure
-        )
-    ]
+    plot = charts.bars(["observed", "limit"], {"muted": [finding.observed, finding.limit]})
+    return [plot.chart(finding.measure)]

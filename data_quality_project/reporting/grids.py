@@ -15,6 +15,8 @@ from .text import figure, one_line
 SHOWN_COLUMNS = 12
 SHOWN_RECORDS = 40
 CELL_WIDTH = 80
+_HEADINGS = {"flattery": "optimism"}
+"""JSON keys that must stay as they were released, and the usual word for each."""
 
 
 @dataclass(frozen=True)
@@ -23,22 +25,22 @@ class Grid:
     header: list[str]
     rows: list[list[str]]
     marked: set[tuple[int, int]] = field(default_factory=set)
-    """The cells to draw the eye to, by row and column."""
+    """The cells to highlight, by row and column."""
     band: int = 1
     """How many rows belong together."""
 
 
 def offending_rows(split: Split, finding: Finding, most: int, width: int) -> Grid | None:
-    """The first offending rows of each side, the guilty columns first."""
+    """The first offending rows of each side, the columns at fault first."""
     train, test = finding.offending.get("train", []), finding.offending.get("test", [])
     from_test = min(len(test), max(most // 2, most - len(train)))
     rows = [("train", row) for row in train[: most - from_test]] + [("test", row) for row in test[:from_test]]
     if not rows:
         return None
     names = leading_columns(split, finding.columns, width)
-    guilty = [at + 2 for at, name in enumerate(names) if name in finding.columns]
+    at_fault = [at + 2 for at, name in enumerate(names) if name in finding.columns]
     title = f"{len(rows)} of {finding.rows:,} rows" if len(rows) < finding.rows else "The rows"
-    marked = {(row, column) for row in range(len(rows)) for column in guilty}
+    marked = {(row, column) for row in range(len(rows)) for column in at_fault}
     return Grid(title, ["side", "row", *names], source_rows(split, rows, names), marked)
 
 
@@ -46,7 +48,7 @@ def copied_pairs(split: Split, across: bool, most: int = 3) -> Grid | None:
     """Rows above their copies, differing cells marked. `across` asks for pairs that span the split."""
     record, start = split.copies.record, len(split.train)
     first = np.empty(record.max() + 1, np.intp)
-    first[record[::-1]] = np.arange(len(record))[::-1]
+    first[record[::-1]] = np.arange(len(record))[::-1]  # The earliest row of a record is written last.
     original, at = first[record], np.arange(len(record))
     copies = np.flatnonzero((original != at) & (((original < start) & (at >= start)) == across))
     if not len(copies):
@@ -89,7 +91,7 @@ def written(frame: pd.DataFrame, schema: Schema) -> dict[int, list[str]]:
 
 
 def cell(value: Any, kind: str) -> str:
-    """A typed cell as text; a gap is empty."""
+    """A typed cell as text; a missing value is empty."""
     if pd.isna(value):
         return ""
     if kind == "boolean":
@@ -103,7 +105,7 @@ def records(title: str, rows: Sequence[Mapping[str, Any]], most: int = SHOWN_REC
     keys = list(dict.fromkeys(key for row in rows[:most] for key in row))
     cut = f" (first {most} of {len(rows):,})" if len(rows) > most else ""
     body = [[measured(row.get(key)) for key in keys] for row in rows[:most]]
-    return Grid(title + cut, [str(key).replace("_", " ") for key in keys], body)
+    return Grid(title + cut, [_HEADINGS.get(key, str(key).replace("_", " ")) for key in keys], body)
 
 
 def from_json(title: str, value: Any) -> list[Grid]:
@@ -121,7 +123,7 @@ def measured(value: Any) -> str:
     if isinstance(value, Mapping):
         value = [f"{key}: {measured(item)}" for key, item in list(value.items())[: SHOWN_RECORDS + 1]]
     if isinstance(value, list | tuple):
-        more = ", …" * (len(value) > SHOWN_RECORDS)
+        more = ", …" if len(value) > SHOWN_RECORDS else ""
         return one_line(", ".join(map(measured, value[:SHOWN_RECORDS])) + more, 5 * CELL_WIDTH)
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -9,19 +9,19 @@ from markupsafe import escape
 from .svg import LETTER_WIDTH, WIDTH, Chart
 from .text import one_line
 
-ACROSS = 2
+CHARTS_A_ROW = 2
 MARGIN = 14
-LINE = 16
+LINE_HEIGHT = 16
 
 
 def image(charts: Sequence[Chart]) -> str:
     parts, top = [], float(MARGIN)
-    for start in range(0, len(charts), ACROSS):
-        row = [_captioned(chart) for chart in charts[start : start + ACROSS]]
+    for start in range(0, len(charts), CHARTS_A_ROW):
+        row = [_captioned(chart) for chart in charts[start : start + CHARTS_A_ROW]]
         for at, (marks, _) in enumerate(row):
             parts.append(f'<g transform="translate({MARGIN + at * (WIDTH + 2 * MARGIN)} {top})">{marks}</g>')
         top += max(height for _, height in row) + MARGIN
-    width = min(len(charts), ACROSS) * (WIDTH + 2 * MARGIN)
+    width = min(len(charts), CHARTS_A_ROW) * (WIDTH + 2 * MARGIN)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="chart" width="{width}" height="{top}" '
         f'viewBox="0 0 {width} {top}"><style>{_styles()}</style>'
@@ -33,18 +33,19 @@ def _captioned(chart: Chart) -> tuple[str, float]:
     """The chart under its title and note and above its legend, and the height of it all."""
     parts = [
         f'<text class="strong" y="10">{escape(one_line(chart.title, 42))}</text>',
-        f'<text class="small" y="{8 + LINE}">{escape(one_line(chart.note, 60))}</text>',
-        f'<g transform="translate(0 {2 * LINE})">{chart.marks}</g>',
+        f'<text class="small" y="{8 + LINE_HEIGHT}">{escape(one_line(chart.note, 60))}</text>',
+        f'<g transform="translate(0 {2 * LINE_HEIGHT})">{chart.marks}</g>',
     ]
-    left, top = 0.0, 2 * LINE + chart.height
+    left, top = 0.0, 2 * LINE_HEIGHT + chart.height
     for style, label in chart.legend:
         label = one_line(label, 44 if len(chart.legend) == 1 else 24)
         width = 24 + LETTER_WIDTH * len(label)
-        left, top = (0, top + LINE) if left + width > WIDTH else (left, top)
+        if left + width > WIDTH:
+            left, top = 0, top + LINE_HEIGHT
         parts.append(f'<path class="solid {style}" d="M{left:.0f} {top + 3}h9v9h-9z"/>')
         parts.append(f'<text x="{left + 13:.0f}" y="{top + 11}">{escape(label)}</text>')
         left += width
-    return "".join(parts), top + LINE * bool(chart.legend)
+    return "".join(parts), top + LINE_HEIGHT if chart.legend else top
 
 
 @cache

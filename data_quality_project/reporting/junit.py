@@ -38,7 +38,9 @@ def _case(finding: Finding, study: str, strict: bool) -> Element:
     messages = [issue.message for issue in finding.issues] or [finding.message]
     parts = [f"{finding.status}:", *messages, finding.remedy, study_lines(finding.fix)]
     tags = {"error": "error", "fail": "failure", "skipped": "skipped", "waived": "skipped"}
-    if tag := (tags | {"warn": "failure"} if strict else tags).get(finding.status):
+    if strict:
+        tags["warn"] = "failure"
+    if tag := tags.get(finding.status):
         outcome = SubElement(case, tag, message=plain(finding.message))
     else:
         outcome = SubElement(case, "system-out")

@@ -14,14 +14,16 @@ class Answer:
     """What the run itself did about it."""
     findings: list[Finding]
     """The checks that bear on it, worst first."""
-    yours: str
-    """What no table can show."""
+    question: str
+    """What no table can show, for the reader to answer."""
     settled: bool = False
     """Whether `fact` answers it even when no check ran."""
 
     @property
     def status(self) -> str:
-        return self.findings[0].status if self.findings else "pass" if self.settled else "skipped"
+        if self.findings:
+            return self.findings[0].status
+        return "pass" if self.settled else "skipped"
 
     @property
     def label(self) -> str:
@@ -96,9 +98,6 @@ def _fitted(result: Result) -> str:
 
 
 def _selection(result: Result) -> str:
-    selector = result.extras.get("fitted", {}).get("selector")
-    return (
-        f"The selector saw {counted(selector['rows'], 'training row')}."
-        if selector
-        else "No selector was fitted."
-    )
+    if selector := result.extras.get("fitted", {}).get("selector"):
+        return f"The selector saw {counted(selector['rows'], 'training row')}."
+    return "No selector was fitted."

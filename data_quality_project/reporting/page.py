@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..checks.catalog import CHECKS
-from . import gaps, grids, scores, text, wording
+from . import grids, missing, scores, text, wording
 from .columns import ranked_columns
 from .evidence import Evidence
 from .leakage_sheet import leakage_sheet
@@ -38,10 +38,9 @@ def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), val
     names = ranked_columns(result)
     validated = scores.folds(result.extras.get("cross_validation") or {})
     features = set(split.train.features)
-    with warnings.catch_warnings(
-        action="ignore", category=RuntimeWarning
-    ):  # From values near a float's limits.
-        gappy = gaps.gappy(columns)
+    # Values near the limits of a float overflow harmlessly when they are scaled to pixels.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        incomplete = missing.incomplete(columns)
         return _render(
             "report.html",
             result,
@@ -49,9 +48,9 @@ def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), val
             evidence=evidence,
             written=datetime.now(UTC),
             guards={check.name: check.guards for check in CHECKS},
-            gappy=gappy,
-            ribbons=gaps.ribbons(columns, gappy),
-            patterns=gaps.patterns(columns, gappy),
+            incomplete=incomplete,
+            ribbons=missing.ribbons(columns, incomplete),
+            patterns=missing.patterns(columns, incomplete),
             compared=_gallery(columns.compared, names),
             fenced=_gallery(columns.fenced, [name for name in names if name in features]),
             against=_gallery(evidence.target.against, [name for name in names if name in features]),

@@ -20,14 +20,14 @@ Json = Mapping[str, Any]
 
 
 def comparison(evaluation: Json | None, validation: Json | None) -> Chart | None:
-    """The score among the others that give it meaning."""
+    """The test score beside the cross-validated score, the training score and the baseline."""
     tested, validated = evaluation or {}, validation or {}
     candidates = [
         ("test", tested.get("score"), tested.get("interval"), "test"),
         ("with copies", tested.get("inflated_score"), None, "alarm"),
-        ("cross-validation", validated.get("score"), validated.get("interval"), "train"),
+        ("cross-validation", validated.get("score"), None, "train"),
         ("training rows", tested.get("train_score"), None, "train"),
-        ("baseline", (tested or validated).get("baseline"), None, "muted"),
+        ("baseline", tested.get("baseline"), None, "muted"),
     ]
     rows = [
         Estimate(label, value, span, style) for label, value, span, style in candidates if value is not None
@@ -64,7 +64,7 @@ def calibration(evaluation: Evaluation) -> Chart | None:
     plot.line(span, span, "dashed muted")
     plot.line(predicted, observed, "test")
     plot.dots(predicted, observed, "test")
-    return plot.chart("Calibration", "how often it came true, by stated probability")
+    return plot.chart("Calibration", "how often it came true, by predicted probability")
 
 
 def residuals(evaluation: Evaluation) -> Chart | None:

@@ -11,18 +11,18 @@ from .result import Result
 from .text import counted, figure, listed
 
 _COLUMN_SETTINGS = {"ignore", "unavailable", "group", "time", "id", "kinds"}
-_SCORES = {"metric", "score", "interval", "baseline"}
-_EVALUATION = _SCORES | {
-    *("higher_is_better", "interval_method", "gain_interval", "rows", "copied_rows", "inflated_score"),
-    "fitted_rows",
-    *("train_score", "other_metrics", "model", "threshold", "confusion", "importance"),
+_CROSS_VALIDATION = {"metric", "score", "candidates", "fold_scores"}
+_EVALUATION = {
+    *("metric", "score", "interval", "baseline", "higher_is_better", "interval_method", "gain_interval"),
+    *("rows", "fitted_rows", "copied_rows", "inflated_score", "train_score", "other_metrics"),
+    *("model", "threshold", "confusion", "importance"),
 }
 
 
 def without_values(result: Result) -> Result:
     extras = _only({"leak_price", "imputation_comparison"}, result.extras)
     if validation := result.extras.get("cross_validation"):
-        extras["cross_validation"] = _only(_SCORES | {"candidates", "fold_scores"}, validation)
+        extras["cross_validation"] = _only(_CROSS_VALIDATION, validation)
     if fitted := result.extras.get("fitted"):
         extras["fitted"] = {step: _only({"rows"}, facts) for step, facts in fitted.items()}
     evaluation = result.evaluation and _evaluation(result.evaluation)

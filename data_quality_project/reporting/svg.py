@@ -1,4 +1,7 @@
-"""A small drawing surface that yields SVG. Colours and fonts are classes in templates/charts.css."""
+"""A small drawing surface that yields SVG. Colours and fonts are classes in templates/charts.css.
+
+It is our own because a report holds up to 600 charts that must need no script and follow the page's theme.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

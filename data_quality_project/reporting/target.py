@@ -1,5 +1,6 @@
 """Pictures of a column against the target, from training rows alone."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -17,14 +18,15 @@ from .svg import Chart, Legend
 from .text import figure, percent
 
 SAMPLED_ROWS = 50_000
-AT_ONCE = 40
+FETCHED_COLUMNS = 40
+"""Columns are sampled this many at a time, since each fetch from a cluster is slow."""
 SCATTERED_ROWS = 250
 TARGET_TAIL = 0.04
 """The share at each end of a numeric target that is not scattered, since it would flatten the means."""
 SHOWN_CLASSES = 5
-STEPS = 12
-"""The most groups that a numeric column is cut into, each of about as many rows."""
-ROWS_A_STEP = 30
+MOST_BINS = 12
+ROWS_PER_BIN = 30
+"""A numeric column is cut into bins of equal size, with enough rows each for a steady mean."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Target:
     @property
     def step(self) -> int:
         """Every `step`-th training row is used."""
-        return -(-len(self.columns.split.train) // SAMPLED_ROWS)
+        return math.ceil(len(self.columns.split.train) / SAMPLED_ROWS)
 
     @cached_property
     def outcomes(self) -> dict[str, Floats]:
@@ -67,7 +69,7 @@ class Target:
         if column.kind == "identifier" or name == self.columns.split.schema.target or not column.present:
             return None
         if column.kind in NUMERIC and column.ordered[0] < column.ordered[-1]:
-            plot, note = self._curve(name, column), self._gap_note(column)
+            plot, note = self._curve(name, column), self._missing_note(column)
         else:
             plot, note = self._by_level(column), ""
         kind = "length of text" if column.kind == "text" else column.kind
@@ -78,23 +80,25 @@ class Target:
         return self.columns.split.schema.task == "regression"
 
     def _sampled(self, name: str) -> ColumnProfile:
-        if name not in self._samples:  # With those that are likely to be drawn next, as one fetch is cheaper.
+        if name not in self._samples:
             train = self.columns.split.train
             names = [name, *(n for n in train.schema.columns if n != name and n not in self._samples)]
-            self._samples.update(sampled_columns(train, np.arange(0, len(train), self.step), names[:AT_ONCE]))
+            self._samples.update(
+                sampled_columns(train, np.arange(0, len(train), self.step), names[:FETCHED_COLUMNS])
+            )
         return self._samples[name]
 
     def _curve(self, name: str, column: ColumnProfile) -> charts.Plot:
-        groups, x = _steps(column)
-        means = [_means(groups, y) for y in self.outcomes.values()]
+        bins, x = _bins(column)
+        means = [_means(bins, y) for y in self.outcomes.values()]
         if len(means) > 1:
             marked = np.unique(np.linspace(0, len(x) - 1, 3).round().astype(int))
             ticks = [(at, column.spell(float(x[at]))) for at in marked] if self.columns.values else []
-            return charts.towers(dict(zip(self.styles, means, strict=True)), ticks)
+            return charts.stacked_columns(dict(zip(self.styles, means, strict=True)), ticks)
         if self._is_number:
             plot = self._scatter(name, column, x, means[0])
         else:
-            span = extent(0, np.max(means) > 0.5, *means, margin=0.05)
+            span = extent(0, 1 if np.max(means) > 0.5 else 0, *means, margin=0.05)
             plot = charts.plane(extent(x, margin=0.04), span, self.columns.ticks(name), axes.shares)
         plot.line(x, means[0], "class0")
         plot.dots(x, means[0], "class0")
@@ -108,13 +112,14 @@ class Target:
         rows = np.flatnonzero(~column.is_missing & (y >= usual[0]) & (y <= usual[1]))
         extremes = np.nanargmin(column.values), np.nanargmax(column.values)
         rows = np.r_[rows[:: 1 + len(rows) // SCATTERED_ROWS], extremes]
-        rows = rows if self.columns.values else rows[:0]
+        if not self.columns.values:
+            rows = rows[:0]
         spans = extent(x, column.values[rows], margin=0.04), extent(usual, means, y[rows], margin=0.05)
         plot = charts.plane(*spans, self.columns.ticks(name), self.columns.ticks(target))
         plot.dots(column.values[rows], y[rows], "fine muted")
         return plot
 
-    def _gap_note(self, column: ColumnProfile) -> str:
+    def _missing_note(self, column: ColumnProfile) -> str:
         if not column.missing or len(self.outcomes) > 1 or (self._is_number and not self.columns.values):
             return ""
         mean = next(iter(self.outcomes.values()))[column.is_missing].mean()
@@ -129,14 +134,16 @@ class Target:
         order = np.argsort(-counts.to_numpy(), kind="stable")[: np.count_nonzero(counts)]
         shown = order if len(order) <= SHOWN_LEVELS else order[: SHOWN_LEVELS - 1]
         labels = self.columns.labels(counts.index[shown])
-        labels += [f"{len(order) - len(shown):,} others"] * (len(shown) < len(order))
+        if len(shown) < len(order):
+            labels.append(f"{len(order) - len(shown):,} others")
         row_of = np.full(len(counts) + 1, len(shown))
         row_of[shown], row_of[-1] = np.arange(len(shown)), len(labels)
-        labels += ["(missing)"] * bool(column.missing)
-        groups = row_of[np.where(column.is_missing, -1, codes).astype(np.intp)]
-        means = {s: _means(groups, y) for s, y in zip(self.styles, self.outcomes.values(), strict=True)}
+        if column.missing:
+            labels.append("(missing)")
+        bins = row_of[np.where(column.is_missing, -1, codes).astype(np.intp)]
+        means = {s: _means(bins, y) for s, y in zip(self.styles, self.outcomes.values(), strict=True)}
         if len(means) > 1:
-            return charts.stacks(labels, means)
+            return charts.stacked_bars(labels, means)
         if not self._is_number:
             return charts.bars(labels, means, percent)
         rows = [
@@ -145,17 +152,17 @@ class Target:
         return charts.estimates(rows, figure if self.columns.values else lambda _: "")
 
 
-def _steps(column: ColumnProfile) -> tuple[NDArray[np.intp], Floats]:
-    """Each row's group, -1 for a gap, and each group's median. A frequent value is a group of its own."""
-    steps = int(np.clip(column.present // ROWS_A_STEP, 3, STEPS))
-    cuts = column.ordered[np.arange(steps) * column.present // steps]
+def _bins(column: ColumnProfile) -> tuple[NDArray[np.intp], Floats]:
+    """Each row's bin (-1 if missing), and each bin's median. A frequent value gets a bin of its own."""
+    count = int(np.clip(column.present // ROWS_PER_BIN, 3, MOST_BINS))
+    cuts = column.ordered[np.arange(count) * column.present // count]
     cuts = np.union1d(cuts, np.nextafter(cuts[1:][cuts[1:] == cuts[:-1]], np.inf))
     ends = np.unique(np.r_[column.ordered.searchsorted(cuts), column.present])
-    groups = np.where(column.is_missing, -1, cuts.searchsorted(column.values, "right"))
-    return groups, column.ordered[(ends[:-1] + ends[1:]) // 2]
+    bins = np.where(column.is_missing, -1, cuts.searchsorted(column.values, "right"))
+    return bins, column.ordered[(ends[:-1] + ends[1:]) // 2]
 
 
-def _means(groups: NDArray[np.intp], values: Floats) -> Floats:
-    """The mean of `values` in each group that has rows, leaving out group -1."""
-    counts, totals = np.bincount(groups + 1)[1:], np.bincount(groups + 1, values)[1:]
+def _means(bins: NDArray[np.intp], values: Floats) -> Floats:
+    """The mean of `values` in each bin that has rows, leaving out bin -1."""
+    counts, totals = np.bincount(bins + 1)[1:], np.bincount(bins + 1, values)[1:]
     return totals[counts > 0] / counts[counts > 0]

@@ -24,7 +24,7 @@ def show(result: Result, console: Console) -> None:
         if finding.alarms or finding.status == "waived":
             _show_finding(finding, console)
     console.print()
-    _show_quiet_checks(result, console)
+    _show_passed(result, console)
     _show_score(result, console)
     verdict = wording.verdict(result)
     console.print(Text(f"{verdict.headline}.", STYLES[verdict.status]))
@@ -47,7 +47,8 @@ def _show_finding(finding: Finding, console: Console) -> None:
         say(Text(one_line(message)))
     if rest := finding.issues[LISTED_ISSUES:]:
         columns = listed(list(dict.fromkeys(name for issue in rest for name in issue.columns)))
-        say(Text(f"And {len(rest):,} more{': ' * bool(columns)}{columns}.", "dim"))
+        more = f"And {len(rest):,} more"
+        say(Text(f"{more}: {columns}." if columns else f"{more}.", "dim"))
     if finding.alarms and finding.remedy:
         say(Text.assemble(("What to do: ", "bold"), one_line(finding.remedy)))
     if finding.fix:
@@ -56,7 +57,7 @@ def _show_finding(finding: Finding, console: Console) -> None:
         console.print(Text(wording.study_lines(finding.fix), "cyan"), soft_wrap=True)
 
 
-def _show_quiet_checks(result: Result, console: Console) -> None:
+def _show_passed(result: Result, console: Console) -> None:
     passed, skipped = (sum(f.status == status for f in result.findings) for status in ("pass", "skipped"))
     rest = f"; {skipped} did not apply" if skipped else ""
     console.print(Text.assemble(("PASS".ljust(INDENT), STYLES["pass"]), counted(passed, "check"), rest))

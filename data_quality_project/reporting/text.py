@@ -24,14 +24,14 @@ def figure(value: float | None) -> str:
         return ""
     if 100 <= abs(value) < 1e12:
         return f"{value:,.0f}"
-    return f"{value + 0.0:.3g}"
+    return f"{value:z.3g}"
 
 
 def score(value: float | None) -> str:
     """A model's score, with a fixed number of decimals in the usual range so that scores line up."""
-    return (
-        f"{value:z.3f}" if value is not None and (0.0005 <= abs(value) < 10 or not value) else figure(value)
-    )
+    if value is not None and (value == 0 or 0.0005 <= abs(value) < 10):
+        return f"{value:z.3f}"
+    return figure(value)
 
 
 def percent(share: float | None) -> str:
@@ -44,7 +44,7 @@ def percent(share: float | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(names: list[str], most: int = 6) -> str:

@@ -11,7 +11,7 @@ from ..data.splitting.sides import Split
 from .result import Result
 from .text import counted, listed, one_line, score
 
-_FLATTER_THE_SCORE = (
+_INFLATE_THE_SCORE = (
     "target_leakage",
     "duplicates_across_split",
     "group_overlap",
@@ -37,7 +37,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Score:
-    """The best score that a result has: on test rows, or else from cross-validation."""
+    """The score to show for a result: on test rows, or else from cross-validation."""
 
     source: str
     metric: str
@@ -47,14 +47,17 @@ class Score:
 
     @property
     def context(self) -> str:
-        interval = self.interval and f"95% interval {score(self.interval[0])} to {score(self.interval[1])}"
-        baseline = self.baseline is not None and f"baseline {score(self.baseline)}"
-        return ", ".join(part for part in (interval, baseline) if part)
+        parts = []
+        if self.interval:
+            parts.append(f"95% interval {score(self.interval[0])} to {score(self.interval[1])}")
+        if self.baseline is not None:
+            parts.append(f"baseline {score(self.baseline)}")
+        return ", ".join(parts)
 
 
 def in_reading_order(findings: list[Finding]) -> list[Finding]:
     """Worst first, and among equals those that make a score look better than it is."""
-    return worst_first(sorted(findings, key=lambda finding: finding.name not in _FLATTER_THE_SCORE))
+    return worst_first(sorted(findings, key=lambda finding: finding.name not in _INFLATE_THE_SCORE))
 
 
 def verdict(result: Result) -> Verdict:
@@ -62,11 +65,11 @@ def verdict(result: Result) -> Verdict:
     warnings = counted(sum(finding.status == "warn" for finding in result.findings), "warning")
     scored = best_score(result) is not None
     if blocking:
-        advice = "No score from this table can be believed until that is mended."
+        advice = "No score from this table can be believed until that is fixed."
         return Verdict("fail", f"Stopped by {listed(blocking)}", advice)
     if any(finding.alarms for finding in result.findings):
         headline = f"Read {warnings} before you " + ("quote this score" if scored else "train on this table")
-        return Verdict("warn", headline, "Mend each one, or waive it in the study file with your reason.")
+        return Verdict("warn", headline, "Fix each one, or waive it in the study file with your reason.")
     headline = "No check found a reason to doubt this " + ("score" if scored else "table")
     if waived := sum(finding.status == "waived" for finding in result.findings):
         headline = f"Nothing is open, with {counted(waived, 'check')} waived"
@@ -80,9 +83,8 @@ def best_score(result: Result) -> Score | None:
     }
     for source, found in candidates.items():
         if found and found.get("score") is not None:
-            return Score(
-                source, found["metric"], found["score"], found.get("interval"), found.get("baseline")
-            )
+            interval, baseline = found.get("interval"), found.get("baseline")
+            return Score(source, found["metric"], found["score"], interval, baseline)
     return None
 
 

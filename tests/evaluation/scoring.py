@@ -18,6 +18,10 @@ def scored_of(frame, test=None, earlier=(), **settings):
     return Scored(split, chain, folded, evaluate(chain, split, folded), list(earlier))
 
 
+def linear(frame, test=None, **settings):
+    return scored_of(frame, test, model="linear", **settings)
+
+
 def verdict(check, scored):
     return run_check(check, scored, scored.split)
 

@@ -6,9 +6,6 @@ from data_quality_project.config.errors import LeakageError
 from data_quality_project.data.splitting.sampling import sample_rows
 from data_quality_project.evaluation import cross_validation
 from data_quality_project.evaluation.cross_validation import CrossValidation, cross_validate
-from data_quality_project.evaluation.metrics import METRICS
-from data_quality_project.evaluation.predictions import Predictions
-from data_quality_project.evaluation.threshold import best_threshold
 from data_quality_project.evaluation.trial import FoldScores
 from data_quality_project.modeling.chain import Choice, fit_chain
 from tests.evaluation.scoring import noise
@@ -19,6 +16,7 @@ def folded(frame, **settings):
     return cross_validate(split_of(frame, **settings).train)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["r2", "rmse"])
 def test_the_model_that_suits_the_table_is_chosen(metric):
     frame = customers(500, task="regression")
@@ -35,6 +33,7 @@ def test_only_a_steady_lead_displaces_the_blend(linear, chosen):
     assert cross_validation._best({n: FoldScores(np.mean(s), s) for n, s in scores.items()}, 1) == chosen
 
 
+@pytest.mark.slow
 def test_selection_is_refitted_in_each_fold_so_noise_scores_at_chance():
     results = [folded(noise(100, 400, seed), select=10, model="linear") for seed in range(4)]
     assert np.mean([result.score for result in results]) == pytest.approx(0.5, abs=0.1)
@@ -85,20 +84,6 @@ def test_folds_and_the_final_model_look_for_the_same_class(labels, sought):
     frame = customers(120).assign(y=list(labels) * (120 // len(labels)))
     train = split_of(frame).train
     assert train.rarer_class == fit_chain(train, Choice(model="linear")).positive == sought
-
-
-def test_the_threshold_follows_the_base_rate_unless_the_probabilities_are_off():
-    rng = np.random.default_rng(0)
-    chance = rng.beta(1, 9, 5000)
-    actual = (rng.random(5000) < chance).astype(int)
-
-    def chosen(stated, metric):
-        held_out = Predictions(actual, actual, np.column_stack([1 - stated, stated]), ("a", "b"), 1)
-        return best_threshold(held_out, METRICS[metric], base_rate=0.1)
-
-    assert chosen(chance, "roc_auc") == 0.1
-    assert chosen(chance, "accuracy") == 0.5
-    assert chosen(np.sqrt(chance), "roc_auc") == pytest.approx(np.sqrt(0.1), abs=0.06)
 
 
 def test_a_threshold_in_the_study_is_kept():

@@ -43,6 +43,7 @@ def test_a_lower_error_is_a_positive_gain():
     assert 0 < result.gain_interval[0] < result.baseline - result.score < result.gain_interval[1]
 
 
+@pytest.mark.slow
 def test_copies_of_training_rows_stay_out_of_the_headline():
     train, fresh, memoriser = customers(500), customers(200, seed=1), KNeighborsClassifier(1)
     honest = scored_of(train, fresh, model=memoriser).evaluation

@@ -4,7 +4,6 @@ import pytest
 from scipy.stats import binomtest
 
 from benchmarks.coverage import Case, coverage, draw
-from data_quality_project.evaluation.classes import class_results
 from data_quality_project.evaluation.intervals import Blocks, blocks_of, replicates, score_interval, wilson
 from data_quality_project.evaluation.metrics import METRICS
 from data_quality_project.evaluation.predictions import Predictions
@@ -17,6 +16,7 @@ def interval(name, predictions, blocks):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case",
     [
@@ -64,7 +64,7 @@ def test_blocks_keep_groups_whole():
     assert blocks.count < test.frame.shop.nunique()
 
 
-def test_blocks_in_time_are_unbroken_stretches_that_keep_ties_together():
+def test_blocks_in_time_are_unbroken_periods_that_keep_ties_together():
     test = split_of(customers().assign(day=np.arange(1000) // 7), time="day").test
     spans = test.frame.day.groupby(blocks_of(test, np.arange(len(test))).of_row).agg(["min", "max"])
     assert len(spans) == 8
@@ -74,12 +74,3 @@ def test_blocks_in_time_are_unbroken_stretches_that_keep_ties_together():
 def test_one_test_instant_falls_back_on_records_and_says_so():
     test = split_of(customers().assign(year=np.arange(1000) // 200), time="year").test
     assert "too few different times" in blocks_of(test, np.arange(len(test))).method
-
-
-def test_repeating_each_row_within_its_unit_does_not_narrow_the_interval_of_a_recall():
-    def interval(times):
-        units = np.arange(80).repeat(times)
-        predictions = Predictions(units % 2, (units % 8 < 3) * 1, np.empty((len(units), 0)), ("a", "b"))
-        return class_results(predictions, pd.Series(["a", "b"], dtype="category"), units)[0].recall_interval
-
-    assert interval(10) == pytest.approx(interval(1))

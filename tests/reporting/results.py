@@ -1,5 +1,6 @@
 """Results for the reporting tests to show."""
 
+import re
 from html.parser import HTMLParser
 
 import numpy as np
@@ -14,7 +15,7 @@ TERMINAL = "[blink]d[/nope]\x1b]0;e\x07\u202e"
 
 
 def faulty(task="binary", rows=600):
-    """Tables with a leak, copies on both sides, gaps that shift and a detached cluster."""
+    """Tables with a leak, copies on both sides, missing values that shift and a detached cluster."""
     frame = customers(rows, task=task)
     frame["refund"] = frame.y * 2 if task == "regression" else frame.y.str.upper()
     frame["joined"] = pd.Timestamp("2031-01-01") + pd.to_timedelta(np.arange(rows) * 7 % 400, "D")
@@ -36,6 +37,11 @@ def marked_up(rows=600):
     for name in (HTML, MARKDOWN, TERMINAL):
         frame[name] = np.where(frame.y == HTML, f"{name}!", TERMINAL)
     return frame
+
+
+def points(chart, style):
+    steps = re.search(f'class="{style}" d="([^"]+)"', chart.marks)[1]
+    return np.array(re.findall(r"([\d.]+) ([\d.]+)", steps), float)
 
 
 class Page(HTMLParser):

@@ -74,6 +74,7 @@ def test_a_stopped_run_shows_each_finding_with_picture_rows_and_lines_to_paste()
     assert html.index('id="target_leakage"') < html.index('id="outliers"')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("render", [render_report, render_summary])
 def test_markup_in_names_and_cells_stays_text(render):
     page = Page(render(scored(audit(marked_up(300), "y", model="linear"))))
@@ -92,6 +93,7 @@ def test_an_image_for_the_ui_is_well_formed_whatever_the_names():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
 def test_without_values_no_cell_reaches_the_page(task):
     def marked(frame):

@@ -46,6 +46,7 @@ def test_markup_in_names_and_cells_is_printed_as_text():
     assert not {"\x1b", "\x07", "\u202e"} & set(output)
 
 
+@pytest.mark.slow
 @given(st.lists(st.text(), min_size=1))
 def test_lines_to_paste_load_as_the_settings_whatever_the_names(names):
     fix = {"ignore": names, "group": names[0], "waivers": [{"column": name} for name in names]}

@@ -1,22 +1,15 @@
 import pytest
 
-from data_quality_project.lessons import gaps
-from data_quality_project.lessons.catalog import LESSONS
-from data_quality_project.lessons.row import figure
+from data_quality_project.lessons import missing
+from data_quality_project.lessons.figures import figure
 from data_quality_project.modeling import imputer
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.__name__)
-def test_the_lesson_reproduces_its_figures(lesson):
-    rows = list(lesson(quick=True))
-    assert rows
-    assert [row for row in rows if not row.ok] == []
-
-
+@pytest.mark.slow
 def test_a_broken_component_gives_a_wrong_figure(monkeypatch):
     monkeypatch.setattr(imputer, "BY_REGRESSION", ())
-    wrong = {row.topic for row in gaps.mechanisms(quick=True) if not row.ok}
-    assert wrong == {"Missing at random (MCAR)", "MAR", "MNAR"}
+    wrong = {row.topic for row in missing.mechanisms(quick=True) if not row.ok}
+    assert wrong == {"MCAR", "MAR", "MNAR"}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""One measured figure, beside the figure that is known to be right."""
+"""A lesson's result: a measured figure, beside the figure that is known to be right."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ QUICK_SHARE = 10
 
 
 @dataclass(frozen=True)
-class Row:
+class Figure:
     topic: str
     what: str
     measured: str
@@ -19,14 +19,15 @@ class Row:
     ok: bool
 
 
-def figure(topic: str, what: str, measured: Any, expected: str, within: float = 0) -> Row:
+def figure(topic: str, what: str, measured: Any, expected: str, within: float = 0) -> Figure:
     """`expected` holds numbers separated by commas. They must agree `within`, or else to the digits shown."""
     values, known = np.ravel(measured).astype(float), expected.split(", ")
     digits = max(len(number.partition(".")[2]) for number in known)
-    slack = within or 0.5 * 10**-digits * bool(digits) + 1e-9
+    rounding = 0.5 * 10**-digits if digits else 0  # Whole numbers must be exact.
+    slack = within or rounding + 1e-9
     ok = len(values) == len(known) and bool((np.abs(values - np.array(known, float)) <= slack).all())
     shown = ", ".join(f"{value:z.{digits if ok else digits + 2}f}" for value in values)
-    return Row(topic, what, shown, expected + f" ±{within:.2g}" * bool(within), ok)
+    return Figure(topic, what, shown, f"{expected} ±{within:.2g}" if within else expected, ok)
 
 
 @dataclass(frozen=True)

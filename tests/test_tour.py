@@ -11,10 +11,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 DQ = f'dq() {{ {shlex.quote(sys.executable)} -m data_quality_project "$@"; }}'
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("sh"), reason="The tour's commands need a POSIX shell.")
 def test_the_tour_goes_as_written(tmp_path):
     blocks = re.findall(r"```(sh|text)\n(.*?)```", (ROOT / "docs" / "tour.md").read_text("utf-8"), re.DOTALL)

@@ -11,21 +11,23 @@ from .svg import Chart
 from .text import listed, percent
 
 SHOWN_COLUMNS = 30
+"""At most 31, since `patterns` gives each column a bit of an int32."""
 SHOWN_PATTERNS = 6
 SLICES = 80
+"""A ribbon shades this many equal parts of the source."""
 
 
 @dataclass(frozen=True)
 class Ribbon:
-    """One column's gaps, from the first row of the source to the last."""
+    """Where one column is missing, from the first row of the source to the last."""
 
     strip: Chart
     train: float
     test: float
 
 
-def gappy(columns: Columns) -> list[str]:
-    """The columns with gaps, those with most first."""
+def incomplete(columns: Columns) -> list[str]:
+    """The columns with missing values, those with most first."""
     counts = {
         n: sum(side.missing for side in columns.sides(n).values()) for n in columns.split.schema.columns
     }
@@ -35,13 +37,15 @@ def gappy(columns: Columns) -> list[str]:
 def ribbons(columns: Columns, names: list[str]) -> list[Ribbon]:
     split = columns.split
     train, test = split.train.frame.index.to_numpy(), split.test.frame.index.to_numpy()
-    places = np.r_[train, test + (train.max() + 1) * ("test" in split.notes)]
+    if "test" in split.notes:  # The test rows have a source of their own, which is drawn after the first.
+        test = test + train.max() + 1
+    places = np.r_[train, test]
     ranks = np.cumsum(np.bincount(places))[places] - 1
     slices = ranks * min(SLICES, len(places)) // len(places)
     sizes = np.maximum(np.bincount(slices), 1)
 
     def ribbon(name: str) -> Ribbon:
-        shares = np.bincount(slices[_gaps(columns, name)], minlength=len(sizes)) / sizes
+        shares = np.bincount(slices[_is_missing(columns, name)], minlength=len(sizes)) / sizes
         return Ribbon(charts.strip(name, shares), *(c.missing / c.rows for c in columns.sides(name).values()))
 
     return [ribbon(name) for name in names[:SHOWN_COLUMNS]]
@@ -54,7 +58,7 @@ def patterns(columns: Columns, names: list[str]) -> Grid | None:
         return None
     masks = np.zeros(len(columns.split.train) + len(columns.split.test), np.int32)
     for bit, name in enumerate(names):
-        masks[_gaps(columns, name)] |= 1 << bit
+        masks[_is_missing(columns, name)] |= 1 << bit
     found, counts = np.unique(masks, return_counts=True)
     rows = []
     for at in np.argsort(-counts, kind="stable")[:SHOWN_PATTERNS]:
@@ -65,5 +69,5 @@ def patterns(columns: Columns, names: list[str]) -> Grid | None:
     return Grid("Missing in the same row", ["columns", "rows", "share"], rows)
 
 
-def _gaps(columns: Columns, name: str) -> np.ndarray:
+def _is_missing(columns: Columns, name: str) -> np.ndarray:
     return np.concatenate([side.is_missing for side in columns.sides(name).values()])
