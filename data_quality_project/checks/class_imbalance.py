@@ -4,7 +4,8 @@ from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 from .stats.drift.rates import percent
 
-QUOTED = 5
+QUOTED_CLASSES = 5
+"""More names than this make a message hard to read."""
 
 
 @check(
@@ -14,12 +15,11 @@ QUOTED = 5
     "recall, not by accuracy. Collect more rows of the rare class, or merge it with a like one.",
 )
 def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
-    """Guards against a class so rare that a model can score well by never predicting it, or that one side of
-    the split does not have it at all.
+    """A model can score well by never predicting a rare class.
 
-    It warns when a class has under `min_ratio` of the training rows of the commonest, when a class has no
-    test row, so that the score says nothing of it, and when one has no training row, so that it is never
-    predicted.
+    It warns when a class has under `min_ratio` of the training rows of the commonest class. It also warns
+    when a class has no test row, so that the score says nothing of it, or no training row, so that it is
+    never predicted.
     """
     target = profile.schema.target
     if profile.schema.task == "regression":
@@ -36,16 +36,16 @@ def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
         )
         rare = np.flatnonzero(train.holds(seen.index[seen < min_ratio * seen.iloc[-1]]))
         faults.append(Fault(message, [target], ratio, min_ratio, train_rows=rare))
-    for counts, side, so in (
+    for counts, side, consequence in (
         (new, "test", "the score says nothing of it"),
         (old, "training", "it is never predicted"),
     ):
         if absent := list(counts.index[counts == 0]):
-            listed = " or ".join(map(repr, absent[:QUOTED])) + f" or {len(absent) - QUOTED} more" * (
-                len(absent) > QUOTED
-            )
+            listed = " or ".join(map(repr, absent[:QUOTED_CLASSES]))
+            if len(absent) > QUOTED_CLASSES:
+                listed += f" or {len(absent) - QUOTED_CLASSES} more"
             old_rows, new_rows = np.flatnonzero(train.holds(absent)), np.flatnonzero(test.holds(absent))
-            message = f"No {side} row has {target} {listed}, so {so}."
+            message = f"No {side} row has {target} {listed}, so {consequence}."
             faults.append(Fault(message, [target], train_rows=old_rows, test_rows=new_rows))
     summary = (
         f"The rarest of {len(seen)} classes has {percent(seen.iloc[0] / train.rows)} of the training rows."

@@ -12,11 +12,11 @@ from .check import Fault, Outcome, check
     remedy="Decide which label is right and correct the source, or add the column that tells the rows apart.",
 )
 def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
-    """One record with two labels means that one is wrong, and no model can be right about both.
+    """When one record has two labels, one is wrong, and no model can be right about both.
 
-    Among the copies found as in `duplicates_across_split`, it looks for those whose targets differ by more
-    than rounding, and warns above `max_share` of the rows. Different people who give the same answers to
-    a coarse survey are not copies, so their different outcomes are no conflict.
+    It finds copies as `duplicates_across_split` does, and compares their targets, allowing for rounding.
+    It warns when more than `max_share` of the rows are in conflict. Different people who give the same
+    answers to a short survey are not copies, so their outcomes may differ.
     """
     split, target = profile.split, profile.schema.target
     record = split.copies.record
@@ -26,10 +26,12 @@ def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
     values = np.concatenate([comparable(split.train.y), comparable(split.test.y)])
     labels = Field(target, profile.schema.task == "regression", lambda: np.sort(values))
     ends = pd.Series(values[copied]).groupby(record[copied]).agg(["min", "max"])
-    torn = ends.index[~labels.agree(ends["min"].to_numpy(), ends["max"].to_numpy())]
-    rows = np.isin(record, torn)
+    conflicts = ends.index[~labels.agree(ends["min"].to_numpy(), ends["max"].to_numpy())]
+    rows = np.isin(record, conflicts)
     share = rows.mean()
-    message = f"Of the {len(ends):,} records that appear more than once, {len(torn):,} differ in {target}."
+    message = (
+        f"Of the {len(ends):,} records that appear more than once, {len(conflicts):,} differ in {target}."
+    )
     if share <= max_share:
         return Outcome([], message, share, max_share)
     train_rows, test_rows = map(np.flatnonzero, np.split(rows, [len(split.train)]))

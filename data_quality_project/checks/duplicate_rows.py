@@ -5,7 +5,8 @@ from ..data.fingerprints import column_hashes, repeated
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 
-GLANCED_ROWS = 1000
+SCREENING_ROWS = 1000
+"""Only a column that is unique in so many rows is read in full, to see whether it is a key."""
 
 
 @check(
@@ -17,15 +18,17 @@ GLANCED_ROWS = 1000
 def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outcome:
     """Repeated records count twice in fitting and in the score, and usually mean that a join went wrong.
 
-    Copies are found as in `duplicates_across_split`, here within each side; a gap equals a gap. Rows that
-    coincide in a coarse table are counted but are no alarm, unless they share a value in a column that
-    never otherwise repeats. One exact copy warns, and near copies warn above `near_copy_share` of the rows.
+    It finds copies as `duplicates_across_split` does, here within each side. Two missing values count as
+    equal. One exact copy warns, and near copies warn above `near_copy_share` of the rows.
+
+    In a table with few distinct values, rows repeat by coincidence. These are counted but do not warn,
+    unless they share a value in a column that is otherwise unique.
     """
     split = profile.split
     if profile.study.repeats_are_real:
         raise NotApplicable("The study declares that repeats are real.")
     cut, total = len(split.train), len(split.train) + len(split.test)
-    # The project's own split may part rows that it takes for a coincidence; a given one is two tables.
+    # A given split is two tables, and copies between them are for `duplicates_across_split` to report.
     apart = cut if split.method == "given" else total
     identical, copied = _repeats(split.copies.identical, apart), _repeats(split.copies.record, apart)
     if (identical & ~copied).any() and _has_key(profile, identical):
@@ -63,6 +66,6 @@ def _has_key(profile: Profile, repeats: np.ndarray) -> bool:
         return False
     rows = np.flatnonzero(~repeats[: len(profile.split.train)])
     train = profile.split.train
-    distinct, first = train.X.take(rows), train.fetch(rows[:GLANCED_ROWS], train.features)
+    distinct, first = train.X.take(rows), train.fetch(rows[:SCREENING_ROWS], train.features)
     unique = (name for name, column in first.items() if column.is_unique)
     return any(not len(repeated(column_hashes(distinct, name))) for name in unique)

@@ -5,6 +5,7 @@ from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 
 LISTED_PAIRS = 1000
+"""Keeps the stored finding small. Its offending rows are always complete."""
 
 
 @check(
@@ -16,13 +17,13 @@ LISTED_PAIRS = 1000
 def duplicates_across_split(profile: Profile, *, near_copy_share: float = 0.0075) -> Outcome:
     """A test row that copies a training row rewards memory, so the score overstates what new rows will get.
 
-    Every row is compared, through blocks of similar rows. Two rows match when at most one field differs,
-    forgiving case, spacing, rounding, slight noise and identifiers. A match is a copy only if it is unlikely
-    by chance, given how common its values are, which columns say the same thing, and how many pairs of rows
-    there are.
-    One exact copy warns. Near copies also arise honestly, as twin houses do, so they warn above
-    `near_copy_share` of the test rows. Copies of both kinds are left out of the headline score, and the
-    check fails if that leaves no row to score.
+    Two rows match when at most one field differs, ignoring identifiers, letter case, spacing, rounding and
+    slight noise. A match counts as a copy only if it is unlikely to be a coincidence, given how common its
+    values are.
+
+    One exact copy warns. Near copies can be honest, as twin houses are, so they warn above
+    `near_copy_share` of the test rows. All copies are left out of the headline score, and the check fails
+    if that leaves no row to score.
     """
     split = profile.split
     if profile.study.repeats_are_real:

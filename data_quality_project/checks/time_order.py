@@ -15,13 +15,14 @@ from .check import Fault, NotApplicable, Outcome, check
 def time_order(profile: Profile) -> Outcome:
     """A model that was fitted on the future of its test rows gets a score that no forecast will match.
 
-    With a declared `time` column, it fails if any training row is later than any test row, and hands back
-    the fewest rows whose removal would restore the order. It warns if the sides only share the boundary
-    instant, or if some rows have no time and so cannot be placed.
-    It warns of a jump in time, as a misdated delivery leaves: a pause that does not recur, is ten times as
-    long as any ordinary one, and exceeds a twentieth of the time covered. A boundary beyond a jump is not
-    remembered unless the check is waived. It also warns when redated or withdrawn rows have put rows that
-    the last model was trained on among the test rows.
+    It needs a declared `time` column. It fails if a training row is later than a test row, and hands back
+    the fewest rows whose removal restores the order. It warns if the sides share their boundary instant,
+    if rows have no time, or if redated or withdrawn rows have moved the last model's training rows into
+    the test side.
+
+    It also warns of a jump in time, which a misdated delivery leaves: a single pause, ten times as long as
+    any other and over a twentieth of the time covered. A boundary beyond a jump is remembered only if the
+    check is waived.
     """
     split, name = profile.split, profile.study.time
     if name is None:
@@ -54,14 +55,14 @@ def time_order(profile: Profile) -> Outcome:
         *undated,
     )
     for before, after in jumps(np.concatenate([train, test])):
-        strays = train >= after, test >= after
-        if sum(map(np.sum, strays)) > (len(train) + len(test)) / 2:
-            strays = train <= before, test <= before
+        misdated = train >= after, test >= after
+        if sum(map(np.sum, misdated)) > (len(train) + len(test)) / 2:
+            misdated = train <= before, test <= before
         ends = " to ".join(_spelled(profile, name, instant) for instant in (before, after))
         add(
             f"{name} jumps from {ends}, far more than between any other rows: "
-            f"{sum(map(np.sum, strays)):,} rows may be misdated.",
-            *strays,
+            f"{sum(map(np.sum, misdated)):,} rows may be misdated.",
+            *misdated,
         )
     add(
         f"Rows were redated or withdrawn, and {len(split.trained_before):,} test rows were training rows of "

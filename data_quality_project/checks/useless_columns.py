@@ -11,7 +11,8 @@ from ..data.fingerprints import MISSING, Hashes, cell_hashes
 from ..data.profile import Profile, sampled_columns
 from .check import Fault, Outcome, check
 
-GLANCED_ROWS = 256
+SCREENING_ROWS = 256
+"""Columns are first compared in so many rows, which spares reading most of them in full."""
 
 
 @check(
@@ -20,12 +21,12 @@ GLANCED_ROWS = 256
     remedy="List the column under `ignore`. If it should hold something, look for a fault in the export.",
 )
 def useless_columns(profile: Profile, *, min_varying_rows: float = 2) -> Outcome:
-    """Guards against columns from which nothing can be learned. They are often the trace of a broken export
-    or join, and a repeated column splits its importance in two.
+    """A blank, constant or repeated column teaches nothing, and often points to a broken export or join.
 
     In the training rows, it looks for columns that are blank, that have one value in all but fewer than
-    `min_varying_rows` rows, or that repeat another column, under whatever labels. One value with gaps is a
-    yes or no, and passes. Columns read as identifiers are never features, and are listed.
+    `min_varying_rows` rows, or that repeat another column, even under other labels. A column that holds
+    one value or is missing acts as a yes or no, and passes. Identifiers are never features; the summary
+    lists them.
     """
     withheld = profile.study.withheld
     names = [name for name in profile.schema.columns if name not in withheld]
@@ -37,12 +38,8 @@ def useless_columns(profile: Profile, *, min_varying_rows: float = 2) -> Outcome
         if not column.present:
             faults.append(_fault(name, "is blank in every training row", 0))
         elif varying < min_varying_rows:
-            how = (
-                f"is the same in all but {varying} of the training rows"
-                if varying
-                else "is the same in every training row"
-            )
-            faults.append(_fault(name, how, varying))
+            where = f"all but {varying} of the training rows" if varying else "every training row"
+            faults.append(_fault(name, f"is the same in {where}", varying))
         else:
             varied.append(name)
     faults += [_fault(name, f"repeats {first}", None) for name, first in _repeats(profile, varied)]
@@ -64,17 +61,18 @@ def _commonest(column: ColumnProfile) -> int:
         return int(column.levels.max())
     middle = column.ordered[column.present // 2]
     count = column.count_between(middle, middle)
-    if column.kind == "text" and 2 * count > column.present:  # So far, only their lengths are known to agree.
+    if column.kind == "text" and 2 * count > column.present:
+        # The profile orders texts by length, so `count` is only of texts that are equally long.
         hashes = column.by_rows(_hashes)
         return int(run_lengths(np.sort(hashes[hashes != MISSING])).max())
     return count
 
 
 def _repeats(profile: Profile, names: list[str]) -> Iterator[tuple[str, str]]:
-    """Columns that are alike at a glance are then compared in full."""
+    """Each column that repeats an earlier one, with that one."""
     train, alike = profile.split.train, defaultdict(list)
-    glanced = np.arange(0, len(train), max(1, len(train) // GLANCED_ROWS))
-    for name, column in sampled_columns(train, glanced, names).items():
+    rows = np.arange(0, len(train), max(1, len(train) // SCREENING_ROWS))
+    for name, column in sampled_columns(train, rows, names).items():
         alike[column.kind, _content(column)].append(name)
     for group in (group for group in alike.values() if len(group) > 1):
         firsts: dict[bytes, str] = {}
@@ -84,7 +82,7 @@ def _repeats(profile: Profile, names: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _content(column: ColumnProfile) -> bytes:
-    """A category may repeat another under other labels. Texts that all differ would then always be alike."""
+    """A digest of the cells. Only categories ignore their labels: any two unique texts would then match."""
     cells = pd.factorize(column.series)[0] if column.kind == "category" else column.by_rows(_hashes)
     return hashlib.sha256(cells.data).digest()
 

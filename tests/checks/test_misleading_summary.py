@@ -38,7 +38,7 @@ def test_plain_relations_pass(rows):
     assert finding_of(misleading_summary, customers(rows, task="regression")).status == "pass"
 
 
-def test_a_curve_in_a_column_with_gaps():
+def test_a_curve_in_a_column_with_missing_values():
     rows = customers(800, task="regression")
     rows = rows.assign(y=rows.y + (rows.height - 170) ** 2 / 5, height=rows.height.mask(rows.visits > 6))
     assert finding_of(misleading_summary, rows).columns == ["height"]
