@@ -1,6 +1,6 @@
 import numpy as np
 
-from ..data.duplicates.copies import seen_before
+from ..data.arrays import seen_before
 from ..data.fingerprints import column_hashes, repeated
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..data.arrays import run_lengths
 from ..data.column_profile import ColumnProfile
-from ..data.duplicates.matching import run_lengths
 from ..data.fingerprints import MISSING, Hashes, cell_hashes
 from ..data.profile import Profile, sampled_columns
 from .check import Fault, Outcome, check

@@ -13,6 +13,7 @@ from ..io.frames import Ordered
 from .fences import fences_around
 
 BINS = 50
+"""Each of the bins between `edges` holds about 2% of the rows."""
 
 
 class ColumnProfile:
@@ -24,7 +25,7 @@ class ColumnProfile:
         return self._series
 
     def by_rows(self, work: Callable[["ColumnProfile"], NDArray[Any]]) -> NDArray[Any]:
-        """One entry a row. On a cluster, `work` is given each part of the column where that part lies."""
+        """One entry a row. `work` may be given the column a part at a time."""
         return work(self)
 
     @cached_property
@@ -45,7 +46,7 @@ class ColumnProfile:
 
     @cached_property
     def values(self) -> NDArray[np.float64]:
-        """The column as floats, NaN for gaps. Dates are days since 1970; text is its length."""
+        """The column as floats, NaN where missing. Dates are days since 1970; text is its length."""
         if self.kind == "text":
             return self.series.str.len().to_numpy(np.float64, na_value=np.nan)
         if self.kind == "date":
@@ -54,12 +55,12 @@ class ColumnProfile:
 
     @cached_property
     def ordered(self) -> NDArray[np.float64]:
-        """`values` sorted, without the gaps."""
+        """`values` sorted, without missing values."""
         return np.sort(self.values)[: self.present]
 
     @property
     def ordered_source(self) -> Ordered:
-        """What gives `ordered` to a task."""
+        """A function that returns `ordered`, for a task to call."""
         return lambda: self.ordered
 
     def quantile(self, share: float) -> float:
@@ -95,7 +96,7 @@ class ColumnProfile:
 
     @cached_property
     def codes(self) -> NDArray[np.integer]:
-        """For a category, each row's position in `levels`; -1 for a gap."""
+        """For a category, each row's position in `levels`; -1 where missing."""
         return self.series.array.codes
 
     @cached_property

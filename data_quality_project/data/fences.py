@@ -7,7 +7,7 @@ TUKEY_REACH = 1.5
 
 
 def tukey_fences(values: ArrayLike, reach: float = TUKEY_REACH) -> tuple[float, float]:
-    """The bounds `reach` interquartile ranges beyond the quartiles. Gaps are ignored; no values give NaN."""
+    """The bounds `reach` interquartile ranges beyond the quartiles. NaN is ignored; no values give NaN."""
     numbers = np.asarray(values, np.float64)
     numbers = numbers[~np.isnan(numbers)]
     lower, upper = np.quantile(numbers, [0.25, 0.75]) if len(numbers) else (np.nan, np.nan)

@@ -26,7 +26,7 @@ def mix(values: Hashes) -> Hashes:
 
 
 def cell_hashes(column: pd.Series, *, across_kinds: bool = False) -> Hashes:
-    """One hash a cell of a typed column; all gaps hash alike.
+    """One hash a cell of a typed column; all missing cells hash alike.
 
     With `across_kinds`, the text `7` hashes as the number and `yes` as the boolean, so that a cell
     keeps its hash when new rows change the kind of its column.
@@ -62,21 +62,21 @@ def _row_hashes(frame: pd.DataFrame, across_kinds: bool) -> Hashes:
 
 
 def repeated(hashes: Hashes) -> NDArray[np.intp]:
-    """The positions of the hashes that occur more than once. Sorting takes less room than a hash table."""
+    """The positions of the hashes that occur more than once. Sorting takes less memory than a hash table."""
     ordered = np.sort(hashes)
     ordered = pd.unique(ordered[1:][ordered[1:] == ordered[:-1]])
     return np.flatnonzero(pd.Index(hashes, copy=False).isin(ordered))
 
 
 def numbered_ties(hashes: Hashes) -> Hashes:
-    """All different: the first of equal hashes stays as it is, and each later one is mixed with its turn."""
+    """All different: the first of equal hashes stays as it is, and each later one is mixed with its rank."""
     hashes, tied = hashes.copy(), repeated(hashes)
     hashes[tied] += mix(pd.Series(tied).groupby(hashes[tied]).cumcount().to_numpy(np.uint64))
     return hashes
 
 
 def held_in(values: pd.Series | pd.Index, others: pd.Series | pd.Index) -> NDArray[np.bool_]:
-    """Which `values` are among `others`; a gap never is. `isin` goes through strings one at a time."""
+    """Which `values` are among `others`; a missing one never is. `isin` is far slower on strings."""
     return pd.Index(others.dropna().unique()).get_indexer(values) >= 0
 
 

@@ -16,7 +16,7 @@ from ..io.frames import LazyFrame, Ordered
 from .column_profile import ColumnProfile
 
 Counts = tuple[pd.Series, dict[str, pd.Series]]
-"""The gaps in each column, and the rows at each level of each category."""
+"""The missing values in each column, and the rows at each level of each category."""
 
 
 class _Summaries:
@@ -27,8 +27,8 @@ class _Summaries:
 
     @cached_property
     def counts(self) -> Counts:
-        gaps, levels = reduce(_added, self.frame.by_parts(_counted))
-        return gaps, {name: counts.sort_index() for name, counts in levels.items()}
+        missing, levels = reduce(_added, self.frame.by_parts(_counted))
+        return missing, {name: counts.sort_index() for name, counts in levels.items()}
 
     @cached_property
     def ordered(self) -> dict[str, Ordered]:
@@ -92,10 +92,11 @@ def lazy_columns(frame: LazyFrame, kinds: dict[str, Kind]) -> dict[str, ColumnPr
 
 
 def _counted(part: pd.DataFrame) -> Counts:
-    levels = {name: ColumnProfile(part[name], "category").levels for name in part.select_dtypes("category")}
-    return part.isna().sum(), {
-        name: n[n > 0].set_axis(n.index[n > 0].astype("str")) for name, n in levels.items()
-    }
+    levels = {}
+    for name in part.select_dtypes("category"):
+        counts = ColumnProfile(part[name], "category").levels
+        levels[name] = counts.set_axis(counts.index.astype("str"))[counts.to_numpy() > 0]
+    return part.isna().sum(), levels
 
 
 def _added(first: Counts, second: Counts) -> Counts:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..io.conventions import Conventions
 from ..io.frames import Frame, by_parts, gathered, surveyed, with_dtypes
-from ..io.learning import declared_gaps, values_of
+from ..io.learning import declared_missing, values_of
 from ..io.raw import AS_READ, Raw, typed_by_parts
 from ..io.schema import Notes, Schema, Table
 from .fingerprints import cell_hashes
@@ -19,7 +19,9 @@ def learned_from(raw: Raw, rows: pd.Index) -> Schema:
     study, first, frame = raw.study, raw.schema, raw.with_cells()
     stored = _stored_names(frame, list(first.columns))
     missing = {
-        stored[name]: gaps for name, gaps in declared_gaps(study, list(stored)).items() if name in stored
+        stored[name]: values
+        for name, values in declared_missing(study, list(stored)).items()
+        if name in stored
     }
     sample, census = surveyed(frame[list(stored.values())].take(np.sort(rows)), stored[first.target], missing)
     values = values_of(
@@ -40,7 +42,7 @@ def learned_from(raw: Raw, rows: pd.Index) -> Schema:
     target.strings = before.strings
     if schema.task != "regression":
         # Their rows were left out before the split, and are still to be reported.
-        target.strays = sorted({*target.strays, *before.strays})
+        target.rare_labels = sorted({*target.rare_labels, *before.rare_labels})
     return schema
 
 

@@ -16,8 +16,8 @@ from ..io.frames import Dtypes, Frame
 from ..io.reading import parquet_files
 from .partitioned import Partitioned, Selection
 from .parts import parts_of
-from .pieces import in_pieces
 from .scratch import Scratch
+from .source import open_parquet
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class PartitionedEngine(Engine):
             return None
         _dask().connected(self.address)  # Fail now, and not after reading a large file.
         files = parquet_files(source, folder.absolute())
-        return in_pieces(files, folder.absolute() / source, options, self) if files else None
+        return open_parquet(files, folder.absolute() / source, options, self) if files else None
 
     def hold(self, frame: Frame) -> Frame:
         return frame if isinstance(frame, Partitioned) or not self.address else Partitioned.of(frame, self)

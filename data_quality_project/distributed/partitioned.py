@@ -1,4 +1,7 @@
-"""A typed table that no process holds."""
+"""A typed table that no process holds: Parquet files, and the positions of the selected rows.
+
+Not `dask.dataframe`, which cannot select rows by position or keep their order, as splits and samples do.
+"""
 
 import os
 import shutil
@@ -24,7 +27,7 @@ from ..io.frames import (
     without_unused_levels,
 )
 from . import parts
-from .parts import Part, Share, batched
+from .parts import SelectedRows, StoredPart, batched
 from .scratch import Scratch
 from .sorting import sorted_columns
 from .survey import Survey, sample_step
@@ -35,21 +38,22 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TASK_PARTS = 4
+"""A task reads this many parts' worth of cells, so that narrow selections do not make many tiny tasks."""
 TASK_ROWS = 500_000
-"""A task goes through this many parts' worth of cells, but no more rows than this."""
+"""No more rows than this, which bounds the size of a task's answer."""
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     """Some of the rows in `parts`, in any order. Rows are numbered from 0 through all the parts."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[StoredPart, ...]
     rows: NDArray[np.integer]
     scratch: tuple[Scratch, ...] = ()
-    """The folders that must outlast it."""
+    """The folders that hold the parts. Each is removed once nothing refers to it."""
 
     @classmethod
-    def whole(cls, parts: list[Part], *scratch: Scratch) -> Self:
+    def whole(cls, parts: list[StoredPart], *scratch: Scratch) -> Self:
         count = sum(part.rows for part in parts)
         return cls(tuple(parts), np.arange(count, dtype=np.int32 if count < 2**30 else np.int64), scratch)
 
@@ -58,16 +62,16 @@ class Selection:
         return sum(part.rows for part in self.parts)
 
     @cached_property
-    def shares(self) -> list[Share]:
+    def by_part(self) -> list[SelectedRows]:
         wanted, start, found = self._wanted(), 0, []
         for part in self.parts:
             if (own := wanted[start : start + part.rows]).any():
-                found.append(Share(part, start, np.packbits(own)))
+                found.append(SelectedRows(part, start, np.packbits(own)))
             start += part.rows
         return found
 
     def places(self) -> NDArray[np.integer]:
-        """Where each row comes when the shares are read in turn."""
+        """Where each row comes when the parts are read in turn."""
         places = np.cumsum(self._wanted(), dtype=self.rows.dtype)[self.rows]
         places -= 1
         return places
@@ -117,22 +121,22 @@ class Partitioned(LazyFrame):
         return replace(self, selection=replace(both, rows=rows))
 
     def by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
-        """`work` on each few rows, in the order in which they are stored."""
+        """`work` on each part, in the order in which they are stored."""
         if not len(self):
             yield work(pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in self.dtypes.items()}))
             return
         most = min(TASK_ROWS, TASK_PARTS * parts.PART_CELLS // len(self.dtypes))
-        tasks = batched(self.selection.shares, lambda share: share.part.rows, most)
+        tasks = batched(self.selection.by_part, lambda selected: selected.part.rows, most)
         for answers in self.engine.map(partial(_worked, work, self.dtypes), tasks, needs):
             yield from answers
 
     def by_rows(self, work: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArray[Any]:
         """`work` gives one entry for each row that it is given. They come back in this frame's order."""
         stored, at = None, 0
-        for piece in self.by_parts(work):
-            stored = np.empty((len(self), *piece.shape[1:]), piece.dtype) if stored is None else stored
-            stored[at : at + len(piece)] = piece
-            at += len(piece)
+        for entries in self.by_parts(work):
+            stored = np.empty((len(self), *entries.shape[1:]), entries.dtype) if stored is None else stored
+            stored[at : at + len(entries)] = entries
+            at += len(entries)
         assert stored is not None
         return stored[self.selection.places()]
 
@@ -141,9 +145,7 @@ class Partitioned(LazyFrame):
     ) -> tuple[Self, list[T]]:
         scratch = self.engine.scratch()
         written, summaries = zip(*self.by_parts(partial(parts.transformed, work, scratch.path)), strict=True)
-        return replace(self, selection=Selection.whole(list(written), scratch), dtypes=dtypes), list(
-            summaries
-        )
+        return type(self)(self.engine, Selection.whole(list(written), scratch), dtypes), list(summaries)
 
     def survey(self, target: str, missing: MissingValues) -> Surveyed:
         step = sample_step(len(self), len(self.dtypes))
@@ -173,5 +175,5 @@ class Partitioned(LazyFrame):
         return stored.take(self.selection.places()).set_axis(self.index)
 
 
-def _worked(work: Callable[[pd.DataFrame], T], dtypes: Dtypes, shares: list[Share]) -> list[T]:
-    return [work(frame) for share in shares for frame in share.frames(dtypes)]
+def _worked(work: Callable[[pd.DataFrame], T], dtypes: Dtypes, task: list[SelectedRows]) -> list[T]:
+    return [work(frame) for selected in task for frame in selected.frames(dtypes)]

@@ -17,8 +17,9 @@ from .scratch import whole_file
 T = TypeVar("T")
 
 PART_CELLS = 2_000_000
+"""A worker holds this many cells at a time."""
 PART_BYTES = 32 * 2**20
-"""A worker holds this many cells at a time, or fewer if they are text of this size."""
+"""It holds fewer if they are long text, and would take more than this."""
 
 _STORED = {
     "float64": pa.float64(),
@@ -29,7 +30,7 @@ _STORED = {
 
 
 @dataclass(frozen=True)
-class Part:
+class StoredPart:
     """One row group of a Parquet file."""
 
     path: Path
@@ -38,10 +39,10 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Share:
-    """The rows of a part that one frame holds."""
+class SelectedRows:
+    """The rows of a part that a frame has selected."""
 
-    part: Part
+    part: StoredPart
     start: int
     """The number of the part's first row."""
     wanted: NDArray[np.uint8]
@@ -61,11 +62,11 @@ class Share:
 
 
 def rows_at_a_time(rows: int, columns: int, size: int = 0) -> int:
-    """Of `rows` that take `size` bytes."""
+    """How many rows make a part, in a table whose `rows` take `size` bytes."""
     return max(1, min(PART_CELLS // max(columns, 1), PART_BYTES * rows // max(size, 1)))
 
 
-def write_part(frame: pd.DataFrame, path: Path) -> Part:
+def write_part(frame: pd.DataFrame, path: Path) -> StoredPart:
     frame = without_unused_levels(frame)
     stored = pa.schema({name: _STORED[dtype] for name, dtype in dtypes_of(frame).items()})
     table = pa.Table.from_pandas(frame, stored, preserve_index=False, nthreads=1).replace_schema_metadata()
@@ -77,7 +78,7 @@ def write_part(frame: pd.DataFrame, path: Path) -> Part:
             use_dictionary=list(frame.select_dtypes("category")),
             write_statistics=False,
         )
-    return Part(path, 0, len(frame))
+    return StoredPart(path, 0, len(frame))
 
 
 def batched(items: list[T], size: Callable[[T], int], most: int) -> list[list[T]]:
@@ -95,15 +96,15 @@ def batched(items: list[T], size: Callable[[T], int], most: int) -> list[list[T]
 
 def transformed(
     work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], folder: Path, rows: pd.DataFrame
-) -> tuple[Part, T]:
+) -> tuple[StoredPart, T]:
     frame, summary = work(rows)
     return write_part(frame, folder / f"{rows.index[0]}.parquet"), summary
 
 
-def parts_of(files: Iterable[Path]) -> list[Part]:
+def parts_of(files: Iterable[Path]) -> list[StoredPart]:
     described = ((path, pq.read_metadata(path)) for path in files)
     return [
-        Part(path, group, about.row_group(group).num_rows)
+        StoredPart(path, group, about.row_group(group).num_rows)
         for path, about in described
         for group in range(about.num_row_groups)
     ]

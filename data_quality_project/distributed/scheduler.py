@@ -1,4 +1,4 @@
-"""The only importer of Dask: sending tasks to a scheduler, and wording what can go wrong there."""
+"""The only importer of Dask: sending tasks to a scheduler, and explaining what goes wrong there."""
 
 import logging
 import pickle
@@ -21,13 +21,17 @@ from ..config.errors import ClusterError
 from ..config.version import code_version
 
 CONNECT_SECONDS = 5
+"""Dask would wait 30, which is long for a mistyped address."""
 WORKERLESS_SECONDS = 60
 """How long to wait while no worker can take a task. A restart takes seconds."""
 POLL_SECONDS = 1
+"""How often a wait checks that there still are workers."""
 TASKS_PER_THREAD = 2
 """So many are under way at once, which keeps workers busy but lets no answers pile up on them."""
-USABLE_MEMORY, IDLE_MEMORY = 0.8, 250 * 2**20
-"""Dask pauses a worker at this share of its limit, and one that has imported our libraries holds this."""
+USABLE_MEMORY = 0.8
+"""Dask pauses a worker at this share of its memory limit."""
+IDLE_MEMORY = 250 * 2**20
+"""What a worker holds once it has imported our libraries."""
 
 _clients: dict[str, Client] = {}
 _same_python: set[str] = set()
@@ -53,16 +57,18 @@ def on_workers(
     address: str, task: Callable[[Any], Any], items: Iterable[Any], needs: int = 0
 ) -> Iterator[Any]:
     """If a worker has too little memory for a task, this process does the tasks itself."""
-    workers = _staff(address)
-    rooms = [
+    workers = _ready_workers(address)
+    capacities = [
         (w["memory_limit"] * USABLE_MEMORY - IDLE_MEMORY, w["nthreads"]) for w in workers if w["memory_limit"]
     ]
-    if needs and any(needs > room for room, _ in rooms):
+    if needs and any(needs > room for room, _ in capacities):
         answers: Iterator[Any] = map(task, items)
         where = " here, as they would not fit in a worker"
     else:
+        # Where a worker's threads would not all fit, they take turns.
         alone = any(
-            needs * threads > room or (not needs and room < threads * IDLE_MEMORY) for room, threads in rooms
+            needs * threads > room or (not needs and room < threads * IDLE_MEMORY)
+            for room, threads in capacities
         )
         window = TASKS_PER_THREAD * sum(worker["nthreads"] for worker in workers)
         answers = _answers(address, partial(_on_arrival(), cloudpickle.dumps(task), alone), items, window)
@@ -76,7 +82,7 @@ def on_workers(
 def _answers(address: str, run: Callable[[bytes], Any], items: Iterable[Any], window: int) -> Iterator[Any]:
     client, pending = connected(address), deque[Future]()
     for item in items:
-        with warnings.catch_warnings(action="ignore"):  # Of large tasks, which the scheduler holds briefly.
+        with warnings.catch_warnings(action="ignore"):  # Dask warns of large tasks.
             pending.append(client.submit(partial(run, cloudpickle.dumps(item)), key=f"dq-{uuid.uuid4().hex}"))
         if len(pending) >= window:
             yield _answer(address, pending.popleft())
@@ -132,10 +138,10 @@ def _awaited(address: str, future: Future) -> bytes | None:
     while True:
         with suppress(TimeoutError):
             return future.result(timeout=POLL_SECONDS)
-        _staff(address)
+        _ready_workers(address)
 
 
-def _staff(address: str) -> list[dict[str, Any]]:
+def _ready_workers(address: str) -> list[dict[str, Any]]:
     """The workers, once one of them can take a task. Dask itself would wait for ever."""
     deadline = time.monotonic() + WORKERLESS_SECONDS
     while time.monotonic() < deadline:

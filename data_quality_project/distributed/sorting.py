@@ -1,4 +1,7 @@
-"""Sorting whole columns of a partitioned table, a few to a worker, into files that can be searched."""
+"""Sorting whole columns of a partitioned table, a few to a worker, into files that can be searched.
+
+Not `dask.dataframe`, whose quantiles are approximate and whose sort shuffles rows between workers.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,7 +13,7 @@ import pandas as pd
 
 from ..io.frames import Dtypes, Floats, Ordered
 from . import parts
-from .parts import Share, batched
+from .parts import SelectedRows, batched
 from .scratch import whole_file
 
 if TYPE_CHECKING:
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 BYTES_A_VALUE = 12
+"""Eight for the float, and room for the part that is being read."""
 
 
 def sorted_columns(
@@ -30,13 +34,13 @@ def sorted_columns(
     """See `LazyFrame.sort_columns`."""
     numbered = list(enumerate(frame.dtypes.items()))
     tasks = batched(numbered, lambda _: len(frame), parts.PART_CELLS)
-    task = partial(_sorted, frame.selection.shares, len(frame), folder, as_floats, describe)
+    task = partial(_sorted, frame.selection.by_part, len(frame), folder, as_floats, describe)
     answers = frame.engine.map(task, tasks, needs=BYTES_A_VALUE * len(frame))
     return {name: answer for some in answers for name, answer in some.items()}
 
 
 def _sorted(
-    shares: list[Share],
+    selected: list[SelectedRows],
     rows: int,
     folder: Path,
     as_floats: Callable[[pd.Series], Floats],
@@ -45,7 +49,7 @@ def _sorted(
 ) -> dict[str, T]:
     dtypes = dict(column for _, column in columns)
     paths = [folder / f"{number}.floats" for number, _ in columns]
-    counts = list(_written(shares, rows, dtypes, as_floats, paths))
+    counts = list(_written(selected, rows, dtypes, as_floats, paths))
     return {
         name: describe(name, partial(_mapped, path, count))
         for name, path, count in zip(dtypes, paths, counts, strict=True)
@@ -53,7 +57,7 @@ def _sorted(
 
 
 def _written(
-    shares: list[Share],
+    selected: list[SelectedRows],
     rows: int,
     dtypes: Dtypes,
     as_floats: Callable[[pd.Series], Floats],
@@ -61,7 +65,7 @@ def _written(
 ) -> Iterator[int]:
     """Yields how many numbers each file holds before its NaNs."""
     values, at = np.empty((len(dtypes), rows)), 0
-    for frame in (frame for share in shares for frame in share.frames(dtypes)):
+    for frame in (frame for each in selected for frame in each.frames(dtypes)):
         for column, name in zip(values, dtypes, strict=True):
             column[at : at + len(frame)] = as_floats(frame[name])
         at += len(frame)

@@ -3,7 +3,7 @@
 That is a sample of its rows, the distinct values that the sample missed, and a count of both.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 from typing import Self
@@ -13,14 +13,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.fingerprints import held_in, mix
+from ..io.frames import MissingValues
 from ..io.sources.files import concatenated_cells
 from ..io.values.column import Census, Values
 from ..io.values.words import DECIMAL, MARKERS, plain, whole
 
 SAMPLE_CELLS = 4_000_000
-FEWEST_ROWS, MOST_ROWS = 1000, 200_000
+"""The sample comes to one process, so it is bounded in cells."""
+FEWEST_ROWS = 1000
+"""Fewer would not show a column's kind, however wide the table."""
+MOST_ROWS = 200_000
+"""More would only take longer, however narrow the table."""
 MOST_LEVELS = 10_000
-"""Of more distinct values, those with the lowest hashes are kept. How low tells how many there are."""
+"""Distinct values kept of a column: those with the lowest hashes, which also estimate the total."""
 
 
 def sample_step(rows: int, columns: int) -> int:
@@ -37,14 +42,8 @@ class Survey:
     """Each column's words and numbers, as `Census` counts them."""
 
     @classmethod
-    def of(
-        cls,
-        part: pd.DataFrame,
-        step: int,
-        target: str | None = None,
-        missing: Mapping[str, Collection[str]] | None = None,
-    ) -> Self:
-        """`missing` has, by column, the values that the study calls gaps."""
+    def of(cls, part: pd.DataFrame, step: int, target: str, missing: MissingValues) -> Self:
+        """The survey of one part, with about one row in `step` sampled."""
         if step == 1:
             return cls([part], {}, {})
         sample = part[mix(part.index.to_numpy().astype(np.uint64)) % np.uint64(step) == 0]
@@ -56,7 +55,7 @@ class Survey:
                 levels[name] = measures.head(1).set_axis(np.zeros(1, np.uint64))  # One settles the kind.
             elif len(column := column[column != ""] if column.dtype.kind == "O" else column):
                 levels[name] = _lowest(_by_hash(column))
-                counts[name] = _counted(Values(name, column, (missing or {}).get(name, ())))
+                counts[name] = _counted(Values(name, column, missing.get(name, ())))
         return cls([sample.astype(dict.fromkeys(sample.select_dtypes("category"), "str"))], levels, counts)
 
     @classmethod
@@ -104,7 +103,8 @@ def _by_hash(column: pd.Series) -> pd.Series:
     if levels.dtype.kind == "O":
         levels = levels.astype("str")
         hashes = pd.util.hash_array(levels.to_numpy(object), categorize=False)
-        return levels.set_axis(np.where(levels.isin(MARKERS), hashes >> np.uint64(40), hashes))  # always kept
+        # A marker such as `NA` gets a low hash, so that it is always kept.
+        return levels.set_axis(np.where(levels.isin(MARKERS), hashes >> np.uint64(40), hashes))
     numbers = levels.to_numpy(getattr(levels.dtype, "numpy_dtype", None))
     with np.errstate(invalid="ignore"):  # So that 7 in one file is 7.0 in another.
         numbers = numbers.astype(np.int64) if numbers.dtype.kind != "f" or whole(numbers) else numbers

@@ -25,7 +25,7 @@ class Column(BaseModel):
     """Whether words that look the same are the same: accents are composed, and every space is a plain one."""
     labels: list[str] = []
     """A target's classes, each in its commonest spelling."""
-    strays: list[str] = []
+    rare_labels: list[str] = []
     """Labels that a binary target has on a row or two. They are taken for mistakes."""
     strings: bool = False
     """Whether the source itself gave a target the type of strings, even if they spell numbers."""

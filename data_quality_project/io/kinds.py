@@ -27,16 +27,23 @@ from .values.words import (
 FEW_VALUES = 10
 """Up to this many whole numbers may be classes or codes; more make a scale."""
 MOSTLY = 0.9
+"""The share of cells that decides a kind, which allows for a messy column."""
 NEARLY_ALL = 0.98
-FEW_STRAYS = 5
+"""The share that it takes where the values are few, or could as well be codes."""
+FEW_STAND_INS = 5
 """Up to this many different words may stand in for any share of a column's numbers or dates."""
 SPELLINGS = 50
 """More than there are ways to spell true and false."""
 PROSE_WORDS = 3
+"""Shorter phrases are names or labels, and not free text."""
 MANY_PHRASES = 200
+"""With this many distinct values a column may be free text, even if they repeat."""
 MANY_ROWS = 100
+"""In fewer rows, measurements may well all differ, as identifiers do."""
 LONG_CODE = 10**8
+"""Whole numbers that all have the same nine or more digits are account or phone numbers."""
 UNIX_SECONDS = (10**9, 2.2 * 10**9)
+"""The exception: timestamps from 2001 to 2039."""
 
 _CODE = r"[A-Za-z]+[-_]?\d[\w.]*|\d+[A-Z]\w*"
 _ID_NAME = (
@@ -117,8 +124,8 @@ def _are_numbers(values: Values, may_be_padded: bool) -> bool:
         return False
     if readable.sum() <= FEW_VALUES and _share(values, matching(filled.levels, r"\d+[A-Za-z]+")) > 1 / 2:
         return False  # A few codes such as `3G` and `4G`.
-    strays = filled.levels.filter(~readable)
-    if len(strays) > FEW_STRAYS and matching(strays, _CODE).mean() > 0.5:
+    unreadable = filled.levels.filter(~readable)
+    if len(unreadable) > FEW_STAND_INS and matching(unreadable, _CODE).mean() > 0.5:
         return False
     return _enough(values, readable, many=readable.sum() > FEW_VALUES)
 
@@ -137,12 +144,13 @@ def _one_width(filled: Words, padded: Mask) -> bool:
 
 def _enough(values: Values, readable: Mask, many: bool) -> bool:
     """Whether the unreadable levels are faults in the column, and not part of what it holds."""
-    strays = ~readable & ~matching(values.filled.levels, PLACEHOLDER)
-    good, bad = values.weights[readable].sum(), values.weights[strays].sum()
+    unreadable = ~readable & ~matching(values.filled.levels, PLACEHOLDER)
+    good, bad = values.weights[readable].sum(), values.weights[unreadable].sum()
     if not many:
         return bool(good and good >= NEARLY_ALL * (good + bad))
     return bool(
-        good >= MOSTLY * (good + bad) or (strays.sum() <= FEW_STRAYS and readable.sum() > 3 * strays.sum())
+        good >= MOSTLY * (good + bad)
+        or (unreadable.sum() <= FEW_STAND_INS and readable.sum() > 3 * unreadable.sum())
     )
 
 
@@ -172,18 +180,18 @@ def _has_unit(values: Values) -> bool:
 
 
 def _are_serial(values: Values, numbers: Floats, share: float) -> bool:
-    """Whether whole numbers were handed out, one to a row, and not measured."""
+    """Whether whole numbers are serial numbers, one to a row, and not measurements."""
     if len(numbers) < FEW_VALUES * share:
         return False
     name, census = values.name, values.census
     count = census.numbers if census else len(numbers)
     suspect = named(name, _ID_NAME) or (
-        not named(name, _MEASURE_NAME) and _look_handed_out(numbers, count, share)
+        not named(name, _MEASURE_NAME) and _look_serial(numbers, count, share)
     )
     return suspect and (census.distinct if census else len(pd.unique(numbers))) >= MOSTLY * count
 
 
-def _look_handed_out(numbers: Floats, count: int, share: float) -> bool:
+def _look_serial(numbers: Floats, count: int, share: float) -> bool:
     rows = round(count / share)
     if rows < MANY_ROWS:
         return rows >= 2 * FEW_VALUES and numbers.min() >= 0 and numbers.max() <= rows

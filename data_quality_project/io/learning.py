@@ -23,7 +23,7 @@ def values_of(
     cells: Mapping[str, pd.Series], study: Study, census: Mapping[str, Census]
 ) -> dict[str, Values]:
     """Each column of a source. They keep what is parsed, so that typing the table does not repeat it."""
-    missing = declared_gaps(study, list(cells))
+    missing = declared_missing(study, list(cells))
     return {
         name: Values(name, column, missing.get(name, []), census.get(name)) for name, column in cells.items()
     }
@@ -33,8 +33,8 @@ def learn(values: Mapping[str, Values], study: Study, share: float) -> tuple[dic
     """The `values` are this `share` of their table's rows."""
     found = {name: infer_kind(held, share, is_time=name == study.time) for name, held in values.items()}
     kinds = {name: declared_kind(name, study) or _refined(values[name], kind) for name, kind in found.items()}
-    unworded = (values[name] for name, kind in kinds.items() if kind not in WORD_KINDS)
-    markers = set().union(*(held.markers_held() for held in unworded))
+    not_words = (values[name] for name, kind in kinds.items() if kind not in WORD_KINDS)
+    markers = set().union(*(held.markers_held() for held in not_words))
     target = study.target
     columns = {
         name: _column(
@@ -54,12 +54,12 @@ def declared_kind(name: str, study: Study) -> Kind | None:
     return "category" if name == study.group else "identifier"
 
 
-def declared_gaps(study: Study, names: list[str]) -> dict[str, list[str]]:
+def declared_missing(study: Study, names: list[str]) -> dict[str, list[str]]:
     missing = study.read.missing
     if isinstance(missing, list):
         return dict.fromkeys(names, missing)
     rename = renamer(names)
-    return {rename(name, "read.missing"): gaps for name, gaps in missing.items()}
+    return {rename(name, "read.missing"): values for name, values in missing.items()}
 
 
 def is_saved_index(values: Values, study: Study) -> bool:
@@ -95,12 +95,12 @@ def _markers(values: Values, table_markers: set[str], is_target: bool) -> dict[s
     """A marker among words is missing if the table writes missing numbers so, unless it is a code."""
     held, others, words = values.markers_held(), values.filled.levels, values.words
     if not len(others) or (is_target and len(others) > 1):
-        gaps = held
+        missing = held
     else:
-        # A column that leaves cells empty as a habit means something else by its markers.
-        habit = 10 * np.count_nonzero(words.codes < 0) > words.counts[among(words.levels, held)].sum()
-        gaps = set() if habit else table_markers
-    markers = {marker: marker in gaps for marker in sorted(held)}
+        # A column that often leaves cells empty means something else by its markers.
+        often_empty = 10 * np.count_nonzero(words.codes < 0) > words.counts[among(words.levels, held)].sum()
+        missing = set() if often_empty else table_markers
+    markers = {marker: marker in missing for marker in sorted(held)}
     if len(others) and matching(sample(others), r"[A-Z]{2}|APAC|EMEA|LATAM").mean() >= 0.5:
         markers["NA"] = False  # Namibia, or North America
     return markers

@@ -12,7 +12,7 @@ from ..config.settings import renamer
 from ..config.study import Study
 from .engine import IN_MEMORY, Engine, LazyCells, Source
 from .frames import Dtypes, Frame
-from .learning import declared_gaps, is_saved_index, values_of
+from .learning import declared_missing, is_saved_index, values_of
 from .reading import Cells, open_cells
 from .schema import Notes, Schema, Table
 from .values.column import Values
@@ -81,7 +81,7 @@ def typed_by_parts(rows: LazyCells | Frame, typing: Typing, dtypes: Dtypes) -> T
 
 def _learned_and_typed(cells: Cells | LazyCells, study: Study, keep_cells: bool) -> tuple[Schema, Table]:
     if isinstance(cells, LazyCells):
-        sample, census = cells.survey(study.target, declared_gaps(study, cells.columns))
+        sample, census = cells.survey(study.target, declared_missing(study, cells.columns))
     else:
         sample, census = cells.frame, {}
     values = values_of(sample, study, census)

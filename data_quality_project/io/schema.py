@@ -41,14 +41,14 @@ class Notes(BaseModel):
     rows: int
     how: dict[str, str] = {}
     missing: dict[str, int] = {}
-    """Gaps in each column, once typed."""
+    """Missing values in each column, once typed."""
     unreadable: dict[str, dict[int, str]] = {}
     """Cells that do not fit their column's kind and count as missing: column, row position, text."""
     infinite: dict[str, int] = {}
     extra: list[str] = []
     """Columns that the schema does not know, and that were left out."""
     remarks: dict[str, list[str]] = Field({}, exclude=True)
-    """On the columns of a later table."""
+    """For each column of a later table, how it was read unlike in training."""
 
     @classmethod
     def summed(cls, parts: list[Self]) -> Self:
@@ -142,9 +142,8 @@ class Schema(BaseModel):
     def values_in(self, cells: Mapping[str, pd.Series], optional: Collection[str]) -> dict[str, Values]:
         spelled = self._spellings(list(cells))
         if absent := [name for name in self.columns if name not in spelled and name not in optional]:
-            raise InputError(
-                f"The table lacks the column{'s' * (len(absent) > 1)} {', '.join(map(repr, absent))}."
-            )
+            noun = "column" if len(absent) == 1 else "columns"
+            raise InputError(f"The table lacks the {noun} {', '.join(map(repr, absent))}.")
         blank = pd.Series(np.nan, cells[next(iter(cells))].index)
         return {
             name: Values(

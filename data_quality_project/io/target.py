@@ -15,13 +15,15 @@ from .values.labels import are_truths, class_labels
 from .values.words import EXACT_INTEGERS, TRUTHS, Floats, among, sample, whole
 
 MAX_CLASSES = 1000
-STRAY_ROWS = 2
+"""More are surely measurements or identifiers."""
+RARE_ROWS = 2
 """A third label on so few rows can be neither learned nor scored."""
-STRAY_SHARE = 0.1
+RARE_SHARE = 0.1
 """Such labels are mistakes if all together have less than this share of the rarer class's rows."""
 THIN_TAIL = 0.05
-"""Counts peter out: the largest has at most this share of the rows. Codes and ratings have more."""
+"""Counts have a thin tail: the largest has at most this share of the rows. Codes and ratings have more."""
 RATINGS = 5
+"""Up to this many values that start at 1 are a rating scale, and not counts."""
 
 _CLASS_NAME = r"(.* )?(class|label|category|type|cluster|code|diagnosis|outcome|status|stage)( id)?"
 
@@ -36,7 +38,7 @@ def learn_target(
         task = "regression"
     if task != "regression":
         column = _with_classes(values, as_words, may_be_binary=task != "multiclass")
-        classes = len(column.labels) - len(column.strays)
+        classes = len(column.labels) - len(column.rare_labels)
         task = task or _inferred_task(values, kind, classes)
         if task != "regression":
             _require_few_classes(values.name, task, classes)
@@ -51,7 +53,7 @@ def learn_target(
 
 
 def _are_measures(values: Values) -> bool:
-    """What can be told without spelling out every value."""
+    """Whether the numbers are plainly no classes. It spares a long column the search for labels."""
     numbers = values.as_floats()
     if len(np.unique(sample(numbers, 5 * MAX_CLASSES))) > MAX_CLASSES:
         return True
@@ -61,9 +63,9 @@ def _are_measures(values: Values) -> bool:
 def _are_counts(numbers: Floats) -> bool:
     """Whether they run 0, 1, 2 and on, or multiples of those, and grow rare as codes for classes do not."""
     held, rows = np.unique(numbers, return_counts=True)
-    if rows[held < 0].sum() <= STRAY_ROWS:
+    if rows[held < 0].sum() <= RARE_ROWS:
         held, rows = held[held >= 0], rows[held >= 0]
-    if rows[2:].sum() <= STRAY_ROWS or not whole(held) or held[-1] > EXACT_INTEGERS:
+    if rows[2:].sum() <= RARE_ROWS or not whole(held) or held[-1] > EXACT_INTEGERS:
         return False
     held, shares = held / np.gcd.reduce(held.astype(int)), rows / rows.sum()
     falling, thin = (np.diff(shares) <= 0).all(), shares[-1] <= THIN_TAIL and shares[-2] < shares.max() / 2
@@ -84,8 +86,8 @@ def _with_classes(values: Values, column: Column, may_be_binary: bool) -> Column
     column = column.model_copy(update={"labels": class_labels(words_of(values, column), column.coded)})
     if len(column.labels) > 2 and may_be_binary and not values.census:  # A sample cannot show how rare.
         rows = pd.Series(words_of(values, column).categorical()).value_counts()
-        if rows.iloc[2] <= STRAY_ROWS and rows.iloc[2:].sum() < STRAY_SHARE * rows.iloc[1]:
-            column.strays = sorted(rows.index[2:])
+        if rows.iloc[2] <= RARE_ROWS and rows.iloc[2:].sum() < RARE_SHARE * rows.iloc[1]:
+            column.rare_labels = sorted(rows.index[2:])
     return column
 
 

@@ -37,9 +37,9 @@ def typed_column(values: Values, column: Column) -> Typed:
         read = meanings(values.filled.levels)
         return _spread(values, np.where(_are_bits(read), read, np.nan), np.nan)
     words, unreadable = words_of(values, column), {}
-    if column.strays:
-        strays = among(words.levels, column.strays)
-        words, unreadable = words.without(strays), _cells_at(values, words, strays)
+    if column.rare_labels:
+        rare = among(words.levels, column.rare_labels)
+        words, unreadable = words.without(rare), _cells_at(values, words, rare)
     missing = int(np.count_nonzero(words.codes < 0))
     return Typed(words.categorical() if column.kind == "category" else words.strings(), missing, unreadable)
 
@@ -49,8 +49,8 @@ def words_of(values: Values, column: Column) -> Words:
         words = values.filled
         levels = pc.replace_substring_regex(words.levels, rf"^(-?\d+)[.,{DECIMAL}]0{{1,2}}$", r"\1")
     else:
-        gaps = [marker for marker in MARKERS if column.markers.get(marker, True)]
-        words = values.words.without(among(values.words.levels, gaps))
+        markers = [marker for marker in MARKERS if column.markers.get(marker, True)]
+        words = values.words.without(among(values.words.levels, markers))
         levels = words.levels
     levels = with_points(levels)
     if column.normalized and not pc.all(pc.string_is_ascii(levels), min_count=0).as_py():
@@ -100,8 +100,8 @@ def _dates(values: Values, column: Column) -> Typed:
         typed = _spread(values, by_level, NO_DATE)
         dates, unreadable = typed.values, typed.unreadable
     if values.missing:
-        gaps = read_dates(pa.array(list(values.missing)), column.notation)
-        dates = np.where(np.isin(dates, gaps.either(bool(column.notation.other_way))), NO_DATE, dates)
+        declared = read_dates(pa.array(list(values.missing)), column.notation)
+        dates = np.where(np.isin(dates, declared.either(bool(column.notation.other_way))), NO_DATE, dates)
     return Typed(dates, int(np.isnat(dates).sum()), unreadable)
 
 
@@ -118,7 +118,7 @@ def _cells_at(values: Values, words: Words, levels: Mask) -> dict[int, str]:
 
 
 def _finite(typed: Typed) -> Typed:
-    """Count the infinities and make gaps of them."""
+    """Count the infinities and make them missing."""
     finite = np.isfinite(typed.values)
     missing = len(finite) - int(np.count_nonzero(finite))
     infinite = int(np.count_nonzero(np.isinf(typed.values))) if missing else 0

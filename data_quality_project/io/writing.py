@@ -18,7 +18,10 @@ from .sources.parquet import read_parquet
 from .values.dates import instants
 from .values.words import arrow, matching, plain, spell
 
-EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
+# What a worksheet holds: rows below the header, columns, and characters and digits in a cell.
+EXCEL_ROWS = 1_048_575
+EXCEL_COLUMNS = 16_384
+EXCEL_CHARACTERS = 32_767
 EXCEL_DIGITS = 15
 EXCEL_DATES = pd.Timestamp("1900-03-01"), pd.Timestamp("9999-12-31 23:59:59")
 """Excel has no dates outside 1900 to 9999, and programs disagree on the first two months."""
@@ -39,8 +42,8 @@ def write_table(frame: pd.DataFrame, path: Path | str) -> None:
         write(frame, scratch)
 
 
-def piece_writer(out: Path, rows: int = 0, *, first: bool = False) -> Writer:
-    """What writes some of a table's `rows`, for `join_pieces` to make `out` from."""
+def part_writer(out: Path, rows: int = 0, *, first: bool = False) -> Writer:
+    """What writes some of a table's `rows`, for `join_parts` to make `out` from."""
     suffix = _suffix(out)
     if suffix == ".xlsx" and rows > EXCEL_ROWS:
         raise InputError(_PAST_EXCEL)
@@ -49,30 +52,30 @@ def piece_writer(out: Path, rows: int = 0, *, first: bool = False) -> Writer:
     return _write_parquet
 
 
-def join_pieces(pieces: list[Path], out: Path) -> None:
-    """One piece at a time is held, except for a workbook."""
+def join_parts(parts: list[Path], out: Path) -> None:
+    """One part at a time is held, except for a workbook."""
     if _suffix(out) == ".xlsx":
-        write_table(concatenated_cells([read_parquet(piece, ReadOptions()).frame for piece in pieces]), out)
+        write_table(concatenated_cells([read_parquet(part, ReadOptions()).frame for part in parts]), out)
         return
     with new_file(out) as scratch:
         if _suffix(out) in _DELIMITERS:
             with scratch.open("wb") as file:
-                file.writelines(piece.read_bytes() for piece in pieces)
+                file.writelines(part.read_bytes() for part in parts)
             return
-        schemas = [pq.read_schema(piece) for piece in pieces]
-        shared = pa.schema((same[0].name, _shared_type(same, pieces)) for same in zip(*schemas, strict=True))
+        schemas = [pq.read_schema(part) for part in parts]
+        shared = pa.schema((same[0].name, _shared_type(same, parts)) for same in zip(*schemas, strict=True))
         with pq.ParquetWriter(scratch, shared) as writer:
-            for piece in pieces:
-                writer.write_table(pa.table(list(map(_cast, pq.ParquetFile(piece).read(), shared)), shared))
+            for part in parts:
+                writer.write_table(pa.table(list(map(_cast, pq.ParquetFile(part).read(), shared)), shared))
 
 
-def _shared_type(fields: tuple[pa.Field, ...], pieces: list[Path]) -> pa.DataType:
+def _shared_type(fields: tuple[pa.Field, ...], parts: list[Path]) -> pa.DataType:
     """Files of one table may hold a column in unlike types. Text holds them all."""
     try:
         shared = pa.unify_schemas([pa.schema([f]) for f in set(fields)], promote_options="permissive")[0]
-        for piece, field in zip(pieces, fields, strict=True):
+        for part, field in zip(parts, fields, strict=True):
             if field != shared:  # Long integers do not fit a float.
-                pq.ParquetFile(piece).read([field.name])[0].cast(shared.type)
+                pq.ParquetFile(part).read([field.name])[0].cast(shared.type)
     except pa.ArrowException:
         return pa.large_string()
     return shared.type
@@ -91,13 +94,13 @@ def _suffix(path: Path) -> str:
 
 
 def _write_delimited(frame: pd.DataFrame, path: Path, delimiter: str, with_header: bool = True) -> None:
-    safe = pd.DataFrame({position: _defused(column) for position, (_, column) in enumerate(frame.items())})
-    header = with_header and _defused(pd.Series(frame.columns, dtype="str")).tolist()
+    safe = pd.DataFrame({position: _escaped(column) for position, (_, column) in enumerate(frame.items())})
+    header = with_header and _escaped(pd.Series(frame.columns, dtype="str")).tolist()
     # With CRLF line ends, a carriage return inside a cell is quoted too, and cannot start a row of its own.
     safe.to_csv(path, sep=delimiter, header=header, index=False, lineterminator="\r\n")
 
 
-def _defused(column: pd.Series) -> pd.Series:
+def _escaped(column: pd.Series) -> pd.Series:
     """Text that a spreadsheet would evaluate gets a leading apostrophe."""
     if column.dtype.kind in "fiubM":
         return column
@@ -121,9 +124,8 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
         elif column.dtype == np.dtype(object):
             try:
                 pa.array(column, from_pandas=True)
-                exact = (
-                    pd.api.types.infer_dtype(column) != "date"
-                )  # Arrow would cut instants among dates short
+                # Among dates, Arrow would drop the time of day from a datetime.
+                exact = pd.api.types.infer_dtype(column) != "date"
             except (pa.ArrowException, OverflowError, UnicodeError):
                 exact = False
             frame[name] = column if exact else plain(column)

@@ -63,9 +63,8 @@ class Answers:
             decided = nullable[pd.Index(classes).get_indexer(decided)]
         added = {"prediction": decided} | {f"probability_{c}": output[:, at] for at, c in enumerate(classes)}
         answers = pd.DataFrame(added, cells.index).mask(cells.isna().all(axis="columns"), axis="index")
-        return cells.rename(columns={name: _free_name(name, cells) for name in added if name in cells}).join(
-            answers
-        )
+        renamed = {name: _free_name(name, cells) for name in added if name in cells}
+        return cells.rename(columns=renamed).join(answers)
 
 
 @progress.doing("predicting")

@@ -40,7 +40,7 @@ class Form:
     money: str = "{}"
     dates: str = "%Y-%m-%d %H:%M:%S"
     truths: tuple = ("False", "True")
-    gap: str = ""
+    missing: str = ""
     padding: str = ""
     quoting: int = csv.QUOTE_MINIMAL
     line_end: str = "\n"
@@ -78,7 +78,7 @@ class Form:
 
     def _cell(self, cell, kind, native):
         if pd.isna(cell):
-            return self.gap if kind in ("number", "boolean", "date") else ""
+            return self.missing if kind in ("number", "boolean", "date") else ""
         if kind in native:
             return bool(cell) if kind == "boolean" else cell
         if kind == "number":

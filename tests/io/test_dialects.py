@@ -25,7 +25,7 @@ LAYOUTS = {
     "trailing separators": Form(trailing=True),
     "spaces": Form(padding=" "),
     "saved index": Form(index=True),
-    "gaps as n/a": Form(gap="n/a"),
+    "missing as n/a": Form(missing="n/a"),
 }
 SPELLINGS = {
     "thousands": Form(thousands=","),
@@ -158,7 +158,7 @@ def forms(draw):
             "%Y-%m-%d %H:%M", "%Y/%m/%d %H:%M", "%d/%m/%Y %H:%M", "%m-%d-%Y %I:%M%p", "%B %d, %Y %H:%M"
         ),
         truths=one_of(("False", "True"), ("no", "yes"), ("F", "T")),
-        gap=one_of("", "NA", "null", "?"),
+        missing=one_of("", "NA", "null", "?"),
         padding=one_of("", " "),
         quoting=csv.QUOTE_ALL
         if (line_end := one_of("\n", "\r\n", "\r")) == "\r"

@@ -30,7 +30,7 @@ def test_windows_1252_needs_no_setting(saved, cell):
     assert raw_of(saved(text_of(cell, "b").encode("cp1252"))).table.frame["a"][0] == cell
 
 
-def test_a_stray_byte_changes_no_other_cell_and_its_line_is_reported(saved):
+def test_an_invalid_byte_changes_no_other_cell_and_its_line_is_reported(saved):
     table = raw_of(saved(text_of("Łódź", "≥65").encode() + b"caf\xe9,0\n")).table
     assert table.frame["a"].tolist() == ["Łódź", "≥65", "café"]
     assert table.notes.how["encoding"] == "utf-8, with Windows-1252 from line 4"

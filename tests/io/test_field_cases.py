@@ -60,7 +60,7 @@ def test_duplicates_among_many_category_columns_take_little_memory():
     assert peak < 50 * 2**20
 
 
-def test_gaps_in_the_test_rows_alone_are_a_shift():
+def test_missing_values_in_the_test_rows_alone_are_a_shift():
     test = customers(300, seed=1)
     test.loc[:119, "income"] = np.nan
     assert audit(customers(), "y", test=test)["missingness_shift"].columns == ["income"]
@@ -92,7 +92,7 @@ def test_every_dtype_gives_the_result_of_its_plain_twin(twin):
     assert audit(twin(frame), "y").to_dict() == audit(frame, "y").to_dict()
 
 
-def test_na_and_none_among_words_are_categories_and_among_numbers_are_gaps(tmp_path):
+def test_na_and_none_among_words_are_categories_and_among_numbers_are_missing(tmp_path):
     rng = np.random.default_rng(0)
     frame = customers(300).astype({"age": object})
     frame.loc[:3, "age"] = ["NA", "n/a", "?", "-"]

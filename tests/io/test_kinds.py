@@ -60,7 +60,7 @@ KINDS = {
     "dates with short years": ("x", pd.date_range("2020", periods=N).strftime("%d-%m-%y"), "date"),
     "three letters": ("x", np.resize(["T", "F", "N"], N), "category"),
     "words beside bits": ("x", np.resize(["True", "0", "1", "False"], N), "boolean"),
-    "a counter with one stray": ("x", [*range(N - 1), 999_999], "identifier"),
+    "a counter with one outlier": ("x", [*range(N - 1), 999_999], "identifier"),
     "one padded measure": ("x", ["050", *(str(100 + n % 90) for n in range(N - 1))], "number"),
     "compact dates with a zero": ("x", [0, *(20200101 + n % 28 for n in range(N - 1))], "date"),
     "blank": ("x", [np.nan] * N, "category"),
@@ -160,7 +160,7 @@ def test_day_and_month_order_is_never_guessed():
 
 
 @pytest.mark.parametrize(
-    ("sound", "stray"),
+    ("sound", "odd"),
     [
         ("{} days", "45"),
         ("{} MW", "7 mW"),
@@ -170,14 +170,14 @@ def test_day_and_month_order_is_never_guessed():
         ("20{:02}-01-01", "2023-02-30"),
     ],
 )
-def test_a_cell_that_cannot_be_read_is_reported(sound, stray):
-    _, values, notes = column_of([sound.format(n) for n in range(15)] + [stray], name="age")
+def test_a_cell_that_cannot_be_read_is_reported(sound, odd):
+    _, values, notes = column_of([sound.format(n) for n in range(15)] + [odd], name="age")
     assert values[15] is None
-    assert notes.unreadable == {"age": {15: stray}}
+    assert notes.unreadable == {"age": {15: odd}}
     assert notes.missing["age"] == 1
 
 
-def test_na_among_words_is_a_gap_where_the_table_writes_gaps_so():
+def test_na_among_words_is_missing_where_the_table_writes_missing_values_so():
     frame = pd.DataFrame({"sex": ["male", "NA", "female"], "mass": ["3.5", "4", "5"], "y": ["a", "b", "NA"]})
     assert listed(raw_of(frame).table.frame["sex"]) == ["male", "NA", "female"]
     typed = raw_of(frame.assign(mass=["3.5", "NA", "5"])).table.frame
@@ -189,7 +189,7 @@ def test_words_that_look_the_same_are_the_same():
     assert set(column_of(["café au lait", "cafe\u0301 au lait", "café\u00a0au lait"])[1]) == {"café au lait"}
 
 
-def test_the_study_can_name_further_gaps():
+def test_the_study_can_name_further_missing_values():
     assert column_of([1.5, -999, 2], read={"missing": [-999]})[1] == [1.5, None, 2]
     assert column_of(["1,5", "-999,0", "2"], read={"missing": [-999]})[1] == [1.5, None, 2]
     assert column_of(["a", "refused", "b"], read={"missing": {"X": "refused"}})[1] == ["a", None, "b"]

@@ -70,7 +70,7 @@ def test_the_name_or_the_study_can_say_that_small_numbers_are_classes():
     assert raw_of(frame.rename(columns={"y": "class"}), target="class").schema.task == "multiclass"
 
 
-def test_a_stray_label_is_reported_unless_the_study_wants_it():
+def test_a_rare_label_is_reported_unless_the_study_wants_it():
     frame = customers(300)
     frame.loc[7, "y"] = "lfet"
     result = audit(frame, "y")

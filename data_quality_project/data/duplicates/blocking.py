@@ -5,16 +5,19 @@ from itertools import accumulate
 
 import numpy as np
 
+from ..arrays import Positions, run_lengths
 from ..fingerprints import Hashes
 from .fields import Fields
-from .matching import Field, Positions, run_lengths
+from .matching import Field
 
 FIRST_FIELDS = 4
+"""So many fields tell most rows apart, and the rest need be hashed only for the other rows."""
 LARGEST_BLOCK = 10
 """Rows that share a key are paired once there are no more of them than this."""
 ROWS_PER_SEARCH = 400_000
-FEWEST_PASSES, MOST_PASSES = 4, 16
-"""A search makes as many passes as fit in `ROWS_PER_SEARCH`, within these bounds."""
+"""A search makes as many passes over the table as fit in this many rows."""
+PASSES = (4, 16)
+"""The fewest and the most passes. Each is another try at finding an edited copy."""
 SPARE_BITS = 2
 """A key has this many bits more than it takes to number the rows."""
 
@@ -43,7 +46,7 @@ def candidate_pairs(table: Fields, rows: Positions) -> Iterator[Positions]:
         bits > needed for bits in accumulate(f.entropy for f in fields)
     ):
         return  # in so coarse a table most rows have a near match by chance, and the search would be long
-    passes = int(np.clip(ROWS_PER_SEARCH // len(rows), FEWEST_PASSES, MOST_PASSES))
+    passes = int(np.clip(ROWS_PER_SEARCH // len(rows), *PASSES))
     rng = np.random.default_rng(0)
     shares = max(2, min(passes, len(fields)))
     for number in range(passes):
@@ -55,7 +58,7 @@ def _one_pass(table: Fields, fields: Sequence[Field], rows: Positions, offset: f
     """Add fields to the key until the blocks are small; pair the rows of those, and go on with the rest."""
     keys, wanted, used = np.zeros(len(rows), np.uint64), np.log2(len(rows)) + SPARE_BITS, 0
     for count, field in enumerate(fields, 1):
-        wanted -= field.cell_bits
+        wanted -= field.bin_bits
         if wanted > 0 and count < len(fields):
             continue
         keys, used = _extended(keys, table.keys(fields[used:count], rows, offset)), count
@@ -70,7 +73,7 @@ def _one_pass(table: Fields, fields: Sequence[Field], rows: Positions, offset: f
 
 
 def _extended(keys: Hashes, more: Hashes) -> Hashes:
-    """Keys that are equal where both are. It reuses the room of its arguments."""
+    """Keys that are equal where both are. It overwrites its arguments, to save memory."""
     keys *= np.uint64(0x9E3779B97F4A7C15)
     more += keys
     return more
@@ -79,7 +82,7 @@ def _extended(keys: Hashes, more: Hashes) -> Hashes:
 def _blocks(keys: Hashes) -> tuple[Positions, Positions]:
     """The positions of the keys that repeat, with equal keys together, and the size of each run of them.
 
-    Each position rides in the low bits of its key, as sorting is several times faster than `argsort`.
+    Each position is packed into the low bits of its key, as sorting is several times faster than `argsort`.
     """
     low = np.uint64(2 ** len(keys).bit_length() - 1)
     packed = keys & ~low

@@ -14,18 +14,20 @@ from ...config import progress
 from ...config.study import Study
 from ...io.frames import Frame
 from ...io.schema import Schema
+from ..arrays import Positions, connected, numbered, run_lengths, seen_before
 from ..fingerprints import MISSING, Hashes, column_hashes
 from .blocking import candidate_pairs, identical_rows
-from .coincidence import beyond_chance
+from .coincidence import are_copies
 from .fields import Fields, fields_of
-from .matching import Positions, connected, least, run_lengths
 
-CROWD = 2
-"""A row with this many others just two edits away is in a crowd, where one edit away proves nothing."""
-MOSTLY = 0.75
-"""Where this share of the identical rows are copies, the rest get no benefit of the doubt."""
-FEW_PAIRS, FIELDS_AT_ONCE = 10_000, 16
-"""Few pairs are compared in several fields at once, since each fetch from workers costs the same."""
+DENSE_NEIGHBOURS = 2
+"""A row with this many others two edits away lies in a dense region, where one edit proves nothing."""
+MOSTLY_COPIES = 0.75
+"""Where this share of the identical rows are copies, the rest are taken for copies too."""
+FEW_PAIRS = 10_000
+"""More pairs are compared a field at a time, as each field rules most of them out."""
+FIELDS_AT_ONCE = 16
+"""Fewer are compared in this many, as every fetch from a lazy frame has a fixed cost."""
 
 
 @dataclass(frozen=True)
@@ -66,43 +68,28 @@ def _search(frame: Frame, fields: set[str], labels: list[str]) -> Copies:
     if not pairs.size:
         return Copies(np.arange(len(frame)), identical)
     keys = table.keys(table.all, np.arange(len(frame)))
-    copies = pairs[:, beyond_chance(table, pairs, matches, keys)]
+    copies = pairs[:, are_copies(table, pairs, matches, keys)]
     copied = np.isin(identical, copies)
-    if (copied & repeats).sum() > MOSTLY * repeats.sum():
+    if (copied & repeats).sum() > MOSTLY_COPIES * repeats.sum():
         copied[:] = True
     record = np.arange(len(frame))
-    record[copied] = _hubs(copies, keys)[identical[copied]]
+    record[copied] = _representatives(copies, keys)[identical[copied]]
     if repeats.any():
         for name in labels:
             record = _joined_by_name(record, identical, column_hashes(frame, name))
     return Copies(numbered(record), identical)
 
 
-def numbered(rows: Positions) -> Positions:
-    """Numbers from 0 in the order of first appearance, for values that are themselves positions."""
-    first = _first_places(rows)
-    return (first == np.arange(len(rows))).cumsum()[first] - 1
-
-
-def seen_before(rows: Positions) -> NDArray[np.bool_]:
-    """Which positions an earlier entry holds too. A hash table would take several times the room."""
-    return _first_places(rows) != np.arange(len(rows))
-
-
-def _first_places(rows: Positions) -> Positions:
-    return least(np.arange(len(rows)), rows)[rows]
-
-
 def _matches(table: Fields, identical: Positions, repeats: NDArray[np.bool_]) -> tuple[Positions, Positions]:
     """The pairs that may be copies, and how many rows each stands for. A repeated row is its own pair."""
     repeated, counts = np.unique(identical[repeats], return_counts=True)
     alike, edits = _lookalikes(table, np.flatnonzero(~repeats))
-    crowded = np.bincount(alike[:, edits > 1].ravel(), minlength=len(identical)) >= CROWD
-    in_crowd = (edits == 1) & crowded[alike].all(axis=0)
-    near = alike[:, (edits <= 1) & ~in_crowd]
-    one_apart = _unequal_fields(table, alike[:, in_crowd]) == 1
-    if 2 * counts[crowded[repeated]].sum() < one_apart.sum():  # no more than crowding would give
-        repeated, counts = repeated[~crowded[repeated]], counts[~crowded[repeated]]
+    dense = np.bincount(alike[:, edits > 1].ravel(), minlength=len(identical)) >= DENSE_NEIGHBOURS
+    in_dense = (edits == 1) & dense[alike].all(axis=0)
+    near = alike[:, (edits <= 1) & ~in_dense]
+    one_apart = _unequal_fields(table, alike[:, in_dense]) == 1
+    if 2 * counts[dense[repeated]].sum() < one_apart.sum():  # no more than the density would give
+        repeated, counts = repeated[~dense[repeated]], counts[~dense[repeated]]
     return np.hstack([[repeated, repeated], near]), np.append(counts, np.ones(near.shape[1], np.intp))
 
 
@@ -126,9 +113,9 @@ def _unequal_fields(table: Fields, pairs: Positions) -> Positions:
     return sum((a != b for _, (a, b) in table.each_at(fields, pairs)), np.zeros(pairs.shape[1], np.intp))
 
 
-def _hubs(pairs: Positions, keys: Hashes) -> Positions:
+def _representatives(pairs: Positions, keys: Hashes) -> Positions:
     """For each row, the row that stands for its record: itself or a direct match, so no chain forms."""
-    hub = np.arange(len(keys))
+    representative = np.arange(len(keys))
     pairs = pairs[:, pairs[0] != pairs[1]]
     while pairs.size:
         rows, links = np.unique(pairs, return_counts=True)
@@ -139,9 +126,9 @@ def _hubs(pairs: Positions, keys: Hashes) -> Positions:
         np.maximum.at(best, pairs.ravel(), rank[pairs[::-1].ravel()])
         leads = ranked[best[rows]]
         settled = best[leads] == rank[leads]
-        hub[rows[settled]] = leads[settled]
+        representative[rows[settled]] = leads[settled]
         pairs = pairs[:, ~np.isin(pairs, rows[settled]).any(axis=0)]
-    return hub
+    return representative
 
 
 def _joined_by_name(record: Positions, identical: Positions, names: Hashes) -> Positions:

@@ -10,10 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...io.frames import Frame, LazyFrame
+from ..arrays import Positions
 from ..fingerprints import Hashes, mix
-from .matching import Field, Floats, Positions, cells, comparable
+from .matching import Field, Floats, bins, comparable
 
 CELLS_AT_ONCE = 2_000_000
+"""Bounds the memory of `each_at`."""
 
 Work = Callable[[Iterable[Floats]], NDArray[Any]]
 """From some rows' values, field by field, to one entry a row."""
@@ -35,10 +37,10 @@ class Fields(ABC):
             yield from zip(some, self.at(some, rows), strict=True)
 
     def keys(self, fields: Sequence[Field], rows: Positions, offset: float | None = None) -> Hashes:
-        """Equal for rows that are equal in all `fields` or, with an `offset`, share their cells."""
+        """Equal for rows that are equal in all `fields` or, with an `offset`, fall in the same bins."""
         if not fields:
             return np.zeros(len(rows), np.uint64)
-        widths = [0.0 if offset is None else field.cell_width for field in fields]
+        widths = [0.0 if offset is None else field.bin_width for field in fields]
         return self._by_rows(fields, rows, partial(_keys, widths, offset or 0))
 
     @abstractmethod
@@ -66,7 +68,7 @@ class _Lazy(Fields):
         self._frame, dtypes = frame, frame.dtypes
         found = frame.sort_columns(
             comparable,
-            lambda name, ordered: Field(name, dtypes[name] == "float64", ordered).worked_out(),
+            lambda name, ordered: Field(name, dtypes[name] == "float64", ordered).computed(),
         )
         self.all = list(found.values())
 
@@ -78,5 +80,5 @@ class _Lazy(Fields):
 def _keys(widths: list[float], offset: float, columns: Iterable[Floats]) -> Hashes:
     keys: Any = np.uint64(0)
     for values, width in zip(columns, widths, strict=True):
-        keys = mix(keys + cells(values, width, offset).view(np.uint64) + np.uint64(1))
+        keys = mix(keys + bins(values, width, offset).view(np.uint64) + np.uint64(1))
     return keys

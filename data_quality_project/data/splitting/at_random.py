@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 from ...config.study import Study
 from ...io.frames import Frame, is_missing
 from ...io.schema import Schema
+from ..arrays import least
 from ..duplicates.copies import identifiers
-from ..duplicates.matching import least
 from ..fingerprints import MISSING, Hashes, column_hashes, mix, numbered_ties, repeated, row_hashes
 from .ledger import Earlier, Ledger
 from .recognition import sides_in
 from .sides import Positions, Split
-from .strata import NEW, TEST, Marks, dealt, strata
+from .strata import NEW, TEST, Marks, assigned, strata
 from .units import joined
 
 RENUMBERED = 0.05
@@ -28,8 +28,8 @@ def split_at_random(
     records: Positions | None,
     earlier: Earlier,
 ) -> tuple[NDArray[np.bool_], Ledger]:
-    """Which rows are test rows. A unit is dealt whole: the rows of one key, such as a group, and the copies
-    that `records` numbers. A row of the `earlier` splits keeps its side even if its key has changed."""
+    """Which rows are test rows. A unit is assigned whole: the rows of one key, such as a group, and the
+    copies that `records` numbers. A row of the `earlier` splits keeps its side even if its key changed."""
     columns = _key_columns(frame, study, ledger)
     keys = _keys(frame, columns, study)
     known: Marks = np.full(len(frame), NEW, np.int8)
@@ -52,9 +52,9 @@ def split_at_random(
     stratum = strata(frame[schema.target], units)
     draws = mix(_without_identifiers(keys, frame[columns], schema, study) ^ _seed(study))
     # Mixed again, or big units, whose least draw is small, would come first.
-    turn = mix(least(draws, units)).argsort()
+    order = mix(least(draws, units)).argsort()
     # A new row that links both sides joins training, which is the least mark.
-    marks = dealt(turn, stratum, np.bincount(units), least(known, units), study.split.test_size)
+    marks = assigned(order, stratum, np.bincount(units), least(known, units), study.split.test_size)
     in_test = np.where(known == NEW, marks[units], known) == TEST
 
     # Rows that share a key go where the first of them goes.

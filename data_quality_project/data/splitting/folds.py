@@ -14,12 +14,12 @@ Fold = tuple[Positions, Positions]
 
 def folds(train: Train, count: int = 5) -> list[Fold]:
     """Up to `count` folds; fewer, or none, where there are too few units or instants."""
-    made = _forward(train, count) if require_train(train).study.time else _dealt(train, count)
+    made = _forward(train, count) if require_train(train).study.time else _stratified(train, count)
     return [(fit, score) for fit, score in made if len(fit) and len(score)]
 
 
-def _dealt(train: Train, count: int) -> list[Fold]:
-    """Order the units by outcome, shuffled within ties, and deal them round like cards."""
+def _stratified(train: Train, count: int) -> list[Fold]:
+    """Order the units by outcome, shuffled within ties, and assign them to the folds in rotation."""
     y, units = train.y, train.units
     rng = np.random.default_rng(train.study.split.seed)
     if y.dtype == "category":

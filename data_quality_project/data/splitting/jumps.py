@@ -10,7 +10,7 @@ LEAST_SHARE = 0.05
 MOST_JUMPS = 3
 """Long pauses that are more frequent than this are how the rows are spaced."""
 ALIKE = 0.1
-"""Pauses whose lengths differ by less than this share recur, as closed seasons do."""
+"""Pauses whose lengths differ by less than this share recur, as a shop's closed seasons do."""
 
 
 def jumps(times: NDArray[np.float64]) -> list[tuple[float, float]]:

@@ -26,7 +26,7 @@ CHUNK_ROWS = 4096
 MOST_KEYS = 3
 """Each set of columns that is tried costs a pass over both tables."""
 STANDARD_ERRORS = 3
-"""How far the share of matching rows must lie above what chance gives."""
+"""How far the share of matching rows must lie above that of unrelated rows."""
 
 
 def sides_in(earlier: Split, frame: Frame, changed: list[str] | None = None) -> Marks:
@@ -49,7 +49,7 @@ def sides_in(earlier: Split, frame: Frame, changed: list[str] | None = None) -> 
     if pairing.is_open:
         given = [[name for name in content if name not in changed]] if changed else None
         for columns in filter(None, given or pairing.stable_columns(content)):
-            if pairing.is_open and pairing.match_beyond_chance(columns):
+            if pairing.is_open and pairing.match_significantly(columns):
                 pairing.pair_by(columns)
     was = np.where(pairing.partner < len(earlier.train), TRAIN, TEST)
     return np.where(pairing.partner < 0, NEW, was).astype(np.int8)
@@ -75,7 +75,7 @@ class _Pairing:
             self.old, self.new = np.delete(self.old, taken), self.new[found < 0]
 
     def names_the_same_rows(self, label: str, content: list[str]) -> bool:
-        """Whether rows under one `label` are nearer to being equal than to being mere neighbours."""
+        """Whether rows with the same `label` in both tables agree far more than adjacent rows do."""
         found = _partners(*self._keys([label]))
         rows = _sample(np.flatnonzero(found >= 0))
         if not len(rows):
@@ -96,17 +96,18 @@ class _Pairing:
         commonest = sorted(counts, key=lambda same: -counts[same] * sum(same) ** 2)[:MOST_KEYS]
         return (list(compress(content, same)) for same in sorted(commonest, key=sum, reverse=True))
 
-    def match_beyond_chance(self, columns: list[str]) -> bool:
-        """Unrelated rows would match earlier rows about as often as those match each other.
+    def match_significantly(self, columns: list[str]) -> bool:
+        """Whether more rows match in `columns` than unrelated ones would, judged by how often earlier rows
+        match each other.
 
         In a coarse table all rows do, and the evidence is that the earlier table recurs row for row.
         """
         old, new = self._keys(columns)
         if 2 * len(old) > len(self.before) and (_partners(new, old) >= 0).all():
             return True
-        chance, rows = len(repeated(old)) / len(old), min(len(old), len(new))
-        error = np.sqrt(2 * (chance * (1 - chance) + 1 / rows) / len(new))
-        return bool(pd.Index(new).isin(old).mean() > chance + STANDARD_ERRORS * error)
+        base_rate, rows = len(repeated(old)) / len(old), min(len(old), len(new))
+        error = np.sqrt(2 * (base_rate * (1 - base_rate) + 1 / rows) / len(new))
+        return bool(pd.Index(new).isin(old).mean() > base_rate + STANDARD_ERRORS * error)
 
     def _keys(self, columns: list[str]) -> tuple[Hashes, Hashes]:
         return _keys(self.before[columns], self.old), _keys(self.now[columns], self.new)

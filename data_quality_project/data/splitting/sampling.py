@@ -5,7 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 FEWEST_OF_A_CLASS = 10
+"""A rare class keeps this many rows, so that it can still be learned and scored."""
 CHUNK = 2**20
+"""Rows counted at a time, which bounds memory."""
 
 
 def sample_rows(y: pd.Series, count: int) -> NDArray[np.intp]:

@@ -14,6 +14,7 @@ from ...config.study import Study
 from ...io.engine import IN_MEMORY, Engine, engine_of
 from ...io.frames import Frame, by_parts, by_rows, gathered, stacked, without_unused_levels
 from ...io.schema import Notes, Schema
+from ..arrays import Positions
 from ..duplicates.copies import Copies, find_copies
 from ..fingerprints import table_fingerprint
 from .sampling import sample_rows
@@ -21,17 +22,16 @@ from .units import joined
 
 Item = TypeVar("Item")
 T = TypeVar("T")
-Positions = NDArray[np.intp]
 
 FIT_CELLS = 30_000_000
-"""Of a table in parts, a model is fitted on this many cells at most, unless the study sets `fit_rows`."""
+"""A model is fitted on at most this many cells of a lazy frame, unless the study sets `fit_rows`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
     frame: Frame
-    """Every column, typed as `Table` describes, indexed by row position in the source. It is a DataFrame
-    unless the study has a `scheduler`."""
+    """Every column, typed as `Table` describes, indexed by row position in the source. With a `scheduler`
+    it is a `LazyFrame`, so read rows through the methods below."""
     schema: Schema
     study: Study
     engine: Engine = field(default=IN_MEMORY, kw_only=True)
@@ -148,14 +148,14 @@ class Train(Side):
         return self.sample(self.fitted_rows)
 
     def sample(self, rows: Positions) -> "Train":
-        """A `part` that stands for all these rows."""
+        """Like `part`, but weighted so that its classes stand for all the training rows."""
         part = self.part(rows)
         if self.schema.task == "regression":
             return part
         return replace(part, stands_for=(self.class_sizes / part.y.value_counts()).dropna().to_dict())
 
     def part(self, rows: Positions) -> "Train":
-        """In memory, and fitted on whole."""
+        """These rows in memory, such as a fold's. A model is fitted on all of them."""
         frame = without_unused_levels(self.fetch(rows))
         return replace(self, frame=frame, study=self.study.with_(fit_rows=None))
 
@@ -220,6 +220,6 @@ class Split:
 
 
 def sides(train: Frame, test: Frame, schema: Schema, study: Study) -> tuple[Train, Holdout]:
-    """Each forgets the categories that its rows do not hold: they would tell of the other side."""
+    """Each drops the categories that its rows do not hold, which would leak from the other side."""
     train, test, engine = without_unused_levels(train), without_unused_levels(test), engine_of(train)
     return Train(train, schema, study, engine=engine), Holdout(test, schema, study, engine=engine)

@@ -1,4 +1,4 @@
-"""Dealing units to the two sides, so that each outcome has its share on both."""
+"""Assigning units to the two sides, so that each outcome has its share on both."""
 
 from bisect import bisect_right
 from math import ceil
@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..duplicates.matching import least
-from .sides import Positions
+from ..arrays import Positions, least
 
 UNITS_PER_STRATUM = 25
 """A numeric target is cut into at most ten strata, each with at least this many units."""
-TRAIN, TEST, NEW = 0, 1, 2
+TRAIN, TEST, NEW = range(3)
+"""A row's mark: its side, or none yet. The order matters, as a unit takes the least mark of its rows."""
 
 Marks = NDArray[np.int8]
 
@@ -44,15 +44,17 @@ def strata(y: pd.Series, units: Positions) -> NDArray[np.int16]:
     return starts.searchsorted(found, "right").astype(np.int16)
 
 
-def dealt(turn: Positions, stratum: NDArray[np.int16], sizes: Positions, marks: Marks, share: float) -> Marks:
-    """`marks` with no unit left new. `turn` is the order in which the units are considered."""
-    turn = turn[stratum[turn].argsort(kind="stable")]
-    for units in np.split(turn, np.bincount(stratum).cumsum()):
-        marks[units] = _dealt(sizes[units], marks[units], share)
+def assigned(
+    order: Positions, stratum: NDArray[np.int16], sizes: Positions, marks: Marks, share: float
+) -> Marks:
+    """`marks` with no unit left new. `order` is the order in which the units are considered."""
+    order = order[stratum[order].argsort(kind="stable")]
+    for units in np.split(order, np.bincount(stratum).cumsum()):
+        marks[units] = _assigned_in_stratum(sizes[units], marks[units], share)
     return marks
 
 
-def _dealt(sizes: Positions, marks: Marks, share: float) -> Marks:
+def _assigned_in_stratum(sizes: Positions, marks: Marks, share: float) -> Marks:
     """Send new units to test, in turn, until the stratum has its share there."""
     wanted = share * sizes.sum() - sizes[marks == TEST].sum()
     new = sizes[marks == NEW]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..duplicates.matching import Positions, connected
+from ..arrays import Positions, connected
 
 ALWAYS_JOINED = 0.2
 """Joined groups with up to this share of the rows fit into one fold, or into a usual test side."""

@@ -6,6 +6,7 @@ from ...config.errors import InputError
 from .sides import Side, Split, Train
 
 FEWEST_ROWS = 10
+"""Fewer leave under two test rows at the default `test_size`."""
 LARGEST_TARGET = 1e60
 """An interval needs the variance of squared errors, so fourth powers must neither overflow nor vanish."""
 
@@ -31,7 +32,7 @@ def _require_rows(split: Split) -> None:
     train, test = len(split.train), len(split.test)
     reasons = "".join(f" {count} rows were left out: {why}." for why, count in split.left_out.items())
     if train + test < FEWEST_ROWS:
-        rows = f"{train + test} usable row{'s' * (train + test != 1)}"
+        rows = f"{train + test} usable {'row' if train + test == 1 else 'rows'}"
         raise InputError(
             f"The table has only {rows}: too few. A split needs at least {FEWEST_ROWS}.{reasons}"
         )
@@ -63,9 +64,10 @@ def _require_outcomes(split: Split) -> None:
     if len(learned) < 2 or (len(learned & scored) < 2 and split.method in ("random", "group")):
         rare = learned ^ scored
         count = int(train.isin(rare).sum() + test.isin(rare).sum())
+        rows = "1 row" if count == 1 else f"{count} rows"
         raise InputError(
             f"The target {name!r} needs two classes on both sides of the {split.method} split, and "
-            f"{_few(rare)} ({count} row{'s' * (count != 1)}) is on one side only: too rare to both learn "
+            f"{_few(rare)} ({rows}) is on one side only: too rare to both learn "
             f"and score. Add rows of that class, or change the split."
         )
 
@@ -81,11 +83,12 @@ def _require_features(train: Train) -> None:
         "left out by the study": withheld - {train.schema.target},
     }
     why = "; ".join(f"{reason}: {_few(names)}" for reason, names in groups.items() if names)
-    advice = " If an identifier is really a feature, give its kind under `kinds`." * bool(
-        groups["identifiers"]
-    )
-    raise InputError(f"No column is a usable feature ({why or 'the target is the only column'}).{advice}")
+    message = f"No column is a usable feature ({why or 'the target is the only column'})."
+    if groups["identifiers"]:
+        message += " If an identifier is really a feature, give its kind under `kinds`."
+    raise InputError(message)
 
 
 def _few(names: set[str], most: int = 5) -> str:
-    return ", ".join(map(repr, sorted(names)[:most])) + ", ..." * (len(names) > most)
+    shown = ", ".join(map(repr, sorted(names)[:most]))
+    return f"{shown}, ..." if len(names) > most else shown

@@ -70,4 +70,5 @@ def named_frame(frame: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
 
 
 def listed(numbers: list[int], most: int = 20) -> str:
-    return ", ".join(map(str, numbers[:most])) + f" and {len(numbers) - most} more" * (len(numbers) > most)
+    shown = ", ".join(map(str, numbers[:most]))
+    return f"{shown} and {len(numbers) - most} more" if len(numbers) > most else shown

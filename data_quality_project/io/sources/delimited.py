@@ -1,6 +1,6 @@
 """CSV and its dialects. Every cell stays the text that was saved.
 
-Arrow parses a regular file. One that it cannot vouch for goes through the `csv` module, which is
+Arrow parses a regular file. Any other goes through the `csv` module, which is
 slower but knows the line of each row.
 """
 
@@ -24,10 +24,13 @@ from .header import SAMPLE_ROWS, extent, header_position
 from .limits import MAX_CELL_CHARACTERS, MB, cell_too_long, require_few_columns
 
 DELIMITERS = "\t;|,"
-"""In order of preference. The comma is last, since it is also at home in numbers and names."""
+"""In order of preference. The comma is last, since it is also common in numbers and names."""
 SAMPLE_BYTES = 4 * MB
+"""The dialect and the header are found in this much of the file."""
 BLOCK_BYTES = 32 * MB
+"""Arrow fails on a row that is longer than its block."""
 BATCH_CELLS = 1_000_000
+"""The slow path holds this many cells as Python strings at a time."""
 
 Dialect = dict[str, Any]
 
@@ -110,7 +113,7 @@ def _regular_body(data: bytes, dialect: Dialect, position: int, width: int) -> p
             ),
         )
         lines = max(data.count(b"\n"), data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
-        # A quote that is never closed swallows the following lines without a word from Arrow.
+        # A quote that is never closed swallows the following lines and Arrow does not complain.
         if b'"' not in data or lines == position + 1 + len(body) or not any(map(_spans_lines, body.columns)):
             return body
     return None
@@ -155,8 +158,9 @@ def _fitted_rows(
                 continue
             if options.ragged_rows == "refuse" or len(row) > width:
                 pad = ", or `pad` to count the absent cells as missing" if len(row) < width else ""
+                cells = "cells" if len(row) > 1 else "cell"
                 raise InputError(
-                    f"The row on line {line} has {len(row)} cell{'s' * (len(row) > 1)} and the header has "
+                    f"The row on line {line} has {len(row)} {cells} and the header has "
                     f"{named}. Mend it, or set `read: {{ragged_rows: skip}}` to leave such rows out{pad}."
                 )
         if len(row) > 1 or extent(row) or width == 1:  # Otherwise it is an empty line, and not a row.

@@ -39,7 +39,7 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 
 def read_excel(path: Path, options: ReadOptions) -> Cells:
     if zipfile.is_zipfile(path):
-        _require_modest(path, options)
+        _require_room_to_unpack(path, options)
     name, rows, (top, left), merged = _sheet(path, options)
     how = {"format": "Excel", "sheet": name}
     if not (styles := _styles(path)):
@@ -145,7 +145,7 @@ def _sheet_name(book: CalamineWorkbook, wanted: str | None) -> str:
     )
 
 
-def _require_modest(path: Path, options: ReadOptions) -> None:
+def _require_room_to_unpack(path: Path, options: ReadOptions) -> None:
     with zipfile.ZipFile(path) as archive:
         require_room(sum(part.file_size for part in archive.infolist()), options, packed=path.stat().st_size)
         for name in archive.namelist():

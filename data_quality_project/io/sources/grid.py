@@ -13,6 +13,7 @@ from .cells import Cells, column_names
 from .header import SAMPLE_ROWS, Row, is_second_header
 
 MOST_HEADER_ROWS = 4
+"""The header, and up to three rows of further names or units."""
 FEWEST_BELOW = 10
 """A later table may be a few rows, which cannot show that the first is unlike them."""
 

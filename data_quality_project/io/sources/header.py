@@ -8,15 +8,17 @@ import numpy as np
 
 from ...config.errors import InputError
 from ...config.reading import ReadOptions
-from ..values.words import GAPS, PLACEHOLDER
+from ..values.words import MISSING_WORDS, PLACEHOLDER
 
 SAMPLE_ROWS = 100
+"""The header is sought among this many rows."""
 JUDGED_COLUMNS = 200
+"""A wider table is judged by about this many columns, for speed."""
 ORDERED_NAMES = 6
 """A row of data hardly ever has this many numbers in order."""
 Row = Sequence[str]
 
-_MISSING = set(GAPS.to_pylist())
+_MISSING = set(MISSING_WORDS.to_pylist())
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]{1,7}[23]?")
 

@@ -14,8 +14,9 @@ from .cells import Cells, named_frame
 from .limits import require_few_columns, require_room
 
 _EXACT = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-"""Left alone, integers with a gap among them become floats, which round long identifiers."""
+"""Left alone, integers with a missing value among them become floats, which round long identifiers."""
 _BUFFER = 2**16
+"""Read through a buffer, a row group need not fit in memory."""
 _OPEN = partial(pq.ParquetFile, coerce_int96_timestamp_unit="us")
 """In nanoseconds, Spark's timestamps wrap around outside the years 1677 to 2262."""
 
@@ -68,8 +69,8 @@ def read_row_group(group: RowGroup, rows: int, options: ReadOptions) -> Iterator
 
 def _as_cells(table: pa.Table, start: int, options: ReadOptions) -> pd.DataFrame:
     """The rows of a file from `start` on. pandas saves an index that counts up as a rule, not as a column."""
-    gaps = any(column.null_count and column.type in _EXACT for column in table.columns)
-    frame = table.to_pandas(types_mapper=_EXACT.get if gaps else None, date_as_object=False)
+    has_missing = any(column.null_count and column.type in _EXACT for column in table.columns)
+    frame = table.to_pandas(types_mapper=_EXACT.get if has_missing else None, date_as_object=False)
     for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
         if isinstance(index, dict) and index["kind"] == "range":
             counted = pd.RangeIndex(index["start"], index["stop"], index["step"], name=index["name"])

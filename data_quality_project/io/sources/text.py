@@ -60,7 +60,7 @@ def as_utf8(data: bytes, options: ReadOptions) -> tuple[bytes, str]:
     """The text without a byte-order mark, and the encoding that it was in.
 
     That is the one that the mark or the study names, or else UTF-8, in which a byte that is not valid stands
-    for its Windows-1252 character. So a stray byte changes no other cell.
+    for its Windows-1252 character. So one invalid byte changes no other cell.
     """
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
     declared = None if options.is_later and _is_plainly_utf8(data) else options.encoding

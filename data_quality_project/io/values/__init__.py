@@ -1,1 +1,1 @@
-"""What cells mean: gaps, numbers, booleans and dates, however they are spelled."""
+"""What cells mean: missing values, numbers, booleans and dates, however they are spelled."""

@@ -26,8 +26,9 @@ class Census(NamedTuple):
     """How many values a whole column has, which a sample of it does not show."""
 
     words: int
+    """The cells that are not missing if the column holds words."""
     numbers: int
-    """The cells that are no gap if the column holds words, and those that hold a number."""
+    """The cells that hold a number."""
     distinct: int
     drawn: int
     """So many of the sample's cells were drawn at random. The rest are values that those missed."""
@@ -49,7 +50,7 @@ class Values:
         self.name, self.cells, self.missing, self.census = name, plain(cells, DECIMAL), missing, census
         self._notation = notation
         self.markers: set[str] = set()
-        """The gap markers that stand among `floats`."""
+        """The missing-value markers that stand among `floats`."""
         self.floats: Floats | None = None
         """The cells, if they are numbers already or are spelled as a program would."""
         if self.cells.dtype.kind in "fiub":
@@ -78,8 +79,8 @@ class Values:
 
     @cached_property
     def filled(self) -> Words:
-        """`words` without those that are gaps among numbers, booleans and dates."""
-        return self.words.without(self.words.gaps)
+        """`words` without those that mean a missing value among numbers, booleans and dates."""
+        return self.words.without(self.words.mean_missing)
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -158,7 +159,7 @@ class Values:
             return set()
         if self.floats is not None:
             return self.markers
-        return set(self.words.levels.filter(self.words.gaps).to_pylist()) & set(MARKERS)
+        return set(self.words.levels.filter(self.words.mean_missing).to_pylist()) & set(MARKERS)
 
     @cached_property
     def _few_with_digits(self) -> pa.Array:

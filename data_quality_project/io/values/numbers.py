@@ -18,7 +18,7 @@ _TIDYING = (
 
 
 def plain_numbers(column: pd.Series) -> tuple[Floats, set[str]] | None:
-    """The fast path, for strings that a program wrote: their values, and the gap markers among them.
+    """The fast path, for strings that a program wrote: their values, and the `MARKERS` among them.
 
     None unless Arrow can read every cell and no leading zero is lost. The point is taken as the decimal mark.
     """

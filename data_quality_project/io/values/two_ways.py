@@ -16,7 +16,7 @@ PLAIN_SHARE = 1 / 3
 SEVERAL_SHARE = 0.05
 """Of numbers with three decimals, 10% show their decimal mark once trailing zeros are dropped."""
 SEVERAL_TEXTS = 5
-"""Fewer different texts than this may be slips of the hand."""
+"""Fewer different texts than this may be typing errors."""
 ODD_SHARE = 0.1
 """Cells that contradict ten times as many others are odd ones. More than that make a tie."""
 
@@ -67,7 +67,7 @@ class Evidence:
     rows: int
 
     @cached_property
-    def leaning(self) -> bool | None:
+    def majority(self) -> bool | None:
         """The way of nearly all cells that have only one reading. None if there are none, or on a tie."""
         # By the square root, so that a placeholder such as 12/31/9999 does not outvote the real values.
         usual, other = (np.sqrt(self.counts[self.ways.only(way)]).sum() for way in (False, True))
@@ -76,7 +76,7 @@ class Evidence:
 
     @property
     def tied(self) -> bool:
-        return self.leaning is None and self.supports(True)
+        return self.majority is None and self.supports(True)
 
     def supports(self, other: bool) -> bool:
         return bool(self.ways.only(other).any())
@@ -88,32 +88,32 @@ class Evidence:
 
     @cached_property
     def plainly(self) -> bool | None:
-        """The leaning, if it is that of the column as a whole. One text never is, unless every row has it."""
-        if self.leaning is None or self.share(self.leaning) < PLAIN_SHARE:
+        """The majority, if it is that of the whole column. One text never is, unless every row has it."""
+        if self.majority is None or self.share(self.majority) < PLAIN_SHARE:
             return None
-        own = self.counts[self.ways.only(self.leaning)]
+        own = self.counts[self.ways.only(self.majority)]
         widespread = len(own) > 1 and own.sum() >= PLAIN_SHARE * self.rows
-        return self.leaning if widespread or len(own) >= SEVERAL_TEXTS or own.sum() >= self.rows else None
+        return self.majority if widespread or len(own) >= SEVERAL_TEXTS or own.sum() >= self.rows else None
 
     @cached_property
     def unopposed(self) -> bool | None:
-        """The leaning, if it would change no other cell of the column."""
-        if self.leaning is None or self.share(self.leaning) < 1:
+        """The majority, if it would change no other cell of the column."""
+        if self.majority is None or self.share(self.majority) < 1:
             return None
-        return self.leaning if self._more_than_one(self.ways.only(self.leaning)) else None
+        return self.majority if self._more_than_one(self.ways.only(self.majority)) else None
 
     @cached_property
     def repeatedly(self) -> bool | None:
-        """The leaning, if several different texts have it."""
-        several = self.leaning is not None and self.ways.only(self.leaning).sum() >= SEVERAL_TEXTS
-        return self.leaning if several else None
+        """The majority, if several different texts have it."""
+        several = self.majority is not None and self.ways.only(self.majority).sum() >= SEVERAL_TEXTS
+        return self.majority if several else None
 
     @cached_property
     def shows(self) -> bool | None:
-        """The leaning, if it is more than a few odd cells."""
+        """The majority, if it is more than a few odd cells."""
         if (way := self.repeatedly) is None:
             return self.plainly
-        # `0,950` beside `1,250` has the shape of the rest, which a slip such as `4,50` has not.
+        # `0,950` beside `1,250` has the shape of the rest, which a typo such as `4,50` has not.
         alike = matching(self.texts.filter(self.ways.only(way)), r".*[.,]\d{3}\D*").sum() >= SEVERAL_TEXTS
         return way if self.share(way) >= SEVERAL_SHARE or alike else None
 
@@ -128,5 +128,5 @@ class Evidence:
         return str(self.texts[int(among.argmax())].as_py())
 
     def _more_than_one(self, texts: Mask) -> bool:
-        """One cell never speaks for a column, unless it is the only one."""
+        """One cell never decides for a column, unless it is the only one."""
         return bool(self.counts[texts].sum() >= min(2, self.rows))

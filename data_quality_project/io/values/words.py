@@ -20,16 +20,17 @@ Fields = dict[str, pd.Series]
 EXACT_INTEGERS = 2**53
 """Whole numbers above this do not all have a float of their own."""
 SAMPLE_SIZE = 200
+"""Enough values to tell whether parsing a whole column is worth the time."""
 
 MARKERS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "\\N")
-"""What programs write for a gap. Among words, one of these may also be a real value."""
-GAPS = pa.array(
+"""What programs write for a missing value. Among words, one of these may also be a real value."""
+MISSING_WORDS = pa.array(
     sorted(
         {m.lower() for m in MARKERS}
         | {"", "none", "nil", "nat", "n.a.", "?", "-", "--", "\u2013", "\u2014", "."}
     )
 )
-"""What is a gap, in any letter case, among numbers, booleans and dates."""
+"""What counts as missing, in any letter case, among numbers, booleans and dates."""
 PLACEHOLDER = r"(?i)unknown|missing|not (available|applicable|known)|#[a-z/0]+[!?]"
 """What people and spreadsheets write where a value should be."""
 DECIMAL = "\u2396"
@@ -72,9 +73,9 @@ class Words:
         return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.levels) + 1)[1:]
 
     @cached_property
-    def gaps(self) -> Mask:
-        """The levels that are gaps if the column does not hold words."""
-        return among(pc.ascii_lower(self.levels), GAPS)
+    def mean_missing(self) -> Mask:
+        """The levels that mean a missing value if the column does not hold words."""
+        return among(pc.ascii_lower(self.levels), MISSING_WORDS)
 
     def without(self, dropped: Mask) -> "Words":
         """The cells at the `dropped` levels become empty."""
@@ -135,7 +136,7 @@ def spell(value: object, point: str = ".") -> str:
     if isinstance(value, datetime.timedelta):
         return str(pd.Timedelta(value))
     encoded = value if isinstance(value, bytes) else str(value).encode(errors="backslashreplace")
-    return encoded.decode(errors="backslashreplace")  # half an emoji, as cut JSON holds, is not Unicode
+    return encoded.decode(errors="backslashreplace")  # Truncated JSON may hold a lone surrogate.
 
 
 def with_points(texts: pa.Array) -> pa.Array:

@@ -51,7 +51,7 @@ def split(frame, name, ledger=None):
 
 
 def learned(made):
-    return made.schema.model_dump(exclude={"columns": {"y": {"strays"}}})
+    return made.schema.model_dump(exclude={"columns": {"y": {"rare_labels"}}})
 
 
 @pytest.mark.parametrize("name", SPLITS)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....data.duplicates.matching import Floats, Positions
+from ....data.arrays import Positions
+from ....data.duplicates.matching import Floats
 from .target import Target
 
 MOST_COLUMNS = 120

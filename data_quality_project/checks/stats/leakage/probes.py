@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....data.duplicates.matching import Floats, Positions, run_lengths
+from ....data.arrays import Positions, run_lengths
+from ....data.duplicates.matching import Floats
 from .target import Target
 
 FEW_VALUES = 25

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ....config.reading import Kind
+from ....data.arrays import Positions
 from ....data.column_profile import ColumnProfile
-from ....data.duplicates.matching import MISSING_VALUE, Floats, Positions
+from ....data.duplicates.matching import MISSING_VALUE, Floats
 from ....data.splitting.sides import Train
 from .probes import Probe, Strength
 from .target import Target, sample_rows, target_of

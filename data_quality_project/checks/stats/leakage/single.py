@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ....data.duplicates.matching import Positions
+from ....data.arrays import Positions
 from .probes import FEW_VALUES, HEAP_SHARE, Probe
 from .sample import Leak, Limits, Sample, is_peer
 from .subjects import sounds_like_subject

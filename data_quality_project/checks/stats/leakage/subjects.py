@@ -8,7 +8,8 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from ....data.duplicates.matching import Floats, Positions, run_lengths
+from ....data.arrays import Positions, run_lengths
+from ....data.duplicates.matching import Floats
 from ....data.splitting.sides import Train
 
 SAMPLE_ROWS, SAMPLE_PAIRS, RANK_STEPS = 50_000, 4000, 200

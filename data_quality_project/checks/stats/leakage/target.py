@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ....data.duplicates.copies import seen_before
-from ....data.duplicates.matching import Floats, Positions
+from ....data.arrays import Positions, seen_before
+from ....data.duplicates.matching import Floats
 from ....data.splitting.sampling import among_first
 from ....data.splitting.sides import Train
 

@@ -1,7 +1,10 @@
-"""Parquet files that workers read a few rows at a time, so that no process holds the table."""
+"""Parquet files that workers read a part at a time, so that no process holds the table.
+
+Not `dask.dataframe.read_parquet`, which loads a row group whole and may round long integers.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -16,7 +19,7 @@ from ..io.frames import Dtypes, MissingValues, Surveyed
 from ..io.reading import NO_ROWS
 from ..io.sources.files import concatenated_cells, reading, require_same_columns, with_partition
 from ..io.sources.parquet import RowGroup, read_row_group, row_groups
-from ..io.writing import join_pieces, piece_writer
+from ..io.writing import join_parts, part_writer
 from .partitioned import Partitioned, Selection
 from .parts import batched, rows_at_a_time, transformed
 from .scratch import whole_file
@@ -29,8 +32,8 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Piece:
-    """One large row group, or several small ones."""
+class Slice:
+    """What one task reads: a large row group, or several small ones."""
 
     source: Path
     start: int
@@ -41,11 +44,12 @@ class Piece:
         """As `Cells` holds them, but indexed by position in the whole table."""
         frames, start = self._frames(options), self.start
         for frame in frames if len(self.groups) == 1 else [concatenated_cells(list(frames))]:
-            yield frame[columns].set_axis(pd.RangeIndex(start, start := start + len(frame)))
+            yield frame[columns].set_axis(pd.RangeIndex(start, start + len(frame)))
+            start += len(frame)
 
     def _frames(self, options: ReadOptions) -> Iterator[pd.DataFrame]:
         for group in self.groups:
-            group.path.stat()  # A file that only the worker lacks is no fault of the file's.
+            group.path.stat()  # Outside `reading`, which would blame the file if the worker cannot see it.
             with reading(group.path):
                 size = rows_at_a_time(group.rows, group.columns, group.size)
                 for frame in read_row_group(group, size, options):
@@ -53,19 +57,18 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Pieces(LazyCells):
+class ParquetSource(LazyCells):
     engine: "PartitionedEngine"
-    pieces: list[Piece]
+    slices: list[Slice]
     columns: list[str]
     rows: int
     options: ReadOptions
     how: dict[str, str]
-    declared: Conventions = field(default_factory=Conventions)
+    declared: Conventions
 
     def survey(self, target: str, missing: MissingValues) -> Surveyed:
-        of = partial(
-            Survey.of, step=sample_step(self.rows, len(self.columns)), target=target, missing=missing
-        )
+        step = sample_step(self.rows, len(self.columns))
+        of = partial(Survey.of, step=step, target=target, missing=missing)
         survey = Survey.merged(self._map(lambda parts: Survey.merged(map(of, parts))))
         return survey.cells(), survey.census()
 
@@ -77,12 +80,11 @@ class Pieces(LazyCells):
         return Partitioned(self.engine, Selection.whole(list(written), scratch), dtypes), list(summaries)
 
     def write(self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, needs: int) -> list[T]:
-        piece_writer(out, self.rows)  # What cannot be written is refused before the work.
+        part_writer(out, self.rows)  # What cannot be written is refused before the work.
         scratch = self.engine.scratch()
-        paths, summaries = zip(
-            *self._by_parts(partial(_written, work, out, scratch.path), needs), strict=True
-        )
-        join_pieces(list(paths), out)
+        written = self._by_parts(partial(_written, work, out, scratch.path), needs)
+        paths, summaries = zip(*written, strict=True)
+        join_parts(list(paths), out)
         return list(summaries)
 
     def _by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
@@ -90,11 +92,13 @@ class Pieces(LazyCells):
             yield from answers
 
     def _map(self, work: Callable[[Iterator[pd.DataFrame]], T], needs: int = 0) -> Iterator[T]:
-        """`work` on the cells of each piece, in the table's order."""
-        return self.engine.map(partial(_worked, work, self.columns, self.options), self.pieces, needs)
+        """`work` on the cells of each slice, in the table's order."""
+        return self.engine.map(partial(_worked, work, self.columns, self.options), self.slices, needs)
 
 
-def in_pieces(files: list[Path], source: Path, options: ReadOptions, engine: "PartitionedEngine") -> Pieces:
+def open_parquet(
+    files: list[Path], source: Path, options: ReadOptions, engine: "PartitionedEngine"
+) -> ParquetSource:
     """Only the files' footers are read."""
     groups, headers = [], {}
     for path in files:
@@ -107,13 +111,13 @@ def in_pieces(files: list[Path], source: Path, options: ReadOptions, engine: "Pa
         raise InputError(NO_ROWS)
     require_same_columns(headers)
     columns = next(iter(headers.values()))
-    rows, pieces, start = sum(group.rows for group in groups), [], 0
+    rows, slices, start = sum(group.rows for group in groups), [], 0
     most = rows_at_a_time(rows, len(columns), sum(group.size for group in groups))
     for run in batched(groups, lambda group: group.rows, most):
-        pieces.append(Piece(source, start, run))
+        slices.append(Slice(source, start, run))
         start += sum(group.rows for group in run)
     how = {"format": "Parquet"} | ({} if files == [source] else {"files": str(len(files))})
-    return Pieces(engine, pieces, columns, rows, options, how, Conventions.declared(options, how))
+    return ParquetSource(engine, slices, columns, rows, options, how, Conventions.declared(options, how))
 
 
 def _written(
@@ -122,11 +126,11 @@ def _written(
     frame, summary = work(cells)
     start = cells.index[0]
     with whole_file(folder / str(start)) as unfinished:
-        piece_writer(out, first=start == 0)(frame, unfinished)
+        part_writer(out, first=start == 0)(frame, unfinished)
     return folder / str(start), summary
 
 
 def _worked(
-    work: Callable[[Iterator[pd.DataFrame]], T], columns: list[str], options: ReadOptions, piece: Piece
+    work: Callable[[Iterator[pd.DataFrame]], T], columns: list[str], options: ReadOptions, rows: Slice
 ) -> T:
-    return work(piece.cells(columns, options))
+    return work(rows.cells(columns, options))
