@@ -25,7 +25,7 @@ from data_quality_project.io.schema import Column, Schema
 ACCEPTED = (0.92, 0.98)
 TRUTH_ROWS = 2_000_000
 SHARED = 0.6
-"""The share of each variable's variance that a group, or a stretch of time, has in common."""
+"""The share of each variable's variance that a group, or a period of time, has in common."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,17 @@ class Case:
 
     def __str__(self) -> str:
         traits = [f"{self.rows:,} rows"]
-        traits += [f"{'uneven ' * self.uneven}groups of {self.group_size}"] * (self.group_size > 1)
-        traits += [f"in time, memory {self.memory}"] * bool(self.memory)
-        traits += ["rare class"] * bool(self.offset) + ["easy"] * (self.strength > Case.strength)
-        return ", ".join(traits + ["heavy-tailed errors"] * self.heavy_tails)
+        if self.group_size > 1:
+            traits.append(f"{'uneven groups' if self.uneven else 'groups'} of {self.group_size}")
+        if self.memory:
+            traits.append(f"in time, autocorrelation {self.memory}")
+        if self.offset:
+            traits.append("rare class")
+        if self.strength > Case.strength:
+            traits.append("easy")
+        if self.heavy_tails:
+            traits.append("heavy-tailed errors")
+        return ", ".join(traits)
 
 
 DEFAULTS = (("roc_auc", "binary"), ("balanced_accuracy", "multiclass"), ("r2", "regression"))
@@ -91,8 +98,8 @@ def draw(case: Case, rows: int, rng: np.random.Generator) -> tuple[Predictions, 
         noise *= rng.lognormal(0, 0.8, rows) if case.heavy_tails else 1
         return Predictions.of_numbers(signal + noise, signal), groups
     if case.task == "binary":
-        chance, actual = expit(signal - case.offset), (signal + noise > case.offset).astype(int)
-        proba = np.column_stack([1 - chance, chance])
+        p, actual = expit(signal - case.offset), (signal + noise > case.offset).astype(int)
+        proba = np.column_stack([1 - p, p])
         return Predictions(actual, proba.argmax(1), proba, ("no", "yes"), 1), groups
     proba = softmax(np.outer(signal, [-1, 0, 1]) + np.array([0, 0.6, 0]), axis=1)
     actual = np.digitize(signal + noise, [-1, 1 + case.offset])

@@ -2,8 +2,8 @@
 
     python benchmarks/false_alarms.py [--rows 300 30000] [--splits 200] [--seed 0]
 
-Every table is drawn afresh: 6 to 25 related columns of mixed kinds, with tails, ties, rare levels and gaps,
-and an honest signal for a binary, multiclass or numeric target. The splits take turns at the four designs.
+Every table is drawn afresh: 6 to 25 related columns of mixed kinds, with tails, ties, rare levels and
+missing values, and an honest signal for the target. The splits take turns at the four designs.
 Exits 1 if more than 2% of the splits of any size alarm.
 """
 
@@ -61,7 +61,7 @@ def clean_table(rows: int, design: str, rng: np.random.Generator) -> pd.DataFram
         loading = rng.uniform(0, 0.9)
         z = loading * hidden[:, rng.integers(FACTORS)] + np.sqrt(1 - loading**2) * rng.normal(size=rows)
         column = pd.Series(SHAPES[number if number < 2 else rng.integers(len(SHAPES))](z, rng))
-        if rng.random() < 0.3:  # gaps, at random or following a hidden factor
+        if rng.random() < 0.3:  # missing values, at random or following a hidden factor
             odds = rng.uniform(-4, -1) + rng.choice([0, 1]) * hidden[:, rng.integers(FACTORS)]
             column = column.mask(rng.random(rows) < expit(odds))
         table[f"x{number}"] = column

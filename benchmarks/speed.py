@@ -2,6 +2,7 @@
 
 python benchmarks/speed.py [--tables tall wide ...] [--rows 100000] [--csv] [--only audit run ...]
 python benchmarks/speed.py --file flights.csv --target arr_delay
+python benchmarks/speed.py --examples
 """
 
 import argparse
@@ -104,6 +105,14 @@ def timed(command: list[str], folder: Path) -> str:
     return f"{time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 2**20:.1f} GB"
 
 
+def time_examples() -> None:
+    """Each in a new workspace, so that the time includes creating Dagster's databases."""
+    for arguments in (["run", "penguins"], ["run", "flights"], ["--help"]):
+        with tempfile.TemporaryDirectory() as scratch:
+            subprocess.run([*DQ, "init"], cwd=scratch, check=True, capture_output=True)
+            print(f"dq {' '.join(arguments):17}{timed([*DQ, *arguments], Path(scratch))}", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
@@ -113,7 +122,11 @@ if __name__ == "__main__":
     parser.add_argument("--file", type=Path, help="a CSV file of your own")
     parser.add_argument("--target", default="y")
     parser.add_argument("--settings", default="{}", help="further study settings, as YAML")
+    parser.add_argument("--examples", action="store_true", help="time the example studies instead")
     options = parser.parse_args()
+    if options.examples:
+        time_examples()
+        sys.exit()
     for name in [options.file.stem] if options.file else options.tables:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)

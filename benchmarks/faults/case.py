@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 TEST_SHARE = 0.3
-MEASURE_VALUES, MOST_GAPS, MOST_TIES = 30, 0.1, 0.2
-"""A measure is a numeric feature with many values, few gaps and no dominant value."""
+MEASURE_VALUES = 30
+MOST_MISSING = 0.1
+MOST_TIES = 0.2
+"""A measure is a numeric feature with many values, few missing values and no dominant value."""
 
 
 @dataclass
@@ -42,7 +44,7 @@ class Case:
             name
             for name, column in features.select_dtypes("number").items()
             if column.nunique() > MEASURE_VALUES
-            and column.isna().mean() < MOST_GAPS
+            and column.isna().mean() < MOST_MISSING
             and column.value_counts(normalize=True).iloc[0] < MOST_TIES
         ]
         self.categories = [
