@@ -18,13 +18,15 @@ def unwrapped(paragraph: str) -> str:
 
 
 def section(check: Check) -> str:
-    why, *how = map(unwrapped, (inspect.getdoc(check.judge) or "").split("\n\n"))
-    parts = [f"### `{check.name}`", why, "**How it detects.** " + "\n\n".join(how)]
-    parts += [f"**What to do.** {check.remedy}", f"**Measure:** {check.measure}."]
+    parts = [f"### `{check.name}`", *map(unwrapped, (inspect.getdoc(check.judge) or "").split("\n\n"))]
+    parts.append(f"**What to do.** {check.remedy}")
+    facts = []
     if check.thresholds:
-        parts[-1] += " **Defaults:** " + ", ".join(f"`{k}: {v:g}`" for k, v in check.thresholds.items()) + "."
+        facts.append("**Defaults:** " + ", ".join(f"`{k}: {v:g}`" for k, v in check.thresholds.items()) + ".")
     if check.on_batches:
-        parts[-1] += " It also judges each new batch."
+        facts.append("Also judges batches.")
+    if facts:
+        parts.append(" ".join(facts))
     return "\n\n".join(parts)
 
 
