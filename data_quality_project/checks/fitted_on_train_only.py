@@ -28,7 +28,7 @@ def fitted_on_train_only(fitted: Fitted) -> Outcome:
         message = f"{len(seen):,} test rows are among the rows that the model was fitted on."
         faults.insert(0, Fault(message, observed=len(seen), limit=0, severity="fail", test_rows=seen))
     records = [{"step": p.step, "rows": p.provenance.count, "fingerprint": p.provenance.rows} for p in parts]
-    sample = f"a sample of {len(train.fitted):,} of " * (len(train.fitted) < len(train))
+    sample = f"a sample of {len(train.fitted):,} of " if len(train.fitted) < len(train) else ""
     summary = (
         f"All {len(parts)} steps were fitted on {sample}the {len(train):,} training rows and on no others."
     )

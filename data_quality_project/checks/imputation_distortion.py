@@ -3,13 +3,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..config.treatments import Impute
-from ..modeling.distortion import drop_shifts, fill_costs
 from ..modeling.fitted import Fitted
 from ..modeling.quiet import quietly
-from ..modeling.treatment import SUMMARY_ROWS
+from ..modeling.step import SUMMARY_ROWS
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.distortion import drop_shifts, fill_costs
 
 STANDARD_ERRORS = 4
+"""A smaller change can be sampling noise, since every column is tested."""
 
 
 @check(
@@ -22,25 +23,25 @@ STANDARD_ERRORS = 4
 def imputation_distortion(
     fitted: Fitted, *, variance_lost: float = 0.35, correlation_change: float = 0.1, shift: float = 0.2
 ) -> Outcome:
-    """Guards against a treatment of missing values that changes what the table says. One fill for every
-    gap shrinks a column's variance and weakens its correlations; dropping incomplete rows leaves a sample
-    that may no longer resemble the rows to be predicted.
+    """Guards against a treatment of missing values that changes what the table says. A constant fill
+    shrinks a column's variance and weakens its correlations. Dropping incomplete rows can leave a sample
+    unlike the rows to be predicted.
 
-    It compares each numeric column's variance, and its strongest correlation, before and after the fill,
-    on up to 50,000 training rows. Where rows were dropped, it measures how far that moved the mean of each
-    number and of the target. A correlation or mean must also move by more than chance would. Stochastic
-    and multiple fills are reported but not judged, since they may rightly differ from the observed values.
+    It compares each numeric column's variance and strongest correlation before and after the fill, on up
+    to 50,000 training rows. If rows were dropped, it measures how far the mean of each number and of the
+    target moved. A correlation or mean must move by four standard errors. Stochastic and multiple fills are
+    reported but not judged.
     """
     before = fitted.rows_before("imputer")
     if not before.X.isna().to_numpy().any():
         raise NotApplicable("No feature has missing values among the training rows.")
+    after = fitted.rows_after("imputer")
     with quietly(before.X.size):
-        after = fitted.part("imputer").estimator.treat(before)
         costs, dropped = fill_costs(before, after), len(before) - int((after.draw == 0).sum())
         shifts = drop_shifts(before, after) if dropped else pd.DataFrame()
     faults = list(_fill_faults(costs, fitted.split.study.impute, variance_lost, correlation_change))
     for row in shifts.to_dict("records"):
-        if abs(row["shift"]) > max(shift, STANDARD_ERRORS * row["chance"]):
+        if abs(row["shift"]) > max(shift, STANDARD_ERRORS * row["standard error"]):
             message = (
                 f"Dropping {dropped:,} of {len(before):,} training rows as incomplete moved the mean of "
                 f"{row['column']} by {row['shift']:+.2f} standard deviations."
@@ -75,7 +76,8 @@ def _fill_faults(
         moved = change > max(most_change, STANDARD_ERRORS * (1 - was**2) / row["observed rows"] ** 0.5)
         if lost > most_lost or moved:
             message = f"Filling {row['share missing']:.0%} of {name} cost {lost:.0%} of its variance"
-            message += f" and took its correlation with {row['partner']} from {was:.2f} to {now:.2f}" * moved
+            if moved:
+                message += f" and took its correlation with {row['partner']} from {was:.2f} to {now:.2f}"
             observed, limit = (lost, most_lost) if lost > most_lost else (change, most_change)
             yield Fault(
                 f"{message}.", [name], observed, limit, fix={"impute": {"columns": {name: "stochastic"}}}

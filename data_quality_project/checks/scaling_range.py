@@ -7,19 +7,22 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from ..data.splitting.sides import Split
-from ..modeling.columns import Matrix, matrix, of_kind
+from ..modeling.columns import Matrix, matrix, numeric
 from ..modeling.fitted import Fitted
-from ..modeling.treatment import SUMMARY_ROWS
+from ..modeling.step import SUMMARY_ROWS
 from .check import Fault, NotApplicable, Outcome, check
 
 if TYPE_CHECKING:
     from ..modeling.chain import Chain
 
-CHANCE = 1e-3
-NEW_RECORD_ODDS = 10
-"""By luck, the share of new rows beyond the range can be this many times one over the training rows."""
+SIGNIFICANCE = 1e-3
+"""For all the columns together, so that a wide table raises no more false alarms than a narrow one."""
+ALLOWANCE = 10
+"""About 2 in n new values fall outside the range of n training values. This many in n is still ordinary."""
 EXTREME_SHARE = 0.001
+"""The share of a column's values that is left out to see whether they set its scale."""
 FEWEST_ROWS = 5
+"""Among fewer rows, any one value can set the scale."""
 SPREADS: dict[str, Callable[[Matrix], float]] = {"standard": np.std, "minmax": np.ptp}
 """The scales that an extreme can set, and what each divides by."""
 
@@ -31,18 +34,16 @@ SPREADS: dict[str, Callable[[Matrix], float]] = {"standard": np.std, "minmax": n
     "train on rows that cover it: scaled values are not clipped, and the model is guessing there.",
 )
 def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float = 5.0) -> Outcome:
-    """Guards against a scale that does not fit the data: test values outside the range that it was learned
-    on, where a model can only extrapolate, and an extreme training value that squeezes the rest of its
-    column into almost one point.
+    """Guards against a scale that does not fit the data. Outside the training range a model can only
+    extrapolate, and one extreme training value can squeeze the rest of its column into a point.
 
-    It counts each numeric column's test values beyond the training minimum and maximum, and allows for the
-    few that any split puts there. The time column is exempt. Under standard or min-max scaling, it also
-    compares the scale with the one that the column has without its most extreme 0.1% of values, or without
-    the single most extreme in a short table.
+    It counts each numeric column's test values beyond the training minimum and maximum, allowing for the few
+    that any split puts there. The time column is exempt. Under standard or min-max scaling, it also compares
+    each column's scale with and without its most extreme 0.1% of values, or its most extreme one.
     """
     split, rows = fitted.split, fitted.rows_before("scaler")
     known, flags = split.schema.columns, fitted.part("imputer").estimator.marks_
-    numbers = [n for n in of_kind(rows.X, "f") if n not in known or known[n].kind == "number"]
+    numbers = [n for n in numeric(rows.X) if n not in known or known[n].kind == "number"]
     if not (names := [name for name in numbers if name not in flags and name != split.study.time]):
         raise NotApplicable("No feature is a number.")
     train = matrix(rows.X, names)
@@ -59,7 +60,7 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
             test_rows=np.flatnonzero(outside[:, n]),
         )
         for n in np.flatnonzero(shares > outside_share)
-        if _chance(outside[:, n], split) < CHANCE / len(names)
+        if _p_value(outside[:, n], split) < SIGNIFICANCE / len(names)
     ]
     if isinstance(scale := split.study.scale, str) and scale in SPREADS and len(train) >= FEWEST_ROWS:
         faults += _crushed(train, names, split.train.fitted_rows[rows.origin], scale, crush)
@@ -79,10 +80,10 @@ def _beyond(chain: "Chain", names: list[str], low: Matrix, high: Matrix, rows: p
     return (values < low) | (values > high)
 
 
-def _chance(outside: np.ndarray, split: Split) -> float:
-    """Of so many independent test units beyond the range, if both sides come from one source."""
+def _p_value(outside: np.ndarray, split: Split) -> float:
+    """A binomial test of how many values are out of range. A group, or a row's copies, counts once."""
     units = split.test.units
-    usual = min(NEW_RECORD_ODDS / (split.train.fitted.units.max() + 1), 1)
+    usual = min(ALLOWANCE / (split.train.fitted.units.max() + 1), 1)
     return float(bdtrc(len(np.unique(units[outside])) - 1, units.max() + 1, usual))
 
 

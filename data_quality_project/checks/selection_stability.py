@@ -1,13 +1,13 @@
 from collections import Counter
 
 from ..modeling.fitted import Fitted
-from ..modeling.treatment import SUMMARY_ROWS
+from ..modeling.step import SUMMARY_ROWS
 from .check import Fault, NotApplicable, Outcome, check
 
 
 @check(
     "fitted",
-    measure="agreement between folds, from 0 for chance to 1",
+    measure="agreement between folds, from 0 for random picks to 1",
     remedy="Do not report these columns as the ones that matter. Lower `select.k`, or gather more rows. "
     "The score itself is honest, since each fold selects afresh.",
 )
@@ -26,10 +26,10 @@ def selection_stability(fitted: Fitted, *, agreement: float = 0.5) -> Outcome:
         raise NotApplicable("There are too few folds to compare.")
     votes = Counter(name for fold in folds for name in fold)
     shared = sum(count * (count - 1) for count in votes.values()) / (votes.total() * (len(folds) - 1))
-    chance = len(selector.columns) / len(selector.inputs)
-    observed = (shared - chance) / (1 - chance)
+    expected = len(selector.columns) / len(selector.inputs)
+    observed = (shared - expected) / (1 - expected)
     message = (
-        f"Two folds share {shared:.0%} of their selected columns; random picks would share {chance:.0%}."
+        f"Two folds share {shared:.0%} of their selected columns; random picks would share {expected:.0%}."
     )
     shaky = fitted.sources([name for name in selector.columns if votes[name] <= len(folds) / 2], "selector")
     table = [{"column": name, "folds": count} for name, count in votes.most_common(SUMMARY_ROWS)]

@@ -11,26 +11,26 @@ def is_estimator(value: Any) -> bool:
     return hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type)
 
 
-def spelled(value: Any) -> str:
+def as_text(value: Any) -> str:
     """An estimator's class and parameters, as text that is the same in every process.
 
     It says nothing of the code behind them, which can depend on anything. So no fit is ever reused.
     """
     if isinstance(value, dict):
-        return "{" + ", ".join(sorted(f"{spelled(k)}: {spelled(v)}" for k, v in value.items())) + "}"
+        return "{" + ", ".join(sorted(f"{as_text(k)}: {as_text(v)}" for k, v in value.items())) + "}"
     if isinstance(value, set | frozenset):
-        return spelled(sorted(map(spelled, value)))
+        return as_text(sorted(map(as_text, value)))
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(spelled, value)) + "]"
+        return "[" + ", ".join(map(as_text, value)) + "]"
     if isinstance(value, partial):
-        return spelled([value.func, value.args, value.keywords])
+        return as_text([value.func, value.args, value.keywords])
     if hasattr(value, "__qualname__"):
         return f"{getattr(value, '__module__', None)}.{value.__qualname__}"
     if hasattr(value, "get_params"):
-        return spelled(type(value)) + spelled(value.get_params(deep=False))
+        return as_text(type(value)) + as_text(value.get_params(deep=False))
     if hasattr(value, "tolist"):
-        return spelled(value.tolist())
-    return spelled(type(value)) if " at 0x" in repr(value) else repr(value)
+        return as_text(value.tolist())
+    return as_text(type(value)) if " at 0x" in repr(value) else repr(value)
 
 
 def label(choice: Any) -> str:
@@ -38,8 +38,8 @@ def label(choice: Any) -> str:
     return choice if isinstance(choice, str) else type(choice).__name__
 
 
-_AS_TEXT = plain_serializer_function_ser_schema(
-    lambda value: value if isinstance(value, str) else spelled(value), when_used="json-unless-none"
+_SERIALIZER = plain_serializer_function_ser_schema(
+    lambda value: value if isinstance(value, str) else as_text(value), when_used="json-unless-none"
 )
 
 
@@ -54,4 +54,4 @@ def word_or_estimator(*words: str, needs: str) -> GetPydanticSchema:
             f"{given!r} cannot be used: {choices}from Python, give a scikit-learn estimator with `{needs}`."
         )
 
-    return GetPydanticSchema(lambda *_: no_info_plain_validator_function(validate, serialization=_AS_TEXT))
+    return GetPydanticSchema(lambda *_: no_info_plain_validator_function(validate, serialization=_SERIALIZER))

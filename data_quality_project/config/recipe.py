@@ -99,7 +99,7 @@ class Recipe(Settings):
             f"{f.name} = {f.formula}, assuming: {f.assumption.rstrip('.')}." for f in self.features
         )
         fenced = any(self.outliers.uses(method) for method in ("cap", "missing", "drop"))
-        marks = " Marks where values were missing." * self.impute.indicators
+        marks = " Marks where values were missing." if self.impute.indicators else ""
         model = "linear, boosting or their blend, as the training folds decide"
         descriptions = {
             "features": declared and f"Adds columns worked out within each row. {declared}",

@@ -106,9 +106,12 @@ class Augment(Settings):
         return self
 
     def __str__(self) -> str:
-        grid = f"the distinct rotations and mirrors of a grid of {len(self.grid)} columns"
-        jitter = f"copies ({self.copies} a row) with noise of {self.jitter:g} standard deviations"
-        return " and ".join([grid] * bool(self.grid) + [jitter] * bool(self.jitter))
+        added = []
+        if self.grid:
+            added.append(f"the distinct rotations and mirrors of a grid of {len(self.grid)} columns")
+        if self.jitter:
+            added.append(f"copies ({self.copies} a row) with noise of {self.jitter:g} standard deviations")
+        return " and ".join(added)
 
 
 class Feature(Settings):

@@ -11,38 +11,23 @@ from sklearn.base import BaseEstimator
 
 from ..config.errors import InputError, LeakageError
 from ..data.splitting.sides import Train
-from .augmenter import Augmenter
-from .balancer import Balancer
+from .building import Choice, build_step, candidates
 from .columns import Matrix
-from .features import Features
-from .fences import Fences
 from .imputer import Imputer
-from .model import Choice, Model, candidates
+from .model import Model
 from .quiet import quietly
 from .rows import TrainingRows
-from .scaler import Scaler
-from .selector import Selector
 from .step import FittedStep, Provenance
-from .transformer import Transformer
-from .treatment import Treatment
+from .summaries import summary_of
+from .training import fit_on, treated_by
+from .treatment import Sampler, Treatment
 
 __all__ = ["Chain", "Choice", "FittedStep", "Fitting", "Provenance", "candidates", "fit_chain"]
-
-TREATMENTS: dict[str, type[Treatment]] = {
-    "features": Features,
-    "fences": Fences,
-    "imputer": Imputer,
-    "augmenter": Augmenter,
-    "scaler": Scaler,
-    "transformer": Transformer,
-    "selector": Selector,
-    "balancer": Balancer,
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Fitting:
-    """The chain part-way: the parts fitted so far, and the training rows as they have left them."""
+    """The chain part-way: the steps fitted so far, and the training rows as they have left them."""
 
     rows: TrainingRows
     parts: tuple[FittedStep, ...] = ()
@@ -53,17 +38,21 @@ class Fitting:
 
     @classmethod
     def resume(cls, train: Train, parts: Sequence[FittedStep]) -> Self:
-        """Carry on from stored parts, exactly as if they had just been fitted."""
+        """Carry on from stored steps, exactly as if they had just been fitted."""
         return reduce(cls.after, parts, cls.start(train))
 
     def after(self, part: FittedStep) -> Self:
-        """Carry on through one stored part. Refuses one of other rows or settings, or out of turn."""
+        """Carry on through one stored step. Refuses one of other rows or settings, or out of turn."""
         if reason := part.mismatch(self.train):
             raise LeakageError(f"{reason} Run the study again from the {part.step}.")
         if part.step not in self.remaining[:1]:
             raise LeakageError(f"The stored {part.step} is not this study's next step. Run the study again.")
+        # A sampler has learned nothing, so the study's settings are all that there is to it.
+        estimator = (
+            build_step(part.step, self.train) if isinstance(part.estimator, Sampler) else part.estimator
+        )
         with quietly(self.X.size):
-            return type(self)(part.estimator.treat(self.rows), (*self.parts, part))
+            return type(self)(treated_by(estimator, self.rows), (*self.parts, part))
 
     @property
     def train(self) -> Train:
@@ -94,14 +83,11 @@ class Fitting:
         """Fit the next step. Without a `choice`, the model is the study's own, or else the blend."""
         if step_name not in self.remaining[:1]:
             raise ValueError(f"Cannot fit the {step_name} now; the steps left are {self.remaining}.")
-        before = self.rows
-        unfitted = self._model(choice) if step_name == "model" else TREATMENTS[step_name]()
+        before, estimator = self.rows, build_step(step_name, self.train, choice)
         with quietly(before.X.size):
-            estimator, after = unfitted.fit_treat(before)
-            summary = estimator.summary(before, after)
-        summary |= {"rows in": len(before), "rows out": len(after)}
-        summary |= {"columns in": before.X.shape[1], "columns out": after.X.shape[1]}
-        names, made_from = after.X.columns.tolist(), estimator.made_from()
+            after = fit_on(estimator, before)
+            summary = summary_of(estimator, before, after)
+        names, made_from = estimator.get_feature_names_out().tolist(), estimator.made_from()
         columns = {"prediction": names} if step_name == "model" else {n: made_from.get(n, [n]) for n in names}
         provenance = Provenance.of(self.train, step_name)
         part = FittedStep(step_name, estimator, provenance, summary, columns, before.X.columns.tolist())
@@ -111,14 +97,12 @@ class Fitting:
         """Fit every step that is left before the model."""
         return self.then(self.remaining[0]).prepared() if len(self.remaining) > 1 else self
 
-    def _model(self, choice: Choice | None) -> Model:
-        names = candidates(self.train)
-        choice = choice or Choice(model="blend" if len(names) > 1 else names[0])
-        return Model(choice.model, choice.threshold)
-
 
 class Chain(BaseEstimator):
-    """Fitted parts as one scikit-learn estimator over typed frames."""
+    """Fitted steps as one scikit-learn estimator over typed frames.
+
+    Not a Pipeline, whose steps cannot be fitted and stored one at a time, or both drop rows and transform.
+    """
 
     def __init__(self, parts: Sequence[FittedStep]) -> None:
         self.parts = parts
@@ -134,12 +118,12 @@ class Chain(BaseEstimator):
 
     @property
     def classes_(self) -> np.ndarray:
-        return np.array(self.model.classes_, object)
+        return self.model.classes_
 
     @property
     def positive(self) -> str | None:
         """Of two classes, the rarer among the training rows."""
-        return self.model.positive_
+        return self.model.positive
 
     @property
     def threshold(self) -> float | None:
@@ -154,14 +138,14 @@ class Chain(BaseEstimator):
         return self.decide(self.output(X))
 
     def predict_proba(self, X: pd.DataFrame) -> Matrix:
-        if not self.model.classes_:
+        if self.model.task == "regression":
             raise AttributeError("A regression has no class probabilities.")
         return self.output(X)
 
     def output(self, X: pd.DataFrame) -> Matrix:
         """Probabilities, or a regression's predictions; pooled over the draws of a multiple imputation."""
         if not len(X):
-            return np.empty((0, len(self.classes_)) if self.model.classes_ else 0)
+            return np.empty((0, len(self.classes_)) if len(self.classes_) else 0)
         with quietly(X.size):
             draws = range(len(self.model.learners_))
             return np.mean([self.model.output(self.transform(X, draw=draw), draw) for draw in draws], axis=0)
@@ -179,11 +163,10 @@ class Chain(BaseEstimator):
             for part in self.parts:
                 if part.step == until:
                     break
-                X = (
-                    part.estimator.transform(X, draw)
-                    if part.step == "imputer"
-                    else part.estimator.transform(X)
-                )
+                if isinstance(part.estimator, Imputer):
+                    X = part.estimator.transform(X, draw)
+                elif isinstance(part.estimator, Treatment):
+                    X = part.estimator.transform(X)
         return X
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -191,9 +174,10 @@ class Chain(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier" if self.model.classes_ else "regressor"
+        tags.estimator_type = "regressor" if self.model.task == "regression" else "classifier"
         return tags
 
 
 def fit_chain(train: Train, choice: Choice | None = None) -> Chain:
+    """Build and fit every step of the study that `train` belongs to."""
     return Fitting.start(train).prepared().then("model", choice).chain

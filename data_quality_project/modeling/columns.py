@@ -13,10 +13,15 @@ LARGEST = 1e100
 
 
 def of_kind(X: pd.DataFrame, dtype_kinds: str) -> list[str]:
-    """The names of the columns of a NumPy kind: `f` for numbers and booleans, `M` for dates."""
+    """The names of the columns of a NumPy kind: `M` for dates, `O` for categories and text."""
     return [
         name for name, dtype in zip(X.columns.tolist(), X.dtypes, strict=True) if dtype.kind in dtype_kinds
     ]
+
+
+def numeric(X: pd.DataFrame) -> list[str]:
+    """The names of the columns of numbers and booleans."""
+    return of_kind(X, "fiub")
 
 
 def matrix(X: pd.DataFrame, names: list[str]) -> Matrix:
@@ -54,7 +59,7 @@ def picked(names: Sequence[str], wanted: Iterable[bool]) -> list[str]:
 
 
 def unused(names: Iterable[str], taken: Collection[str]) -> list[str]:
-    """`names`, each primed until it differs from `taken` and from the ones before it."""
+    """`names`, each with `'` added until it differs from `taken` and from the ones before it."""
     seen, made = set(taken), []
     for name in names:
         while name in seen:
@@ -65,5 +70,5 @@ def unused(names: Iterable[str], taken: Collection[str]) -> list[str]:
 
 
 def days(dates: pd.Series) -> Matrix:
-    """Dates as days since 1970, NaN for gaps."""
+    """Dates as days since 1970, NaN where missing."""
     return (dates.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")

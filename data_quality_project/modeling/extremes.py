@@ -9,17 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .columns import Matrix, sorted_quantiles
-from .treatment import Compact
 
-CLIFF = 1000
-"""Extremes lie this many times as far from the middle as all nearer values. A real tail has no such step."""
+JUMP = 1000
+"""Extremes lie this many times as far from the middle as all nearer values. A real tail has no such jump."""
 MARGIN = 0.1
 """They end up within this share of the other values' range beyond it, where they barely move a scale."""
 SAMPLE_ROWS = 1000
 """Enough to find a column's middle and its typical spread."""
 
 
-class Extremes(Compact):
+class Extremes:
     """For each of `columns_`, the ordinary values lie from `low_` to `high_`."""
 
     def __init__(self, ranges: dict[int, tuple[float, float]]) -> None:
@@ -31,13 +30,13 @@ class Extremes(Compact):
     def of(cls, ordered: Matrix) -> Self | None:
         """From sorted training columns. None if they hold no extreme."""
         least, lower, median, upper, most = sorted_quantiles(ordered, [0, 0.25, 0.5, 0.75, 1])
-        suspects = np.flatnonzero((most - least) / CLIFF > np.minimum(median - lower, upper - median))
+        suspects = np.flatnonzero((most - least) / JUMP > np.minimum(median - lower, upper - median))
         ranges = {int(n): found for n in suspects if (found := _ordinary_range(ordered[:, n]))}
         return cls(ranges) if ranges else None
 
     def ends(self, values: Matrix) -> NDArray[np.int8]:
         """For each cell: -1 if it is extremely low, 1 if extremely high, and otherwise 0."""
-        cells, reach = values[:, self.columns_], CLIFF**0.5 * (self.high_ - self.low_)
+        cells, reach = values[:, self.columns_], JUMP**0.5 * (self.high_ - self.low_)
         ends = np.zeros(values.shape, np.int8)
         ends[:, self.columns_] = (cells > self.high_ + reach).astype(np.int8) - (cells < self.low_ - reach)
         return ends
@@ -51,7 +50,7 @@ class Extremes(Compact):
 
 
 def _ordinary_range(ordered: Matrix) -> tuple[float, float] | None:
-    """The least and greatest value on the near side of a cliff, if there is one.
+    """The least and greatest value on the near side of a `JUMP`, if there is one.
 
     The middle is that of the rows or, since one no-data value can fill most rows, that of the distinct
     values.
@@ -63,8 +62,8 @@ def _ordinary_range(ordered: Matrix) -> tuple[float, float] | None:
         distances = np.sort(np.abs(values[values != middle] - middle))
         radius, reached = distances[(len(distances) - 1) // 2] if len(distances) else 0.0, 0.0
         while radius > reached:
-            low = ordered[ordered.searchsorted(middle - CLIFF * radius)]
-            high = ordered[ordered.searchsorted(middle + CLIFF * radius, "right") - 1]
+            low = ordered[ordered.searchsorted(middle - JUMP * radius)]
+            high = ordered[ordered.searchsorted(middle + JUMP * radius, "right") - 1]
             radius, reached = max(middle - low, high - middle), radius
         if reached and (low > ordered[0] or high < ordered[-1]):
             return float(low), float(high)

@@ -1,54 +1,57 @@
 """Declared features: arithmetic within one row, which learns nothing and so cannot leak."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..config.errors import InputError
-from .columns import Matrix, days, matrix, of_kind, with_matrix
-from .rows import TrainingRows
+from .columns import Matrix, days, matrix, numeric, of_kind, with_matrix
 from .treatment import Treatment
+
+ARITHMETIC = {"product": np.multiply, "ratio": np.divide, "difference": np.subtract, "sum": np.add}
 
 
 class Features(Treatment):
-    def fit(self, rows: TrainingRows) -> Self:
-        numbers, dates = of_kind(rows.X, "f"), of_kind(rows.X, "M")
-        needs = {"duration": (dates, "date"), "count": (rows.X.columns, "feature")}
-        for feature in rows.study.features:
-            if feature.name in rows.train.frame:
-                raise InputError(f"features: the table already has a column {feature.name!r}.")
-            usable, kind = needs.get(feature.operation, (numbers, "number"))
-            for name in feature.inputs:
+    """Adds a column for each of `formulas`, such as `{"area": ["product", "width", "height"]}`.
+
+    A FunctionTransformer would store code with the model, where this stores only the formulas.
+    """
+
+    takes_missing_values = True
+
+    def __init__(self, formulas: Mapping[str, Sequence[str]]) -> None:
+        self.formulas = formulas
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = self._table(X, reset=True)
+        needs = {"duration": (of_kind(X, "M"), "date"), "count": (X.columns, "feature")}
+        for operation, *inputs in self.formulas.values():
+            usable, kind = needs.get(operation, (numeric(X), "number"))
+            for name in inputs:
                 if name not in usable:
                     raise InputError(
-                        f"features: {feature.formula} needs {kind} columns, and {name!r} is not one. "
-                        "If it was misread, set it under `kinds`."
+                        f"features: {operation}({', '.join(inputs)}) needs {kind} columns, and {name!r} "
+                        "is not one. If it was misread, set it under `kinds`."
                     )
-        self.operations_ = {feature.name: feature.operation for feature in rows.study.features}
-        self.inputs_ = {feature.name: feature.inputs for feature in rows.study.features}
         return self
 
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        values = np.column_stack(
-            [_worked_out(X, how, self.inputs_[n]) for n, how in self.operations_.items()]
-        )
-        return with_matrix(X, list(self.operations_), np.where(np.isfinite(values), values, np.nan))
+    def transform(self, X: Any) -> pd.DataFrame:
+        X = self._table(X)
+        values = np.column_stack([_computed(X, *formula) for formula in self.formulas.values()])
+        return with_matrix(X, list(self.formulas), np.where(np.isfinite(values), values, np.nan))
 
     def made_from(self) -> dict[str, list[str]]:
-        return self.inputs_
+        return {name: list(formula[1:]) for name, formula in self.formulas.items()}
 
-    def summary(self, before: TrainingRows, after: TrainingRows) -> dict[str, Any]:
-        declared = before.study.features
-        return {
-            "features": [{"name": f.name, "formula": f.formula, "assumption": f.assumption} for f in declared]
-        }
+    def _outputs(self) -> list[str]:
+        return [*self._inputs(), *self.formulas]
 
 
-def _worked_out(X: pd.DataFrame, operation: str, inputs: list[str]) -> Matrix:
+def _computed(X: pd.DataFrame, operation: str, *inputs: str) -> Matrix:
     if operation == "duration":
         return days(X[inputs[1]]) - days(X[inputs[0]])
     if operation == "count":
         return np.sum([X[name].notna() & (X[name] != 0) for name in inputs], axis=0, dtype=float)
-    combine = {"product": np.multiply, "ratio": np.divide, "difference": np.subtract, "sum": np.add}
-    return combine[operation].reduce(matrix(X, inputs), axis=1)
+    return ARITHMETIC[operation].reduce(matrix(X, list(inputs)), axis=1)

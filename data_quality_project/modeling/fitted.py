@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..data.splitting.sides import Split
-from .quiet import quietly
 from .rows import TrainingRows
 from .step import FittedStep
 
@@ -25,15 +24,16 @@ class Fitted:
 
     def rows_before(self, step: str) -> TrainingRows:
         """The training rows as `step` received them."""
-        rows, parts = TrainingRows.of(self.fitting.train), self.fitting.parts
-        with quietly(rows.X.size):
-            for part in parts[: parts.index(self.part(step))]:
-                rows = part.estimator.treat(rows)
-        return rows
+        return self.fitting.resume(self.fitting.train, self._through(step)[:-1]).rows
+
+    def rows_after(self, step: str) -> TrainingRows:
+        return self.fitting.resume(self.fitting.train, self._through(step)).rows
+
+    def _through(self, step: str) -> tuple[FittedStep, ...]:
+        return self.fitting.parts[: self.fitting.parts.index(self.part(step)) + 1]
 
     def sources(self, names: list[str], step: str) -> list[str]:
         """The table's columns behind some of the columns that `step` gives."""
-        parts = self.fitting.parts
-        for part in reversed(parts[: parts.index(self.part(step)) + 1]):
+        for part in reversed(self._through(step)):
             names = list(dict.fromkeys(source for name in names for source in part.columns[name]))
         return names

@@ -4,115 +4,186 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+from scipy.special import softmax
+from sklearn.base import is_classifier, is_regressor
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, column_or_1d, has_fit_parameter
 
 from ..config.errors import InputError
 from ..config.estimators import label
-from ..data.splitting.sides import Train, require_train
 from .columns import Matrix
 from .learners.boosting import Boosting
-from .learners.learner import Learner
 from .learners.linear import Linear
-from .rows import TrainingRows
-from .treatment import Treatment, seeded
+from .precision import origins_and_units
+from .target import coded
+from .treatment import TableEstimator, seeded
 
 BLENDED = ("linear", "boosting")
-NEIGHBOURS = 15
 FOREST_ROWS = 50_000
-"""The most rows that one tree of the forest is grown on."""
+"""The most rows that one tree of the forest is grown on. It bounds the time and the stored size."""
 
 
-class Choice(BaseModel):
-    """What cross-validation decided."""
+class Model(TableEstimator):
+    """The built-in model called `name`, or else `estimator`. It is fitted once for each draw of a multiple
+    imputation.
 
-    model: str
-    threshold: float | None = None
+    Of two classes, `positive` is predicted from `threshold` upward. Otherwise the prediction is the class
+    with the highest probability times its `stakes`.
 
+    Not VotingClassifier or FixedThresholdClassifier: probabilities must be corrected for balancing first.
+    """
 
-def candidates(train: Train) -> list[str]:
-    """The models to cross-validate. `blend`, the mean of the default two, needs no fits of its own there."""
-    model = require_train(train).study.model
-    return list(BLENDED) if model == "auto" else [label(model)]
+    def __init__(
+        self,
+        name: str = "blend",
+        task: str = "regression",
+        estimator: Any = None,
+        positive: str | None = None,
+        threshold: float | None = None,
+        stakes: Matrix | None = None,
+        time: str | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.name = name
+        self.task = task
+        self.estimator = estimator
+        self.positive = positive
+        self.threshold = threshold
+        self.stakes = stakes
+        self.time = time
+        self.random_state = random_state
 
-
-class Model(Treatment):
-    def __init__(self, name: str, threshold: float | None = None) -> None:
-        self.name, self.threshold = name, threshold
-
-    def fit(self, rows: TrainingRows) -> Self:
-        study, task = rows.study, rows.train.schema.task
-        if study.threshold is not None and task != "binary":
-            raise InputError(f"threshold: it divides two classes, and this is a {task} task. Remove it.")
-        self.classes_ = rows.classes
-        self.positive_ = rows.train.rarer_class
-        if self.classes_:
-            counts = rows.train.class_sizes.to_numpy()
-            self.correction_ = _correction(rows) * rows.train.class_weights
-            evenly = task == "multiclass" and study.metric in (None, "balanced_accuracy")
-            self.stakes_ = 1 / counts.clip(1) if evenly else np.ones(len(counts))
-        given = [value for value in (study.threshold, self.threshold, 0.5) if value is not None]
-        self.threshold = float(given[0]) if task == "binary" else None
-        names = BLENDED if self.name == "blend" else [self.name]
-        self.learners_ = [[_learner(name, draw).fit(draw) for name in names] for draw in rows.each_draw()]
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, draw: Any = None, class_counts: Any = None
+    ) -> Self:
+        """`draw` numbers each row's completed table. `class_counts` are the rows of each class before any
+        sampling or balancing, and probabilities are corrected to their proportions."""
+        X = self._table(X, reset=True)
+        y = self._fit_target(y)
+        check_consistent_length(X, y, sample_weight)
+        self.correction_ = np.ones(len(self.classes_))
+        if class_counts is not None:
+            seen = np.bincount(y, sample_weight, minlength=len(self.classes_))
+            self.correction_ = class_counts / np.where(seen > 0, seen, 1)
+        tables = [draw == n for n in np.unique(draw)] if np.any(draw) else [slice(None)]
+        self.learners_ = []
+        for rows in tables:
+            weight = None if sample_weight is None else np.asarray(sample_weight)[rows]
+            learners = [self._learner(name, y[rows]) for name in self._names()]
+            for learner in learners:
+                learner.fit(X[rows], y[rows], **_weight_argument(learner, weight))
+            self.learners_.append(learners)
         return self
 
-    def output(self, X: pd.DataFrame, draw: int = 0) -> Matrix:
-        """Numbers, or probabilities at the classes' true base rates."""
-        return np.mean([self._corrected(learner.output(X)) for learner in self.learners_[draw]], axis=0)
+    def _fit_target(self, y: Any) -> np.ndarray:
+        """The target as the learners get it: class codes, or numbers that single precision can hold."""
+        self.origin_, self.unit_ = 0.0, 1.0
+        if not isinstance(y, pd.Categorical):
+            y = column_or_1d(y, warn=True)
+            if self.task != "regression":
+                check_classification_targets(y)
+        if self.task != "regression":
+            codes, classes = coded(pd.Categorical(y))
+            self.classes_ = np.array(classes, object if isinstance(y, pd.Categorical) else y.dtype)
+            return codes
+        self.classes_, y = np.array([], object), np.asarray(y, np.float64)
+        if self.estimator is None:  # The user's own may need the true values.
+            self.origin_, self.unit_ = (float(each[0]) for each in origins_and_units(y[:, None]))
+        return (y - self.origin_) / self.unit_
 
-    def _corrected(self, output: Matrix) -> Matrix:
-        if not self.classes_:
-            return output
-        odds = output * self.correction_
+    def _names(self) -> tuple[str, ...]:
+        return BLENDED if self.name == "blend" else (self.name,)
+
+    def _learner(self, name: str, y: np.ndarray) -> Any:
+        classify = self.task != "regression"
+        if classify and np.ptp(y) == 0:
+            return DummyClassifier()
+        if self.estimator is not None:
+            if (is_regressor if classify else is_classifier)(self.estimator):
+                raise InputError(f"model: {name} does not suit a {self.task} task. Change it, or `task`.")
+            return seeded(self.estimator, self.random_state)
+        if name == "neighbours":
+            count = int(np.clip(len(y) ** 0.5, 1, 15))
+            return (KNeighborsClassifier if classify else KNeighborsRegressor)(count)
+        if name == "forest":
+            return (RandomForestClassifier if classify else RandomForestRegressor)(
+                min_samples_leaf=3,
+                max_features="sqrt" if classify else 0.5,
+                max_samples=min(len(y), FOREST_ROWS),
+                random_state=self.random_state,
+            )
+        return {"linear": Linear(self.task), "boosting": Boosting(self.task, self.time, self.random_state)}[
+            name
+        ]
+
+    def output(self, X: Any, draw: int = 0) -> Matrix:
+        """Numbers, or probabilities at the classes' true base rates."""
+        X = self._table(X)
+        return np.mean([self._output_of(learner, X) for learner in self.learners_[draw]], axis=0)
+
+    def _output_of(self, learner: Any, X: pd.DataFrame) -> Matrix:
+        if self.task == "regression":
+            return np.ravel(learner.predict(X)).astype(np.float64) * self.unit_ + self.origin_
+        odds = _probabilities(learner, X, len(self.classes_)) * self.correction_
         return odds / odds.sum(axis=1, keepdims=True)
 
     def decide(self, output: Matrix) -> np.ndarray:
         """The predictions that go with `output`."""
-        if not self.classes_:
+        if self.task == "regression":
             return output
-        if self.positive_ is not None and self.threshold is not None and len(self.classes_) == 2:
-            positive = self.classes_.index(self.positive_)
-            codes = np.where(output[:, positive] >= self.threshold, positive, 1 - positive)
+        if self.positive is not None and self.threshold is not None and len(self.classes_) == 2:
+            positive = list(self.classes_).index(self.positive)
+            return self.classes_[np.where(output[:, positive] >= self.threshold, positive, 1 - positive)]
+        return self.classes_[(output if self.stakes is None else output * self.stakes).argmax(axis=1)]
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.decide(self.output(X))
+
+    @available_if(lambda model: model.task != "regression")
+    def predict_proba(self, X: Any) -> Matrix:
+        return self.output(X)
+
+    def score(self, X: Any, y: Any) -> float:
+        return float((r2_score if self.task == "regression" else accuracy_score)(y, self.predict(X)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        if self.task == "regression":
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         else:
-            codes = (output * self.stakes_).argmax(axis=1)
-        return np.array(self.classes_, object)[codes]
-
-    def treat(self, rows: TrainingRows) -> TrainingRows:
-        return rows
-
-    def summary(self, before: TrainingRows, after: TrainingRows) -> dict[str, Any]:
-        decision = {"positive class": self.positive_, "threshold": self.threshold} if self.positive_ else {}
-        return {"model": self.name, **decision}
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
 
 
-def _correction(rows: TrainingRows) -> Matrix:
-    """What to multiply each class's probability by, to undo the balancer."""
-    if rows.natural_counts is None:
-        return np.ones(len(rows.classes))
-    balanced = np.bincount(rows.y, rows.weight, minlength=len(rows.classes))
-    return rows.natural_counts / np.where(balanced > 0, balanced, 1)
+def _probabilities(learner: Any, X: pd.DataFrame, classes: int) -> Matrix:
+    """A column for each class, also for one that the learner never saw."""
+    probabilities = np.zeros((len(X), classes))
+    if hasattr(learner, "predict_proba"):
+        probabilities[:, learner.classes_] = learner.predict_proba(X)
+    elif hasattr(learner, "decision_function"):
+        margins = learner.decision_function(X)
+        margins = margins if margins.ndim > 1 else np.column_stack([np.zeros(len(X)), margins])
+        probabilities[:, learner.classes_] = softmax(margins, axis=1)
+    else:
+        probabilities[np.arange(len(X)), learner.predict(X)] = 1
+    return probabilities
 
 
-def _learner(name: str, rows: TrainingRows) -> Learner:
-    classify, asked = bool(rows.classes), rows.study.model
-    if classify and np.ptp(rows.y) == 0:
-        return Learner(DummyClassifier())
-    if not isinstance(asked, str) and name == label(asked):
-        return Learner(seeded(asked, rows.seed))
-    if name == "neighbours":
-        count = int(np.clip(len(rows) ** 0.5, 1, NEIGHBOURS))
-        return Learner((KNeighborsClassifier if classify else KNeighborsRegressor)(count))
-    if name == "forest":
-        forest = RandomForestClassifier if classify else RandomForestRegressor
-        return Learner(
-            forest(
-                min_samples_leaf=3,
-                max_features="sqrt" if classify else 0.5,
-                max_samples=min(len(rows), FOREST_ROWS),
-                random_state=rows.seed,
-            )
-        )
-    return {"linear": Linear, "boosting": Boosting}[name]()
+def _weight_argument(learner: Any, weight: Matrix | None) -> dict[str, Matrix]:
+    """The keyword by which `fit` takes weights. A Pipeline passes them on to its last step."""
+    if weight is None:
+        return {}
+    prefix = ""
+    while isinstance(learner, Pipeline):
+        prefix, learner = f"{prefix}{learner.steps[-1][0]}__", learner.steps[-1][1]
+    if not has_fit_parameter(learner, "sample_weight"):
+        raise InputError(f"balance: {label(learner)} takes no weights. Set `balance: oversample`.")
+    return {f"{prefix}sample_weight": weight}

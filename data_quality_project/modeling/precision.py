@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from .columns import Matrix
-from .treatment import Compact
 
 NARROWEST = 1e-4
 """Scikit-learn's trees take values within 1e-7 for equal, which leaves a range of this size 1,000 steps."""
@@ -26,7 +25,7 @@ def origins_and_units(values: Matrix) -> tuple[Matrix, Matrix]:
     return np.where((half > 0) & (np.abs(low) / FARTHEST > 2 * half), low, 0), np.where(out_of_range, half, 1)
 
 
-class Rebasing(Compact):
+class Rebasing:
     """An origin and a unit for each column of several blocks."""
 
     def __init__(self, origins: Matrix, units: Matrix) -> None:

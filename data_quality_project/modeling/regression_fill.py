@@ -1,4 +1,4 @@
-"""Predicting a column's gaps from the other numeric columns."""
+"""Predicting a column's missing values from the other numeric columns."""
 
 from typing import Self
 
@@ -11,16 +11,20 @@ from .columns import Matrix
 PREDICTORS = 20
 """The most columns that one regression uses: those most correlated with the column to fill."""
 ROWS_PER_PREDICTOR = 5
+"""A column with few observed values gets fewer predictors, so that its regression does not overfit."""
 FITTED_ROWS = 50_000
+"""More rows would barely move the slopes."""
 RIDGE = 1e-3
 """Just enough to solve for columns that repeat one another."""
 
 
 class RegressionFill:
-    """A linear regression for each chosen column, on the others with their own gaps at the mean.
+    """A linear regression for each chosen column, on the others with their own missing values at the mean.
 
     With several draws, each has regressions of its own from a bootstrap sample, so that the completed
-    tables differ by what is unknown about the line as well as by the scatter round it.
+    tables differ by what is unknown about the line as well as by the residual noise.
+
+    Not IterativeImputer, whose noise for a row depends on the other rows that are filled with it.
     """
 
     def fit(self, values: Matrix, columns: np.ndarray, draws: int, rng: np.random.Generator) -> Self:
@@ -29,9 +33,9 @@ class RegressionFill:
         self.mean_, spread = np.nan_to_num(np.nanmean(values, axis=0)), np.nanstd(values, axis=0)
         self.spread_ = np.where(spread > 0, spread, 1)
         z, width = self._standard(values), min(PREDICTORS, values.shape[1] - 1)
-        likeness = np.abs(z[:, columns].T @ z)
-        likeness[np.arange(len(columns)), columns] = -1
-        self.predictors_ = np.argsort(-likeness, axis=1, kind="stable")[:, :width].copy()
+        correlation = np.abs(z[:, columns].T @ z)
+        correlation[np.arange(len(columns)), columns] = -1
+        self.predictors_ = np.argsort(-correlation, axis=1, kind="stable")[:, :width].copy()
         self.slopes_ = np.zeros((draws, len(columns), width))
         self.intercept_, self.scatter_ = np.zeros((2, draws, len(columns)))
         for n, column in enumerate(columns):
@@ -44,15 +48,15 @@ class RegressionFill:
         return self
 
     def fill(self, values: Matrix, draw: int, keys: Hashes, noisy: np.ndarray) -> None:
-        """Fill in place. The `noisy` columns get scatter, which a row's key and the draw decide."""
+        """Fill in place. The `noisy` columns get noise, which a row's key and the draw decide."""
         z = self._standard(values)
         for n, column in enumerate(self.columns_):
-            gaps = np.flatnonzero(np.isnan(values[:, column]))
-            guess = z[np.ix_(gaps, self.predictors_[n])] @ self.slopes_[draw, n] + self.intercept_[draw, n]
+            missing = np.flatnonzero(np.isnan(values[:, column]))
+            guess = z[np.ix_(missing, self.predictors_[n])] @ self.slopes_[draw, n] + self.intercept_[draw, n]
             if noisy[column]:
-                bits = mix(mix(keys[gaps] + np.uint64(draw + 1)) + np.uint64(column))
+                bits = mix(mix(keys[missing] + np.uint64(draw + 1)) + np.uint64(column))
                 guess += self.scatter_[draw, n] * ndtri(((bits >> np.uint64(12)) + 0.5) / 2**52)
-            values[gaps, column] = self.mean_[column] + self.spread_[column] * guess
+            values[missing, column] = self.mean_[column] + self.spread_[column] * guess
 
     def _standard(self, values: Matrix) -> Matrix:
         return np.nan_to_num((values - self.mean_) / self.spread_, copy=False)

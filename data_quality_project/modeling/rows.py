@@ -1,6 +1,7 @@
 """The training rows on their way through the chain."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,8 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..config.errors import InputError
-from ..config.study import Study
-from ..data.splitting.folds import holding_out
+from ..data.splitting.folds import Fold, holding_out
 from ..data.splitting.sides import Positions, Train, require_train
 
 
@@ -41,23 +41,23 @@ class TrainingRows:
         return len(self.origin)
 
     @property
-    def study(self) -> Study:
-        return self.train.study
+    def y(self) -> Any:
+        """The target: a Categorical, or an array of floats for a regression."""
+        if self.train.schema.task == "regression":
+            return self.train.y.to_numpy(np.float64)[self.origin]
+        return self.train.y.array[self.origin]
 
     @property
-    def seed(self) -> int:
-        return self.study.split.seed
+    def class_counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.y.codes, minlength=len(self.y.categories))
 
     @property
-    def classes(self) -> list[str]:
-        """Empty for a regression."""
-        return [] if self.train.schema.task == "regression" else self.train.y.cat.categories.tolist()
-
-    @property
-    def y(self) -> np.ndarray:
-        """The target as numbers: positions in `classes`, or the values of a regression."""
-        y = self.train.y
-        return (y.cat.codes.to_numpy(np.intp) if self.classes else y.to_numpy())[self.origin]
+    def true_class_counts(self) -> NDArray[np.float64] | None:
+        """How many rows each class would have without sampling or balancing. None for a regression."""
+        if self.train.schema.task == "regression":
+            return None
+        counts = self.class_counts if self.natural_counts is None else self.natural_counts
+        return counts * self.train.class_weights
 
     def with_(self, **changes: Any) -> Self:
         return replace(self, **changes)
@@ -79,9 +79,26 @@ class TrainingRows:
         draws = range(self.draw.max() + 1)
         return [self] if len(draws) == 1 else [self.take(np.flatnonzero(self.draw == n)) for n in draws]
 
-    def inner_folds(self, count: int) -> list[tuple[Positions, Positions]]:
-        """Folds for a step's own use, in which a group, or a row with all its copies, stays whole."""
+    def inner_folds(self, count: int) -> list[Fold]:
+        """Folds for a step's own use, in which a group, or a row with all its copies, stays whole.
+
+        Not GroupKFold, since a fit must also leave out the held rows' copies in other groups.
+        """
         units = pd.factorize(self.train.units[self.origin])[0]
-        fold = np.random.default_rng(self.seed).permutation(units.max() + 1)[units] % count
+        fold = np.random.default_rng(self.train.study.split.seed).permutation(units.max() + 1)[units] % count
         made = [holding_out(fold == n, self.train.records[self.origin]) for n in range(count)]
         return [(fit, held) for fit, held in made if len(fit) and len(held)]
+
+
+@dataclass
+class InnerFolds:
+    """`inner_folds` as a scikit-learn splitter. They need a search for copies, so they are made on demand."""
+
+    rows: TrainingRows
+
+    @cached_property
+    def _folds(self) -> list[Fold]:
+        return self.rows.inner_folds(5)
+
+    def split(self, X: Any = None, y: Any = None) -> list[Fold]:
+        return self._folds

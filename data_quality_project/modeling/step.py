@@ -6,7 +6,9 @@ from typing import Any, Self
 from ..config.recipe import STEP_SETTINGS
 from ..config.settings import digest
 from ..data.splitting.sides import Train
-from .treatment import Compact
+
+SUMMARY_ROWS = 50
+"""The longest table that a step or a check shows."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Provenance:
 
 
 @dataclass(frozen=True, eq=False)
-class FittedStep(Compact):
+class FittedStep:
     step: str
     estimator: Any
     provenance: Provenance
@@ -41,7 +43,7 @@ class FittedStep(Compact):
     inputs: list[str]
 
     def mismatch(self, train: Train) -> str | None:
-        """Why this part does not belong with `train`, if it does not."""
+        """Why this step does not belong with `train`, if it does not."""
         expected = Provenance.of(train, self.step)
         if (self.provenance.rows, self.provenance.count) != (expected.rows, expected.count):
             return (

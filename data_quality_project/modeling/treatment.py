@@ -1,73 +1,82 @@
-"""What every step of the chain does."""
+"""What the steps of the chain have in common. Each is a scikit-learn estimator over DataFrames."""
 
-import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..config.errors import InputError
-from ..config.treatments import PerColumn
-from .rows import TrainingRows
-
-SUMMARY_ROWS = 50
-"""The longest table in a step's summary."""
+from ..data.splitting.sides import Positions
 
 
-class Compact:
-    """Stores its plain attributes as one JSON text: skops is slow over thousands of small objects."""
+class TableEstimator(BaseEstimator):
+    """Takes a DataFrame of numbers, dates, categories and text, or an array of numbers."""
 
-    def __getstate__(self) -> dict[str, Any]:
-        plain = {key: value for key, value in vars(self).items() if _is_plain(value)}
-        return {key: value for key, value in vars(self).items() if key not in plain} | {"": json.dumps(plain)}
+    def _table(self, X: Any, *, reset: bool = False) -> pd.DataFrame:
+        """`X` as a DataFrame. `fit` records its columns with `reset`, and later tables must have the same."""
+        if not reset:
+            check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and X.columns.inferred_type in ("string", "empty"):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        finite = "allow-nan" if get_tags(self).input_tags.allow_nan else True
+        values = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=finite)
+        return pd.DataFrame(values, columns=self._inputs())
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({key: value for key, value in state.items() if key}, **json.loads(state[""]))
+    def _inputs(self) -> list[str]:
+        if hasattr(self, "feature_names_in_"):
+            return list(self.feature_names_in_)
+        return [f"x{n}" for n in range(self.n_features_in_)]
 
-
-def _is_plain(value: Any) -> bool:
-    if isinstance(value, dict):
-        return all(isinstance(key, str) and _is_plain(item) for key, item in value.items())
-    if isinstance(value, list):
-        return all(map(_is_plain, value))
-    return value is None or type(value) in (str, int, float, bool)
-
-
-class Treatment(Compact):
-    """`fit` learns from training rows and the study that they carry. No other method keeps anything."""
-
-    def fit(self, rows: TrainingRows) -> Self:
-        return self
-
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        """Treat new rows. It keeps every row, and no row's result depends on another row."""
-        return X
-
-    def treat(self, rows: TrainingRows) -> TrainingRows:
-        """Treat the rows that it was fitted on. Only here are rows dropped, added or cross-fitted."""
-        return rows.with_(X=self.transform(rows.X))
-
-    def fit_treat(self, rows: TrainingRows) -> tuple[Self, TrainingRows]:
-        """`fit`, then `treat`. A step may override it to share work between the two."""
-        return self.fit(rows), self.treat(rows)
+    def _outputs(self) -> list[str]:
+        return self._inputs()
 
     def made_from(self) -> dict[str, list[str]]:
         """The input columns behind each column that this step adds."""
         return {}
 
-    def summary(self, before: TrainingRows, after: TrainingRows) -> dict[str, Any]:
-        return {}
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array(self._outputs(), object)
+
+
+class Treatment(TransformerMixin, TableEstimator):
+    """A step whose `transform` keeps every row, and in which no row's result depends on another row."""
+
+    takes_missing_values = False
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.takes_missing_values
+        return tags
+
+
+class Sampler(TableEstimator):
+    """A step that adds or drops training rows. It learns nothing, and new rows pass it by."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._table(X, reset=True)
+        return self
+
+    def resample(self, X: pd.DataFrame, y: Any) -> tuple[pd.DataFrame, Positions]:
+        """The rows to fit on, and for each the position in `X` of the row that it was made from."""
+        raise NotImplementedError
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
+        resampled, positions = self.resample(self._table(X, reset=True), y)
+        return resampled, np.asarray(y)[positions]
 
 
 def seeded(estimator: Any, seed: int) -> Any:
     """An unfitted copy, with `seed` wherever the estimator's randomness was left open."""
-    from sklearn.base import clone  # Here, so that listing the checks does not import scikit-learn.
-
     open_ended = [k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None]
     return clone(estimator).set_params(**dict.fromkeys(open_ended, seed))
 
 
-def require_overrides_among(section: PerColumn, names: Collection[str], setting: str, wanted: str) -> None:
+def require_among(overrides: Mapping[str, str], names: Collection[str], setting: str, wanted: str) -> None:
     """Refuse a per-column setting that would silently do nothing."""
-    for name in section.columns.keys() - set(names):
+    for name in overrides.keys() - set(names):
         raise InputError(f"{setting}: {name!r} is not {wanted}. Remove it from `{setting}.columns`.")

@@ -30,7 +30,7 @@ class Released:
 
     @cached_property
     def schema(self) -> Schema:
-        return tables.read_release_schema(self.folder("raw"), self.folder("split"))
+        return tables.read_schema(self.folder("split"))
 
     @cached_property
     def labels(self) -> np.ndarray:

@@ -1,15 +1,68 @@
-"""How a fitted step lies on disk: skops and JSON. Nothing is pickled."""
+"""How a fitted step lies on disk. Nothing is pickled.
 
+step.json    our own objects, each as {"class": its name in `CLASSES`, "state": its attributes}
+step.skops   a list of the arrays and other people's estimators, to which step.json refers by position
+part.json    what the UI and the report show, which they read without loading the step
+
+No file names a module of ours, so moving one needs no migration. Renaming an attribute does.
+"""
+
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
 from ..config.errors import InputError
-from ..modeling.step import FittedStep
+from ..config.estimators import is_estimator, label
+from ..modeling.augmenter import Augmenter
+from ..modeling.balancer import Balancer
+from ..modeling.encoders.categories import OneHot, Ordinal, TargetMean
+from ..modeling.encoders.dates import DateParts
+from ..modeling.encoders.text import Words
+from ..modeling.extremes import Extremes
+from ..modeling.features import Features
+from ..modeling.fences import Fences
+from ..modeling.imputer import Imputer
+from ..modeling.learners.boosting import Boosting
+from ..modeling.learners.linear import Linear
+from ..modeling.model import Model
+from ..modeling.precision import Rebasing
+from ..modeling.regression_fill import RegressionFill
+from ..modeling.scaler import Scaler
+from ..modeling.selector import Selector
+from ..modeling.step import FittedStep, Provenance
+from ..modeling.transformer import Transformer
 from .files import read_json, write_json
 
-TRUSTED_PACKAGES = {"data_quality_project", "imblearn", "numpy", "scipy", "sklearn"}
+CLASSES: dict[str, type] = {
+    "Augmenter": Augmenter,
+    "Balancer": Balancer,
+    "Boosting": Boosting,
+    "DateParts": DateParts,
+    "Extremes": Extremes,
+    "Features": Features,
+    "Fences": Fences,
+    "FittedStep": FittedStep,
+    "Imputer": Imputer,
+    "Linear": Linear,
+    "Model": Model,
+    "OneHot": OneHot,
+    "Ordinal": Ordinal,
+    "Provenance": Provenance,
+    "Rebasing": Rebasing,
+    "RegressionFill": RegressionFill,
+    "Scaler": Scaler,
+    "Selector": Selector,
+    "TargetMean": TargetMean,
+    "Transformer": Transformer,
+    "Words": Words,
+}
+"""The names on the left are in stored models, and must stay when a class is moved or renamed."""
+_NAMES = {kind: name for name, kind in CLASSES.items()}
+
+TRUSTED_PACKAGES = {"imblearn", "numpy", "scipy", "sklearn"}
 
 
 def read_summary(folder: Path) -> dict[str, Any] | None:
@@ -17,12 +70,14 @@ def read_summary(folder: Path) -> dict[str, Any] | None:
     return read_json(folder / "part.json") if (folder / "part.json").exists() else None
 
 
-def write_step(part: FittedStep, folder: Path) -> None:
+def write_step(step: FittedStep, folder: Path) -> None:
     import skops.io  # Slow to import, and only runs that fit or predict need it.
 
-    skops.io.dump(part, folder / "part.skops")
+    objects: list[Any] = []
+    write_json(_packed(step, objects), folder / "step.json")
+    skops.io.dump(objects, folder / "step.skops")
     write_json(
-        {"rows": part.provenance.count, "summary": part.summary, "columns": part.columns},
+        {"rows": step.provenance.count, "summary": step.summary, "columns": step.columns},
         folder / "part.json",
     )
 
@@ -30,13 +85,57 @@ def write_step(part: FittedStep, folder: Path) -> None:
 def read_step(folder: Path) -> FittedStep:
     import skops.io
 
-    unknown = skops.io.get_untrusted_types(file=folder / "part.skops")
+    if not (folder / "step.json").exists():
+        raise InputError(f"The stored step in {folder} is damaged. Run the study again.")
+    unknown = skops.io.get_untrusted_types(file=folder / "step.skops")
     if foreign := [name for name in unknown if not _trusted(name)]:
         raise InputError(
             f"The stored model uses {', '.join(foreign)}. Loading never imports code by itself: "
             "import that, then call `load_model` from Python."
         )
-    return skops.io.load(folder / "part.skops", trusted=unknown)
+    return _unpacked(read_json(folder / "step.json"), skops.io.load(folder / "step.skops", trusted=unknown))
+
+
+def _packed(value: Any, objects: list[Any]) -> Any:
+    """`value` as JSON. What JSON cannot hold is appended to `objects`, and skops is slow over many."""
+    if value is None or type(value) in (str, int, float, bool):
+        return value
+    if isinstance(value, list | tuple):
+        return [_packed(item, objects) for item in value]
+    if isinstance(value, dict):
+        return {"dict": {key: _packed(item, objects) for key, item in value.items()}}
+    if isinstance(value, np.ndarray) and value.dtype == object and all(type(item) is str for item in value):
+        return {"strings": value.tolist()}
+    if type(value) in _NAMES:
+        state = {key: _packed(item, objects) for key, item in _state(value).items()}
+        return {"class": _NAMES[type(value)], "state": state}
+    objects.append(value)
+    return {"object": len(objects) - 1}
+
+
+def _state(value: Any) -> dict[str, Any]:
+    """A user's estimator that is a parameter is stored by name: predictions need only its fitted copy."""
+    parameters = value.get_params(deep=False) if isinstance(value, BaseEstimator) else {}
+    return vars(value) | {key: label(given) for key, given in parameters.items() if is_estimator(given)}
+
+
+def _unpacked(value: Any, objects: list[Any]) -> Any:
+    match value:
+        case list():
+            return [_unpacked(item, objects) for item in value]
+        case {"dict": items}:
+            return {key: _unpacked(item, objects) for key, item in items.items()}
+        case {"strings": strings}:
+            return np.array(strings, object)
+        case {"object": position}:
+            return objects[position]
+        case {"class": name, "state": state}:
+            made: Any = object.__new__(CLASSES[name])
+            if isinstance(made, BaseEstimator):  # A parameter that an older model did not store is None.
+                vars(made).update(dict.fromkeys(signature(type(made)).parameters))
+            vars(made).update({key: _unpacked(item, objects) for key, item in state.items()})
+            return made
+    return value
 
 
 def _trusted(type_name: str) -> bool:

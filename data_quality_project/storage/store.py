@@ -13,8 +13,9 @@ from ..checks.finding import Finding
 from ..config.errors import InputError, suggestion
 from ..config.workspace import Workspace
 from ..io.atomic import new_folder
+from . import migration
 
-FORMAT = 1
+FORMAT = 2
 """The version of everything under a study's folder, kept as the journal's `user_version`."""
 
 _NOW = "TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))"
@@ -106,6 +107,8 @@ class Store:
                     journal.execute(f"CREATE TABLE {table}")
                 journal.execute("CREATE INDEX steps_by_run ON steps (run)")
                 journal.execute(f"PRAGMA user_version = {FORMAT}")
+            if version == 1 or migration.is_unfinished(self.root):
+                migration.migrate(self.root, journal)
             yield journal
 
     def write(self, sql: str, *values: Any) -> None:

@@ -14,8 +14,6 @@ from ..io.engine import Engine
 from ..io.frames import write_frame
 from ..io.raw import Raw
 from ..io.schema import Notes, Schema, Table
-from ..io.values.notation import Notation
-from ..io.values.units import FRACTION
 from .files import read_json, write_json
 
 
@@ -62,15 +60,8 @@ def write_split(split: Split, folder: Path) -> None:
     write_json(facts, folder / "split.json")
 
 
-def read_release_schema(raw: Path, split: Path) -> Schema:
-    schema = Schema.model_validate(read_json(split / "split.json")["schema"])
-    unlearned = [column for column in schema.columns.values() if "notation" not in column.model_fields_set]
-    if unlearned and read_json(raw / "raw.json")["notes"]["source"]["how"].get("format") == "Excel":
-        for (
-            column
-        ) in unlearned:  # A model that was stored without notations learned percent cells as fractions.
-            column.notation = Notation(unit=FRACTION)
-    return schema
+def read_schema(split: Path) -> Schema:
+    return Schema.model_validate(read_json(split / "split.json")["schema"])
 
 
 def read_split(folder: Path, raw: Raw) -> Split:

@@ -8,7 +8,6 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 import pytest
-import skops.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
@@ -21,6 +20,7 @@ from data_quality_project.config.errors import LeakageError
 from data_quality_project.config.recipe import MODELS, SCALES
 from data_quality_project.config.treatments import RANKINGS, Encoding, Fence, Fill
 from data_quality_project.modeling.chain import Chain, Fitting, fit_chain
+from data_quality_project.storage.estimators import read_step, write_step
 from tests.modeling.helpers import KINDS, mixed
 from tests.tables import split_of
 
@@ -111,12 +111,13 @@ def test_other_test_rows_change_nothing_fitted(name):
 
 
 @each_recipe
-def test_stored_parts_resume_and_predict_the_same(name):
+def test_stored_parts_resume_and_predict_the_same(name, tmp_path):
     split, fitting, output = fitted(name)
-    stored = skops.io.dumps(fitting.parts)
-    types = skops.io.get_untrusted_types(data=stored)
-    assert {kind.split(".")[0] for kind in types} <= {"data_quality_project", "sklearn", "numpy", "scipy"}
-    parts = skops.io.loads(stored, trusted=types)
+    parts = []
+    for part in fitting.parts:
+        write_step(part, tmp_path)
+        assert not any(b"data_quality_project" in path.read_bytes() for path in tmp_path.iterdir())
+        parts.append(read_step(tmp_path))
     assert np.array_equal(Chain(parts).output(split.test.frame), output)
     resumed = Fitting.resume(split.train, parts[:-1])
     pd.testing.assert_frame_equal(resumed.X, fitting.X, check_exact=True)

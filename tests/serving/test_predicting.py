@@ -2,11 +2,9 @@
 
 import csv
 import io
-import json
 import warnings
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import Phase, given, settings
@@ -221,26 +219,3 @@ def test_counts_that_are_mostly_zero_add_up(tmp_path):
     frame["y"] = np.random.default_rng(1).poisson(np.exp(-1.6 + (frame["age"] - 45) / 18))
     Shop(tmp_path, frame).make()
     assert load_model("shop", tmp_path).predict(frame).sum() == pytest.approx(frame["y"].sum(), rel=0.15)
-
-
-def test_a_release_stored_without_notations_reads_percent_cells_as_it_learned_them(tmp_path):
-    frame = customers(200).assign(age=lambda table: table["age"] / 10)
-    shop = Shop(tmp_path, source="table.xlsx")
-    frame.to_excel(shop.folder / "table.xlsx", index=False)
-    shop.make()
-    for path in [*shop.store.root.rglob("raw.json"), *shop.store.root.rglob("split.json")]:
-        facts = json.loads(path.read_text())
-        for column in facts["schema"]["columns"].values():
-            for key in set(column) - {"kind", "missing", "markers", "coded", "width", "labels"}:
-                del column[key]
-        path.write_text(
-            json.dumps({key: facts[key] for key in facts if key not in ("cells", "read_otherwise")})
-        )
-    book = openpyxl.load_workbook(shop.folder / "table.xlsx")
-    for cell in book.active["A"]:
-        cell.number_format = "0%"
-    book.save(tmp_path / "new.xlsx")
-    assert shop.dq("predict", "shop", "new.xlsx", "--out", "out.csv").status == 0
-    expected = load_model("shop", tmp_path).predict_proba(frame)[:, 0]
-    assert pd.read_csv(tmp_path / "out.csv")["probability_left"].tolist() == pytest.approx(expected)
-    assert len(shop.start().value("split").train) == 160

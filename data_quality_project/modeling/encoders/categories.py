@@ -1,6 +1,6 @@
-"""Encoders of categories. A gap is a level like any other, and an unseen level is never an error."""
+"""Encoders of categories. A missing value is a level like any other; an unseen level is never an error."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -8,24 +8,27 @@ from scipy.sparse import csr_array
 
 from ...data.splitting.sides import Positions
 from ..columns import Matrix
-from ..rows import TrainingRows
-from .encoder import CROSS_FOLDS, Encoder, outcomes
+from ..target import target_columns
+from .encoder import Encoder
 
 SMOOTHING = 10
 """A level's target mean is shrunk as if it had this many more rows at the overall mean."""
 
 
 class Levels(Encoder):
-    """Knows the training levels by their hashes, which are quick to store however many there are."""
+    """Knows the training levels by their hashes, which are quick to store however many there are.
 
-    def fit(self, column: pd.Series, rows: TrainingRows) -> Self:
+    Scikit-learn's encoders look up every cell and not every level, which is many times slower.
+    """
+
+    def fit(self, column: pd.Series, y: Any) -> Self:
         column = column.astype("category")
         counts = np.bincount(_own_codes(column), minlength=len(column.cat.categories) + 1)
         self.hashes_, self.counts_ = _level_hashes(column)[counts > 0], counts[counts > 0]
-        self._learn(column, np.append(column.cat.categories, "(missing)")[counts > 0], rows)
+        self._learn(column, np.append(column.cat.categories, "(missing)")[counts > 0], y)
         return self
 
-    def _learn(self, column: pd.Series, labels: np.ndarray, rows: TrainingRows) -> None:
+    def _learn(self, column: pd.Series, labels: np.ndarray, y: Any) -> None:
         self.suffixes_ = [""]
 
     def codes(self, column: pd.Series) -> Positions:
@@ -35,7 +38,7 @@ class Levels(Encoder):
 
 
 class Ordinal(Levels):
-    """The level's place in sorted order, with gaps last and -1 for an unseen level."""
+    """The level's place in sorted order, with missing values last and -1 for an unseen level."""
 
     def transform(self, column: pd.Series) -> Matrix:
         return self.codes(column)[:, None].astype(np.float64)
@@ -45,9 +48,10 @@ class OneHot(Levels):
     """A 0/1 column for each of the commonest levels. Any other level is 0 in all of them."""
 
     def __init__(self, most: int, fewest_rows: int = 1) -> None:
-        self.most, self.fewest_rows = most, fewest_rows
+        self.most = most
+        self.fewest_rows = fewest_rows
 
-    def _learn(self, column: pd.Series, labels: np.ndarray, rows: TrainingRows) -> None:
+    def _learn(self, column: pd.Series, labels: np.ndarray, y: Any) -> None:
         commonest = np.argsort(-self.counts_, kind="stable")[: self.most if len(labels) > 2 else 1]
         self.kept_ = np.sort(commonest[self.counts_[commonest] >= self.fewest_rows])
         self.suffixes_ = [f"={label}" for label in labels[self.kept_]]
@@ -60,20 +64,21 @@ class TargetMean(Levels):
     """How far the level's mean target is from the overall mean; 0 for an unseen level.
 
     A training row is encoded from the other folds only, which hold none of its group or its copies.
+    TargetEncoder does that only while fitting, and not again from a stored fit.
     """
 
-    def _learn(self, column: pd.Series, labels: np.ndarray, rows: TrainingRows) -> None:
-        y, names = outcomes(rows)
+    def _learn(self, column: pd.Series, labels: np.ndarray, y: Any) -> None:
+        y, names = target_columns(y)
         self.effects_ = self._effects(self.codes(column), y)
         self.suffixes_ = [f" (mean of {name})" for name in names]
 
     def transform(self, column: pd.Series) -> Matrix:
         return self.effects_[self.codes(column)]
 
-    def treat(self, column: pd.Series, rows: TrainingRows) -> Matrix:
-        codes, y = self.codes(column), outcomes(rows)[0]
+    def cross_transform(self, column: pd.Series, y: Any, cv: Any) -> Matrix:
+        codes, y = self.codes(column), target_columns(y)[0]
         encoded = np.zeros_like(y)
-        for fit, held in rows.inner_folds(CROSS_FOLDS):
+        for fit, held in cv.split(column):
             encoded[held] = self._effects(codes[fit], y[fit])[codes[held]]
         return encoded
 
@@ -85,7 +90,7 @@ class TargetMean(Levels):
 
 
 def _own_codes(column: pd.Series) -> Positions:
-    """The codes of a Categorical, with gaps after the last category."""
+    """The codes of a Categorical, with missing values after the last category."""
     return column.array.codes.astype(np.intp) % (len(column.array.categories) + 1)
 
 

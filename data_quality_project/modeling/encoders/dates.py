@@ -1,12 +1,11 @@
 """A date as elapsed days, and as its place in the day, the week and the year."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..columns import Matrix, days
-from ..rows import TrainingRows
 from .encoder import Encoder
 
 CYCLES = {"day": 1.0, "week": 7.0, "year": 365.2425}
@@ -17,7 +16,9 @@ MONDAY = 4
 
 
 class DateParts(Encoder):
-    def fit(self, column: pd.Series, rows: TrainingRows) -> Self:
+    """Scikit-learn has no encoder of dates."""
+
+    def fit(self, column: pd.Series, y: Any = None) -> Self:
         elapsed = days(column)
         self.cycles_ = [name for name, length in CYCLES.items() if np.ptp(elapsed) >= FEWEST_CYCLES * length]
         self.suffixes_ = [

@@ -9,30 +9,38 @@ from sklearn.linear_model import Ridge
 from sklearn.utils.extmath import randomized_svd
 
 from ..columns import Matrix
-from ..rows import TrainingRows
-from .encoder import CROSS_FOLDS, Encoder, outcomes
+from ..target import target_columns
+from .encoder import Encoder
 
 BUCKETS = 2**18
+"""Words are hashed, so that the stored model holds none of them. Few collide in this many buckets."""
 VOCABULARY = 10_000
+"""Only the commonest words are used, which keeps the stored model small."""
 TOPICS = 12
+"""Few enough not to crowd out the table's other columns."""
 TOPIC_ROWS = 5_000
-WORD_PENALTY = 3.0
+"""The main topics show in a sample of this size."""
 WORD = r"[\u3040-\u30ff\u3400-\u9fff]|\w+"
 """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
 
 
 class Words(Encoder):
-    """The score is a ridge regression on TF-IDF weights, cross-fitted for the training rows."""
+    """Scikit-learn's TF-IDF, SVD and ridge. Not a Pipeline, which could not cross-fit the ridge score."""
 
-    def fit(self, column: pd.Series, rows: TrainingRows) -> Self:
+    def __init__(self, random_state: int = 0) -> None:
+        self.random_state = random_state
+
+    def fit(self, column: pd.Series, y: Any) -> Self:
         counts = _counts(column)
         texts_with = np.bincount(counts.indices, minlength=BUCKETS)
         commonest = np.argsort(-texts_with, kind="stable")[:VOCABULARY]
         self.words_ = np.sort(commonest[: max(1, (texts_with > 1).sum())])
         self.tfidf_ = TfidfTransformer(sublinear_tf=True).fit(counts[:, self.words_])
-        weights, (y, names) = self._weights(counts), outcomes(rows)
-        sample = weights[:: len(rows) // TOPIC_ROWS + 1]
-        topics = randomized_svd(sample, min(TOPICS, *sample.shape), n_iter=2, random_state=rows.seed)[2]
+        weights, (y, names) = self._weights(counts), target_columns(y)
+        sample = weights[:: len(column) // TOPIC_ROWS + 1]
+        topics = randomized_svd(sample, min(TOPICS, *sample.shape), n_iter=2, random_state=self.random_state)[
+            2
+        ]
         self.topics_, self.scorer_ = topics.T.astype(np.float32), _scorer(weights, y)
         self.suffixes_ = [
             " (length)",
@@ -45,10 +53,10 @@ class Words(Encoder):
         weights = self._weights(_counts(column))
         return self._beside(column, weights, self.scorer_.predict(weights))
 
-    def treat(self, column: pd.Series, rows: TrainingRows) -> Matrix:
-        weights, y = self._weights(_counts(column)), outcomes(rows)[0]
+    def cross_transform(self, column: pd.Series, y: Any, cv: Any) -> Matrix:
+        weights, y = self._weights(_counts(column)), target_columns(y)[0]
         scores = np.zeros_like(y)
-        for fit, held in rows.inner_folds(CROSS_FOLDS):
+        for fit, held in cv.split(column):
             scores[held] = _scorer(weights[fit], y[fit]).predict(weights[held]).reshape(len(held), -1)
         return self._beside(column, weights, scores)
 
@@ -67,4 +75,4 @@ def _counts(column: pd.Series) -> Any:
 
 
 def _scorer(weights: Any, y: Matrix) -> Ridge:
-    return Ridge(WORD_PENALTY, solver="lsqr", tol=1e-3).fit(weights, y)
+    return Ridge(alpha=3.0, solver="lsqr", tol=1e-3).fit(weights, y)

@@ -1,1 +1,1 @@
-"""The models. Each is fitted on `TrainingRows` and gives class probabilities or a number."""
+"""The two default models. Each sizes a scikit-learn estimator to the table, and guards its inputs."""

@@ -1,63 +1,75 @@
 """Gradient-boosted trees, sized to the table."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from ..columns import Matrix
-from ..rows import TrainingRows
-from ..selector import merits
+from ..selector import column_scores
 from .learner import Learner
 
 MOST_COLUMNS = 300
+"""Time grows with the columns, so a wider table gives only its best by F-test."""
 RECENT = 0.2
 """Under a time split, the future is predicted like this latest share of training, not its last instant."""
-FEWEST_LEAVES, MOST_LEAVES = 4, 31
-FEWEST_ROUNDS, MOST_ROUNDS = 30, 100
+MOST_LEAVES = 31
+"""Scikit-learn's default. A short table gets smaller trees, which overfit less."""
 MOST_TREES = 300
+"""A round grows one tree for each class, so many classes get fewer rounds, with longer steps."""
 MOST_CELL_VISITS = 1_500_000_000
-"""A round grows one tree for each class. Many classes or a huge table get fewer rounds, with longer steps."""
-TOTAL_STEP, LONGEST_STEP = 10.0, 0.25
-LEAF_ROWS = 10
-LARGE_TREE_ROWS = 400
+"""Rows times columns times trees. It bounds the time on a huge table."""
 CLEAR_SIGNAL = {"binary": 0.75, "multiclass": 0.6, "regression": 0.75}
 """If small trees explain this share of the target, there is little noise to overfit: larger ones follow."""
 
 
 class Boosting(Learner):
-    def fit(self, rows: TrainingRows) -> Self:
-        self.columns_ = np.arange(rows.X.shape[1])
-        if len(self.columns_) > MOST_COLUMNS:
-            self.columns_ = np.sort(np.argsort(-merits(rows), kind="stable")[:MOST_COLUMNS])
-        self.ceiling_ = np.full(rows.X.shape[1], np.inf)
-        if (time := rows.study.time) in rows.X:
-            self.ceiling_[rows.X.columns.get_loc(time)] = rows.X[time].quantile(1 - RECENT)
-        trees = len(rows.classes) if len(rows.classes) > 2 else 1
-        leaves = int(np.clip((len(rows) / max(trees / 2, 1)) ** 0.5 / 4, FEWEST_LEAVES, MOST_LEAVES))
-        affordable = min(MOST_TREES, MOST_CELL_VISITS // (len(rows) * len(self.columns_)))
-        rounds = int(np.clip(affordable // trees, FEWEST_ROUNDS, MOST_ROUNDS))
-        self.estimator = (HistGradientBoostingClassifier if rows.classes else HistGradientBoostingRegressor)(
-            max_iter=rounds,
-            learning_rate=min(TOTAL_STEP / rounds, LONGEST_STEP),
-            max_leaf_nodes=leaves,
-            min_samples_leaf=int(np.clip(len(rows) // 20, 1, LEAF_ROWS)),
-            l2_regularization=min(len(rows) / 100, 5),
-            max_features=0.5,
-            early_stopping=False,  # Its own validation rows would ignore groups, copies and time.
-            random_state=rows.seed,
-        )
-        super().fit(rows)
-        if len(rows) >= LARGE_TREE_ROWS and leaves < MOST_LEAVES and self._is_clear(rows):
-            self.estimator.set_params(warm_start=True, max_iter=rounds * 3 // 2, max_leaf_nodes=MOST_LEAVES)
-            super().fit(rows)
+    """Sized by rule, since scikit-learn's early stopping ignores groups, copies and time."""
+
+    def __init__(self, task: str, time: str | None = None, random_state: int = 0) -> None:
+        self.task = task
+        self.time = time
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: np.ndarray, sample_weight: Matrix | None = None) -> Self:
+        self.columns_ = np.arange(X.shape[1])
+        if X.shape[1] > MOST_COLUMNS:
+            self.columns_ = np.sort(np.argsort(-column_scores(X.to_numpy(), y), kind="stable")[:MOST_COLUMNS])
+        self.ceiling_ = np.full(X.shape[1], np.inf)
+        if self.time in X:
+            self.ceiling_[X.columns.get_loc(self.time)] = X[self.time].quantile(1 - RECENT)
+        self.estimator_ = trees = self._sized(y)
+        trees.fit(self._inputs(X), y, sample_weight)
+        if len(X) >= 400 and trees.max_leaf_nodes < MOST_LEAVES and self._is_clear(X, y):
+            trees.set_params(warm_start=True, max_iter=trees.max_iter * 3 // 2, max_leaf_nodes=MOST_LEAVES)
+            trees.fit(self._inputs(X), y, sample_weight)
         return self
 
-    def _is_clear(self, rows: TrainingRows) -> bool:
-        truth = rows.y[:, None] == np.arange(len(rows.classes)) if rows.classes else rows.y
-        explained = 1 - np.square(truth - self.output(rows.X)).mean() / truth.var(axis=0).mean()
-        return bool(explained > CLEAR_SIGNAL[rows.train.schema.task])
+    def _sized(self, y: np.ndarray) -> Any:
+        rows, classify = len(y), self.task != "regression"
+        classes = len(np.unique(y)) if classify else 0
+        trees_a_round = classes if classes > 2 else 1
+        affordable = min(MOST_TREES, MOST_CELL_VISITS // (rows * len(self.columns_)))
+        rounds = int(np.clip(affordable // trees_a_round, 30, 100))
+        return (HistGradientBoostingClassifier if classify else HistGradientBoostingRegressor)(
+            max_iter=rounds,
+            learning_rate=min(10 / rounds, 0.25),
+            max_leaf_nodes=int(np.clip((rows / max(trees_a_round / 2, 1)) ** 0.5 / 4, 4, MOST_LEAVES)),
+            min_samples_leaf=int(np.clip(rows // 20, 1, 10)),
+            l2_regularization=min(rows / 100, 5),
+            max_features=0.5,
+            early_stopping=False,
+            random_state=self.random_state,
+        )
+
+    def _is_clear(self, X: pd.DataFrame, y: np.ndarray) -> bool:
+        if self.task == "regression":
+            truth, output = y, self.predict(X)
+        else:
+            truth, output = y[:, None] == self.classes_, self.predict_proba(X)
+        explained = 1 - np.square(truth - output).mean() / truth.var(axis=0).mean()
+        return bool(explained > CLEAR_SIGNAL[self.task])
 
     def _inputs(self, X: pd.DataFrame) -> Matrix:
         values = X.to_numpy()[:, self.columns_].astype(np.float64, copy=False)
