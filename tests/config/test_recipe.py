@@ -77,6 +77,7 @@ def test_an_estimator_is_dumped_as_text_that_follows_its_class_and_parameters():
     assert "0x" not in " ".join(texts())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("module", "heavy"), [("config.recipe", "pandas"), ("checks.catalog", "sklearn")])
 def test_imports_stay_light(module, heavy):
     code = f"import sys, data_quality_project.{module}; sys.exit({heavy!r} in sys.modules)"

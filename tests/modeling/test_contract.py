@@ -24,7 +24,7 @@ from data_quality_project.storage.estimators import read_step, write_step
 from tests.modeling.helpers import KINDS, mixed
 from tests.tables import split_of
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
 
 FEATURES = [
     {"name": "per visit", "ratio": ["income", "visits"], "assumption": "Spending is even"},

@@ -51,6 +51,7 @@ def score(fault, column="a", **settings):
     return score_rows(fit_chain(split.train), split.test)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe["model"])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_column_still_counts(fault, recipe):
@@ -68,6 +69,7 @@ def test_so_does_the_target(fault, model):
     assert score(fault, "y", model=model) == pytest.approx(score(None, model=model), abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_target_too_large_to_square_is_refused_by_name(shop):
     shop.set_table(table("1e300", "y"))
     with pytest.raises(InputError, match=r"'y' reaches 1e\+300"):
@@ -91,6 +93,7 @@ def test_a_long_real_tail_is_left_alone():
     assert sorted(prepared(frame, scale="none").X.a) == sorted(frame.a)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe["model"])
 @pytest.mark.parametrize("trained", [None, "1e39", "tiny"])
 def test_such_cells_in_later_rows_change_no_other_prediction(trained, recipe):
@@ -102,6 +105,7 @@ def test_such_cells_in_later_rows_change_no_other_prediction(trained, recipe):
     assert predicted[:-4] == pytest.approx(chain.predict(rows), abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("column", ["a", "y"])
 @pytest.mark.parametrize("fault", FAULTS)
@@ -109,6 +113,7 @@ def test_no_check_ends_in_an_error(fault, column):
     assert not [f.message for f in audit(table(fault, column), "y").findings if f.status in ("error", "fail")]
 
 
+@pytest.mark.slow
 def test_such_cells_hide_no_leak():
     frame = table().assign(b=lambda frame: 10 * frame.b)
     frame = frame.assign(rest=frame.y - frame.b, b=FAULTS["1e39"](frame.b))
