@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .auditing import audit as audit
+    from .checks.check import Fault as Fault
+    from .checks.check import NotApplicable as NotApplicable
+    from .checks.check import Outcome as Outcome
+    from .checks.check import check as check
     from .config.errors import ClusterError as ClusterError
     from .config.errors import InputError as InputError
     from .config.errors import LeakageError as LeakageError
@@ -20,6 +24,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "audit": "auditing",
     "run": "orchestration.launch",
+    "check": "checks.check",
+    "Fault": "checks.check",
+    "Outcome": "checks.check",
+    "NotApplicable": "checks.check",
     "load_model": "serving.model",
     "Study": "config.study",
     "add_study": "orchestration.studies",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .checks.catalog import checks_at, require_known_checks
+from .checks.catalog import checks_of
 from .checks.runner import run_checks
 from .config.study import Study
 from .config.workspace import Workspace
@@ -35,5 +35,5 @@ def audit(
 
 
 def audit_split(split: Split) -> Result:
-    require_known_checks(split.study)
-    return Result(split, run_checks(checks_at("table", "split"), Profile(split), split))
+    checks = [check for check in checks_of(split.study) if check.stage in ("table", "split")]
+    return Result(split, run_checks(checks, Profile(split), split))

@@ -3,15 +3,21 @@
 import contextlib
 import io
 import json
+import logging
 import os
-import uuid
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from types import SimpleNamespace
 
+import dagster as dg
 import yaml
 
+from data_quality_project.checks.custom import with_workspace_checks
 from data_quality_project.cli.main import main
+from data_quality_project.config.study import Study
 from data_quality_project.config.workspace import Workspace
-from data_quality_project.pipeline.run import Run
+from data_quality_project.orchestration.assets import study_assets
+from data_quality_project.orchestration.io_manager import ArtifactIOManager, io_manager_key
 from data_quality_project.storage.store import Store
 from tests.tables import customers
 
@@ -56,14 +62,33 @@ class Shop:
     def study(self):
         return self.workspace.study("shop")
 
-    def start(self):
-        """A run without Dagster, which makes only what it is told to."""
-        return Run(self.study, self.store, str(uuid.uuid4()))
+    def start(self, **settings):
+        """The IO manager of a new run, whose `run` sees the latest artifacts."""
+        study = Study.load(self.folder / "study.yaml", **settings)
+        return ArtifactIOManager(with_workspace_checks(study, self.workspace), self.store)
 
-    def make(self, *names):
-        run = self.start()
-        for name in names or run.nodes:
-            run.materialize(name)
+    def load(self, name):
+        return self.start().run.load(name)
+
+    def make(self, *names, manager=None, **settings):
+        """Compute and store these assets, or all, as Dagster would but without its bookkeeping."""
+        manager = manager or self.start(**settings)
+        run = manager.run
+        assets = {asset.key: asset for asset in study_assets(run.study)}
+        resources = SimpleNamespace(**{io_manager_key(run.study): manager})
+        context = SimpleNamespace(resources=resources, log=logging.getLogger(__name__))
+        for key in TopologicalSorter({k: a.dependency_keys for k, a in assets.items()}).static_order():
+            if names and key.path[-1] not in names:
+                continue
+            op, ins = assets[key].op, assets[key].keys_by_input_name
+            read = [each.name for each in op.input_defs if not each.dagster_type.is_nothing]
+            inputs = {name: manager.loader(ins[name].path[-1]) for name in read}
+            try:
+                first = next(op.compute_fn.decorated_fn(context, **inputs))
+            except dg.Failure:
+                raise manager.error from None
+            if isinstance(first, dg.MaterializeResult):  # An asset that failed a check has stored itself.
+                manager.save(first.value)
         return run
 
     def dq(self, *arguments):

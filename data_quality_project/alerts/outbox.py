@@ -1,9 +1,7 @@
 """The log of alerts, and their delivery. An alert stays owed to a destination until that one takes it."""
 
-import json
 import logging
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -11,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from ..checks.finding import Finding
 from ..config.settings import digest
+from ..storage import alerts
 from ..storage.store import Store
 from . import wording
 from .changes import changes
@@ -31,36 +30,24 @@ def settle(store: Store, run: str, *, crashed: bool, complete: bool) -> None:
     version = [artifact.settings for artifact in artifacts]
     if complete or (crashed and not any(finding.blocks for finding in findings)):
         findings.append(_run_finding(crashed))
-    with store.transaction() as journal:
-        journal.execute("INSERT OR IGNORE INTO runs (run) VALUES (?)", [run])
-        batch, settled = journal.execute("SELECT batch, settled FROM runs WHERE run = ?", [run]).fetchone()
+    with alerts.settlement(store, run) as record:
+        batch = record.batch
         outcome = digest(batch, version, [(f.name, f.status, f.columns) for f in findings])
-        replayed = (
-            batch
-            and version
-            and journal.execute("SELECT 1 FROM runs WHERE outcome = ?", [outcome]).fetchone()
-        )
-        journal.execute("UPDATE runs SET settled = 1, outcome = ? WHERE run = ?", [outcome, run])
-        if settled or replayed:  # A backfill that finds what the file showed before is no news.
+        # A backfill that finds what the file showed before is no news.
+        if not record.is_news(outcome, once=bool(batch and version)):
             return
-        subject = "batch" if batch else "run"
-        rows = journal.execute("SELECT name, alarm FROM alarms WHERE subject = ?", [subject])
-        before = {name: Finding.model_validate_json(alarm) for name, alarm in rows}
-        # Each batch that fails loses its predictions, so another failing file is news even if it fails alike.
-        before = {name: f for name, f in before.items() if not _another_failed(f, batch, findings)}
+        before = {
+            name: alarm
+            for name, alarm in record.alarms().items()
+            if not _another_failed(alarm, batch, findings)
+            and not (complete and _was_removed(alarm, findings))
+        }
         found, alarms = changes(before, (_remembered(finding, batch) for finding in findings))
-        journal.execute("DELETE FROM alarms WHERE subject = ?", [subject])
-        journal.executemany(
-            "INSERT INTO alarms VALUES (?, ?, ?)",
-            [(subject, n, f.model_dump_json()) for n, f in alarms.items()],
-        )
+        record.replace_alarms(alarms)
         if found:
             still_open = sorted(alarms.keys() - {change.finding.name for change in found})
-            text = wording.title(store.name, found), wording.body(store.name, batch, run, found, still_open)
-            journal.execute(
-                "INSERT INTO alerts (run, level, title, body) VALUES (?, ?, ?, ?)",
-                [run, wording.level(found), *text],
-            )
+            body = wording.body(store.name, batch, run, found, still_open)
+            record.log(wording.level(found), wording.title(store.name, found), body)
 
 
 def deliver(store: Store) -> int:
@@ -68,29 +55,12 @@ def deliver(store: Store) -> int:
     urls = {digest(url): url for url in destinations()}
     if not urls or not store.exists:
         return 0
-    with store.transaction() as journal:
-        unaddressed = journal.execute(
-            "SELECT id FROM alerts WHERE id NOT IN (SELECT alert FROM deliveries) "
-            "AND (julianday('now') - julianday(at)) * 24 < ?",
-            [UNADDRESSED_HOURS],
-        ).fetchall()
-        # What was owed to a URL that has since been corrected or removed goes to those that lack it.
-        stranded = "FROM deliveries WHERE NOT done AND destination NOT IN (SELECT value FROM json_each(?))"
-        unaddressed += journal.execute(f"SELECT alert {stranded}", [json.dumps(list(urls))]).fetchall()
-        journal.execute(f"DELETE {stranded}", [json.dumps(list(urls))])
-        owed = [(alert, name) for (alert,) in unaddressed for name in urls]
-        journal.executemany("INSERT OR IGNORE INTO deliveries (alert, destination) VALUES (?, ?)", owed)
+    alerts.address(store, urls, UNADDRESSED_HOURS)
     try:
         with FileLock(store.root / "delivery.lock", timeout=0):
             return sum(_deliver_to(store, name, url) for name, url in urls.items())
     except Timeout:
         return 0  # Another process is at it.
-
-
-def log(store: Store) -> list[sqlite3.Row]:
-    """Every alert, oldest first, with the number of destinations to which it is `owed`."""
-    owed = "SELECT count(*) FROM deliveries WHERE alert = id AND NOT done"
-    return store.read(f"SELECT *, ({owed}) AS owed FROM alerts ORDER BY id")
 
 
 @contextmanager
@@ -120,14 +90,11 @@ def send(url: str, title: str, body: str, level: str = "info") -> bool:
 
 
 def _deliver_to(store: Store, name: str, url: str) -> int:
-    owed = store.read(
-        "SELECT * FROM alerts JOIN deliveries ON id = alert WHERE destination = ? AND NOT done ORDER BY id",
-        name,
-    )
+    owed = alerts.owed_to(store, name)
     for sent, alert in enumerate(owed):
-        if not send(url, alert["title"], alert["body"], alert["level"]):
+        if not send(url, alert.title, alert.body, alert.level):
             return len(owed) - sent
-        store.write("UPDATE deliveries SET done = 1 WHERE alert = ? AND destination = ?", alert["id"], name)
+        alerts.mark_delivered(store, alert, name)
     return 0
 
 
@@ -147,6 +114,14 @@ def _remembered(finding: Finding, batch: str | None) -> Finding:
 
 
 def _another_failed(alarm: Finding, batch: str | None, findings: list[Finding]) -> bool:
+    """Each batch that fails loses its predictions, so another failing file is news even if it fails alike."""
     return alarm.details["batch"] != batch and any(
         f.name == alarm.name and f.status == "fail" for f in findings
+    )
+
+
+def _was_removed(alarm: Finding, findings: list[Finding]) -> bool:
+    """Whether the checks of the alarm's stage ran without its own, which the user must have deleted."""
+    return any(f.stage == alarm.stage and f.name != "run" for f in findings) and all(
+        f.name != alarm.name for f in findings
     )

@@ -2,6 +2,7 @@
 
 from ..config.errors import InputError, suggestion
 from ..config.study import Study
+from ..config.workspace import CHECKS_FILE
 from .beats_baseline import beats_baseline
 from .calibration import calibration
 from .category_variants import category_variants
@@ -76,9 +77,18 @@ def checks_at(*stages: Stage) -> list[Check]:
     return [check for check in CHECKS if check.stage in stages]
 
 
-def require_known_checks(study: Study) -> None:
-    """Refuse a waiver or a threshold that names no check, since it would silently do nothing."""
+def checks_of(study: Study) -> list[Check]:
+    """Ours, then the user's own. Refuses a waiver or threshold for no check, which would do nothing."""
     known = {check.name: check.thresholds for check in CHECKS}
+    for check in study.checks:
+        if not isinstance(check, Check):
+            raise InputError(
+                f"checks: {check!r} is not a check. Decorate a Python function with `@check(...)`, "
+                f"and give it to `Study.of` or put it in {CHECKS_FILE}."
+            )
+        if check.name in known or check.name == "run":  # Alerts give that name to the run itself.
+            raise InputError(f"checks: the name {check.name!r} is taken. Rename that function.")
+        known[check.name] = check.thresholds
     for setting, names in (("waivers", [w.check for w in study.waivers]), ("thresholds", study.thresholds)):
         for name in names:
             if name not in known:
@@ -88,3 +98,4 @@ def require_known_checks(study: Study) -> None:
             raise InputError(f"thresholds: {name} has no threshold {key!r}.{suggestion(key, known[name])}")
     if any(waiver.check == "fitted_on_train_only" for waiver in study.waivers):
         raise InputError("waivers: fitted_on_train_only cannot be waived, as no score survives it.")
+    return [*CHECKS, *study.checks]

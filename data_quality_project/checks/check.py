@@ -5,11 +5,14 @@ Its docstring's first paragraph says what it guards against. Waivers and crashes
 """
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
+
+from ..config.errors import InputError
 
 Stage = Literal["table", "split", "fitted", "score"]
 """Table and split checks are given a `Profile`, fitted checks a `Fitted`, score checks a `Scored`."""
@@ -28,16 +31,20 @@ class Fault:
     limit: float | None = None
     severity: Literal["warn", "fail"] = "warn"
     train_rows: Sequence[int] | np.ndarray = ()
-    """Positions of the offending rows within the training side."""
+    """The offending rows of the training side: a mask over it, or positions within it."""
     test_rows: Sequence[int] | np.ndarray = ()
     fix: Mapping[str, Any] = field(default_factory=dict)
     """Study-file settings that mend it, such as `{"unavailable": ["refund"]}`."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.columns, str):
+            raise TypeError(f"a fault's columns are a list, such as [{self.columns!r}].")
 
 
 @dataclass(frozen=True)
 class Outcome:
     faults: Sequence[Fault]
-    summary: str
+    summary: str = "No fault was found."
     """One sentence, shown when there is no fault, that says what was examined. No cell values."""
     observed: float | None = None
     """With no fault, the measure at its worst."""
@@ -60,6 +67,12 @@ class Check:
     on_batches: bool = False
     """Whether it also judges a new batch against the training rows."""
 
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9_]+", self.name):
+            raise InputError(f"{self.name!r} cannot name a check: use letters, digits and underscores.")
+        if self.on_batches and self.stage not in ("table", "split"):
+            raise InputError(f"{self.name}: only a table or split check can judge batches.")
+
     @property
     def name(self) -> str:
         return self.judge.__name__
@@ -75,6 +88,9 @@ class Check:
 
 
 def check(
-    stage: Stage, *, measure: str, remedy: str, on_batches: bool = False
+    stage: Stage = "table", *, measure: str = "value", remedy: str = "", on_batches: bool = False
 ) -> Callable[[Callable[..., Outcome]], Check]:
+    """Make a check of a function. Its keyword-only defaults are thresholds that a study can set."""
+    if stage not in get_args(Stage):
+        raise InputError(f'Write `@check("table")`, or give another stage: {", ".join(get_args(Stage)[1:])}.')
     return lambda judge: Check(judge, stage, measure, remedy, on_batches)

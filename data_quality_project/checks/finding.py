@@ -30,6 +30,8 @@ class Finding(BaseModel):
     rows: int = 0
     remedy: str = ""
     measure: str = ""
+    guards: str = ""
+    """What the check guards against."""
     observed: float | None = None
     limit: float | None = None
     fix: dict[str, Any] = {}

@@ -3,9 +3,11 @@
 import logging
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_jsonable_python
 
 from ..config import progress
 from ..config.errors import ClusterError, InputError
@@ -23,11 +25,15 @@ def run_checks(checks: Iterable[Check], evidence: Any, split: Split) -> list[Fin
 
 def run_check(check: Check, evidence: Any, split: Split) -> Finding:
     known: dict[str, Any] = {"name": check.name, "stage": check.stage, "measure": check.measure}
+    known["guards"] = check.guards
     try:
         # A cell of 1e300 overflows a square. That cell is for `outliers` to report, not for NumPy.
         with progress.doing(f"checking {check.name}"), np.errstate(all="ignore"):
             outcome = check.judge(evidence, **split.study.thresholds.get(check.name, {}))
-        return Finding(**known, **_verdict(check, outcome, split), details=dict(outcome.details))
+        if not isinstance(outcome, Outcome):
+            raise TypeError(f"it returned a {type(outcome).__name__}, and must return an Outcome.")
+        details = to_jsonable_python(dict(outcome.details), fallback=lambda value: value.tolist())
+        return Finding(**known, **_verdict(check, outcome, split), details=details)
     except NotApplicable as reason:
         return Finding(**known, status="skipped", message=str(reason))
     except (InputError, ClusterError):
@@ -35,7 +41,7 @@ def run_check(check: Check, evidence: Any, split: Split) -> Finding:
     except Exception as error:
         logging.getLogger(__name__).debug("%s crashed", check.name, exc_info=True)
         message = f"The check crashed with {type(error).__name__}: {error}"
-        remedy = "Nothing is known about this fault. Run again with DQ_DEBUG=1 and report the traceback."
+        remedy = "Nothing is known about this fault. Run again with DQ_DEBUG=1 for the traceback."
         return Finding(**known, status="error", message=message, remedy=remedy)
 
 
@@ -43,7 +49,10 @@ def _verdict(check: Check, outcome: Outcome, split: Split) -> dict[str, Any]:
     if not outcome.faults:
         figures = {"observed": _finite(outcome.observed), "limit": _finite(outcome.limit)}
         return {"status": "pass", "message": outcome.summary, **figures}
-    judged = [(_issue(check, fault, split), fault) for fault in outcome.faults]
+    faults = list(outcome.faults)
+    if split.method == "batch":  # Only the batch's own rows are reported.
+        faults = [replace(fault, train_rows=()) for fault in faults]
+    judged = [(_issue(check, fault, split), fault) for fault in faults]
     judged.sort(key=lambda pair: WORST_FIRST.index(pair[0].status))
     worst = judged[0][0]
     shown = [pair for pair in judged if (pair[0].status == "waived") == (worst.status == "waived")]
@@ -78,7 +87,7 @@ def _issue(check: Check, fault: Fault, split: Split) -> Issue:
         columns=list(fault.columns) if reason else unwaived,
         observed=_finite(fault.observed),
         limit=_finite(fault.limit),
-        rows=len(fault.train_rows) + len(fault.test_rows),
+        rows=len(_positions(fault.train_rows)) + len(_positions(fault.test_rows)),
     )
 
 
@@ -104,10 +113,15 @@ def _overlaid(base: Any, extra: Any) -> Any:
     return extra
 
 
+def _positions(rows: Any) -> np.ndarray:
+    rows = np.asarray(rows)
+    return np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
+
+
 def _source_rows(index: Any, positions: list[Any]) -> list[int]:
     offends = np.zeros(len(index), bool)
     for rows in positions:
-        offends[np.asarray(rows, np.intp)] = True
+        offends[_positions(rows)] = True
     return np.sort(index[offends]).tolist()
 
 

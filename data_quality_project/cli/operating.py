@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from sqlite3 import Row
 
 from ..alerts import outbox
 from ..config.errors import InputError
 from ..config.workspace import Workspace
 from ..reporting.text import plain
+from ..storage import alerts as stored_alerts
 from ..storage import pruning
 from ..storage import releases as released
 from ..storage.store import Store
@@ -36,7 +36,7 @@ def ui(arguments: Namespace) -> int:
 def batch(arguments: Namespace) -> int:
     from ..orchestration.launch import run_batch
     from ..serving.arrivals import at_rest, batch_files, batch_folder
-    from ..serving.batches import Batch
+    from ..serving.batches import is_done
 
     workspace, status = Workspace.at(), DONE
     study = workspace.study(arguments.study)
@@ -45,7 +45,7 @@ def batch(arguments: Namespace) -> int:
         raise InputError(f"{batch_folder(study)} holds no batches.")
     for file in files:
         try:
-            if not arguments.names and Batch(study, Store(workspace, study.name), "", file.name).done:
+            if not arguments.names and is_done(Store(workspace, study.name), file):
                 continue
             if not arguments.names and not at_rest(file):
                 print(plain(f"{file.name}: left for later, as it may still be being written."))
@@ -91,12 +91,12 @@ def prune(arguments: Namespace) -> int:
 def alerts(arguments: Namespace) -> int:
     if arguments.test:
         return _try_destinations()
-    log: list[Row] = []
-    status = _each_store(lambda store: log.extend(outbox.log(store)))
-    log.sort(key=lambda alert: alert["at"])
-    for alert in log[-SHOWN_ALERTS:]:
-        mark = " (not yet delivered)" if alert["owed"] else ""
-        print(f"{alert['at']}  {alert['title']}{mark}\n\n{alert['body']}\n")
+    log: list[tuple[stored_alerts.Alert, bool]] = []
+    status = _each_store(lambda store: log.extend(stored_alerts.log(store)))
+    log.sort(key=lambda entry: entry[0].at)
+    for alert, owed in log[-SHOWN_ALERTS:]:
+        mark = " (not yet delivered)" if owed else ""
+        print(f"{alert.at}  {alert.title}{mark}\n\n{alert.body}\n")
     print(f"{len(log)} alerts in all." if log else "No alerts.")
     return status
 

@@ -10,6 +10,7 @@ from contextlib import redirect_stdout
 from rich.console import Console
 
 from ..auditing import audit_split
+from ..checks.custom import with_workspace_checks
 from ..config.errors import InputError, describe
 from ..config.study import Study
 from ..config.workspace import Workspace
@@ -64,22 +65,20 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
     study, began = workspace.study(name), time.monotonic()
     _say(f"Running {name}")
     from ..orchestration.launch import run_study
-    from ..orchestration.session import Session
 
     def progress(asset: str) -> None:
         _say(f"{time.monotonic() - began:7.1f} s  {asset}")
 
-    session = Session(study, Store(workspace, study.name), progress=progress)
-    session.run.raw = raw
-    result = run_study(session, cv_only=arguments.cv_only)
+    result = run_study(study, workspace, cv_only=arguments.cv_only, raw=raw, say=progress)
     if result.evaluation or result.stopped:
-        _say(f"Report: {session.store.report.relative_to(workspace.root)}. Lineage: `dq ui`.")
+        _say(f"Report: {Store(workspace, study.name).report.relative_to(workspace.root)}. Lineage: `dq ui`.")
     return result
 
 
 def _checks(arguments: Namespace, workspace: Workspace) -> Work:
     def audit(study: Study) -> Result:
         _say(f"Checking {study.name}")
+        study = with_workspace_checks(study, workspace)
         engine = engine_for(study, workspace)
         raw = read_raw(study, engine=engine)
         return audit_split(

@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from ..config.errors import InputError
@@ -41,7 +42,7 @@ def report(arguments: Namespace) -> int:
 
     store = Store.named(Workspace.at(), arguments.study)
     out = output_path(arguments.out, "--out", store.workspace)
-    result = last_result(store, lambda study: engine_for(study, store.workspace))
+    result = last_result(store, partial(engine_for, workspace=store.workspace))
     return _write(out, render_report(result, timeline(store), values=not arguments.no_values))
 
 

@@ -4,6 +4,7 @@ import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+LISTED_CHOICES = 12
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _DISK_FULL = "The disk is full. Nothing stored earlier was harmed: free some space and run again."
 
@@ -31,7 +32,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest:
         return f" Did you mean {by_folded[nearest[0]]!r}?"
     choices = list(by_folded.values())
-    return f" Choose from: {', '.join(choices[:12])}{', ...' * (len(choices) > 12)}." if choices else ""
+    if len(choices) > LISTED_CHOICES:
+        choices[LISTED_CHOICES:] = ["..."]
+    return f" Choose from: {', '.join(choices)}." if choices else ""
 
 
 def describe(error: BaseException) -> str:

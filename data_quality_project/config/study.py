@@ -67,6 +67,8 @@ class Study(Recipe):
     thresholds: dict[str, dict[str, float]] = Field(default_factory=dict)
     waivers: list[Waiver] = Field(default_factory=list)
 
+    checks: list[Any] = Field(default_factory=list, exclude=True)
+    """From Python only: the user's own checks, each made with `@check`."""
     schedule: Schedule | None = None
     batches: str = "batches"
     run_by_default: bool = True
@@ -144,13 +146,19 @@ class Study(Recipe):
         return super(Study, named).renamed(rename)
 
 
-RECIPE_SETTINGS = set(Recipe.model_fields)
-DATA_SETTINGS = (
-    set(Study.model_fields)
-    - RECIPE_SETTINGS
-    - {"folder", "schedule", "batches", "run_by_default", "scheduler"}
-)
-"""What the split and its checks depend on. Fitted assets depend on these and on the recipe."""
+CHECK_SETTINGS = {"expectations", "thresholds", "waivers", "score_ceiling"}
+"""What only findings depend on."""
+FIT_SETTINGS = set(Recipe.model_fields) - CHECK_SETTINGS - {"extras"}
+"""What fitted assets depend on, beside their rows."""
+OPERATING_SETTINGS = {"folder", "schedule", "batches", "run_by_default", "scheduler"}
+"""What no result depends on."""
+DATA_SETTINGS = set(Study.model_fields) - {
+    *Recipe.model_fields,
+    *CHECK_SETTINGS,
+    *OPERATING_SETTINGS,
+    "checks",
+}
+"""What the table and its split depend on."""
 
 
 def study_name(text: str) -> str:
@@ -163,7 +171,8 @@ def _plainly(mistake: Any) -> str:
     if mistake["type"] == "missing":
         return f"`{where}` is required."
     what = mistake["msg"].removeprefix("Value error, ")
-    return (f"{where}: " if where else "") + what + "." * (what[-1] not in ".?")
+    sentence = what if what.endswith((".", "?")) else f"{what}."
+    return f"{where}: {sentence}" if where else sentence
 
 
 class _StudyLoader(yaml.SafeLoader):

@@ -13,6 +13,7 @@ from .errors import InputError, suggestion
 from .settings import digest
 from .study import Study, study_name
 
+CHECKS_FILE = "dq_checks.py"
 WORKSPACE_YAML = """\
 load_from:
   - python_module:

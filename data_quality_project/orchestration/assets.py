@@ -1,93 +1,192 @@
-"""Each node of a study's graph as a Dagster asset, with its checks."""
+"""The assets of a study, from its table to its report. A function's parameters are its inputs.
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+    raw ─► split ─┬─► train ─► imputer ─► scaler ─► selector ─► model ─► evaluation ─► release, report
+                  └─► test ──────────────────────────────────────────────────┘
+
+A step that a study turns on, such as `fences`, joins the chain: the next step then receives it in place of
+the input that its parameter names.
+"""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import dagster as dg
 import pandas as pd
 
-from ..checks.check import Check
-from ..checks.finding import Finding
-from ..config.errors import InputError
 from ..config.study import Study
-from ..distributed.engine import engine_for
-from ..io.raw import read_raw
-from ..pipeline.node import Node
-from ..storage import origins
-from ..storage.store import Artifact
-from . import metadata
-from .lineage import FITS_NOTHING, ROLE_TAG
-from .session import Session, session_key
+from ..data.splitting.sides import Holdout, Split, Train
+from ..evaluation import extras
+from ..evaluation.cross_validation import CrossValidation, cross_validate
+from ..evaluation.evaluate import evaluate
+from ..evaluation.metrics import metric_for
+from ..evaluation.results import Evaluation
+from ..io.raw import Raw, read_raw
+from ..modeling.chain import Fitting
+from ..reporting.stored import write_report
+from ..storage import formats, recording, releases, splits
+from ..storage.releases import Release
+from ..storage.run import Run
+from .decorator import study_asset
+from .schedules import freshness_of
 
-Events = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult | dg.AssetObservation]
-
-
-def node_asset(
-    study: Study, node: Node, source: dg.AssetKey | None, freshness: dg.FreshnessPolicy | None
-) -> dg.AssetsDefinition:
-    """`source` is the asset whose DataFrame stands in for the study's source."""
-    key = dg.AssetKey([study.name, node.name])
-
-    def compute(context: dg.AssetExecutionContext, **inputs: Any) -> Events:
-        session: Session = getattr(context.resources, session_key(study.name))
-        with session.step(node.name, context.log.info):
-            run = session.run
-            if source:
-                if not isinstance(inputs["table"], pd.DataFrame):
-                    raise InputError(f"{source.to_user_string()} must be a pandas DataFrame.")
-                run.raw = read_raw(study, inputs["table"], engine=engine_for(study, session.store.workspace))
-            artifact = run.materialize(node.name)
-            if node.name == "raw":
-                asset = source.to_user_string() if source else None
-                origins.record(run.store, origins.Origin.of(study, run.store.workspace, asset))
-            split = run.value("split") if artifact.findings else None
-            results = [check_result(key, f, metadata.of_finding(f, split)) for f in artifact.findings]
-            shown = metadata.of_asset(run, node.name)
-        if artifact.blockers:
-            yield dg.AssetObservation(key, metadata=shown)
-            yield dg.AssetObservation([study.name, "report"], metadata=metadata.of_report(run.store.report))
-        yield from concluded(key, artifact, results, shown)
-
-    return dg.asset(
-        key=key,
-        deps=[dg.AssetKey([study.name, name]) for name in node.inputs],
-        ins={"table": dg.AssetIn(source)} if source else None,
-        description=metadata.as_text(node.description),
-        kinds=metadata.kinds(node),
-        tags={ROLE_TAG: node.name} | ({} if node.fits else FITS_NOTHING),
-        check_specs=check_specs(key, node.checks),
-        freshness_policy=freshness,
-        **shared_options(study),
-    )(compute)
+USE_TEST_ROWS = ("evaluation", "release", "report")
+"""The assets that a run leaves out when it stops at cross-validation."""
 
 
-def shared_options(study: Study) -> dict[str, Any]:
-    session = session_key(study.name)
-    return {"group_name": study.name, "io_manager_key": session, "required_resource_keys": {session}}
+@study_asset(fits=False, content=formats.content_digest)
+def raw(run: Run, table: pd.DataFrame | None = None) -> Raw:
+    """The table as read, with each column's kind and every cell that did not fit it."""
+    read = run.raw or read_raw(run.study, table, engine=run.engine)
+    return replace(read, study=run.study.bound_to(list(read.schema.columns)))
 
 
-def check_specs(key: dg.AssetKey, checks: Sequence[Check], **options: Any) -> list[dg.AssetCheckSpec]:
+@study_asset(fits=False, content=formats.content_digest, afterwards=recording.record_split)
+def split(run: Run, raw: Raw) -> Split:
+    made = splits.assign(run.store, raw, run.artifact("raw").key, run.engine)
+    metric_for(made.study, made.schema.task)  # A wrong metric is refused before any slow work.
+    return made
+
+
+@study_asset(fits=False)
+def train(split: Split) -> Train:
+    """The only rows that anything is fitted on."""
+    return split.train
+
+
+@study_asset(fits=False)
+def test(split: Split) -> Holdout:
+    """Rows held out for the final score. Nothing is fitted on them."""
+    return split.test
+
+
+@study_asset()
+def cross_validation(train: Train) -> CrossValidation:
+    """The whole chain refitted in each fold of the training rows. It chooses the model and threshold."""
+    return cross_validate(train)
+
+
+@study_asset()
+def features(train: Train) -> Fitting:
+    return Fitting.start(train).then("features")
+
+
+@study_asset()
+def fences(train: Train | Fitting) -> Fitting:
+    return _chain_after(train).then("fences")
+
+
+@study_asset()
+def imputer(train: Train | Fitting) -> Fitting:
+    return _chain_after(train).then("imputer")
+
+
+@study_asset()
+def augmenter(imputer: Fitting) -> Fitting:
+    return imputer.then("augmenter")
+
+
+@study_asset()
+def scaler(imputer: Fitting) -> Fitting:
+    return imputer.then("scaler")
+
+
+@study_asset()
+def transformer(scaler: Fitting) -> Fitting:
+    return scaler.then("transformer")
+
+
+@study_asset()
+def selector(scaler: Fitting) -> Fitting:
+    return scaler.then("selector")
+
+
+@study_asset()
+def balancer(selector: Fitting) -> Fitting:
+    return selector.then("balancer")
+
+
+@study_asset()
+def model(selector: Fitting, cross_validation: CrossValidation) -> Fitting:
+    return selector.then("model", cross_validation.choice)
+
+
+@study_asset(fits=False, afterwards=recording.record_score)
+def evaluation(run: Run, model: Fitting, cross_validation: CrossValidation, test: Holdout) -> Evaluation:
+    """The score on the test rows, with its interval and baseline."""
+    return evaluate(model.chain, run.load("split"), cross_validation)
+
+
+@study_asset(fits=False, content=str)
+def release(run: Run, evaluation: Evaluation) -> Release:
+    """The model that answers predictions: the last to pass its checks."""
+    use = formats.read_use(run.folder("evaluation"))
+    releases.promote(run.store, run.id, run.artifact("evaluation").lineage, use)
+    return releases.require_current(run.store)
+
+
+@study_asset(fits=False, content=str)
+def report(run: Run, evaluation: Evaluation) -> Path:
+    """One HTML page that says whether to believe the score."""
+    for extra in run.study.extras:
+        run.verify(extra)
+    return write_report(run, "evaluation", *run.study.extras)
+
+
+@study_asset()
+def leak_price(train: Train) -> extras.Table:
+    """How much better the score would look if each step were fitted before the folds were made."""
+    return extras.leak_price(train)
+
+
+@study_asset()
+def imputation_comparison(train: Train) -> extras.Table:
+    """The cross-validated score of each treatment of missing values on this table."""
+    return extras.imputation_comparison(train)
+
+
+STEPS = {
+    "features": features,
+    "fences": fences,
+    "imputer": imputer,
+    "augmenter": augmenter,
+    "scaler": scaler,
+    "transformer": transformer,
+    "selector": selector,
+    "balancer": balancer,
+    "model": model,
+}
+EXTRAS = {"leak_price": leak_price, "imputation_comparison": imputation_comparison}
+
+
+def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.AssetsDefinition]:
+    """`source` is an asset whose DataFrame stands in for the study's source."""
+    asset = source.to_user_string() if source else None
+    analyses = [EXTRAS[name](study) for name in dict.fromkeys(study.extras)]
+    chain = [train(study)]
+    for step in study.steps():
+        chain.append(STEPS[step.name](study, first_input=chain[-1].key, description=step.description))
     return [
-        dg.AssetCheckSpec(c.name, asset=key, description=c.guards, blocking=True, **options) for c in checks
+        raw(study, first_input=source, afterwards=partial(recording.record_origin, asset=asset)),
+        split(study, description=_how_split(study)),
+        test(study),
+        *chain,
+        cross_validation(study),
+        *analyses,
+        evaluation(study, freshness_policy=freshness_of(study.schedule) if study.schedule else None),
+        release(study),
+        report(study, deps=analyses),
     ]
 
 
-def check_result(key: dg.AssetKey, finding: Finding, shown: dict[str, Any]) -> dg.AssetCheckResult:
-    return dg.AssetCheckResult(
-        asset_key=key,
-        check_name=finding.name,
-        passed=not finding.alarms,
-        severity=dg.AssetCheckSeverity.ERROR if finding.blocks else dg.AssetCheckSeverity.WARN,
-        description=metadata.as_text(finding.message),
-        metadata=shown,
-    )
+def _chain_after(previous: Train | Fitting) -> Fitting:
+    return previous if isinstance(previous, Fitting) else Fitting.start(previous)
 
 
-def concluded(
-    key: dg.AssetKey, artifact: Artifact, results: list[dg.AssetCheckResult], shown: dict[str, Any]
-) -> Events:
-    """Every check is reported, and an asset that failed one is not materialized."""
-    if artifact.blockers:
-        yield from results
-        raise dg.Failure(f"Stopped by {', '.join(artifact.blockers)}.", allow_retries=False)
-    yield dg.MaterializeResult(key, shown, results, data_version=dg.DataVersion(artifact.key))
+def _how_split(study: Study) -> str:
+    if study.test:
+        return "The training and test tables, as given."
+    if study.time:
+        return "Earlier rows train and later rows test. The boundary moves forward as the table grows."
+    unit = "Each group, with its copies," if study.group else "Each record, with its copies,"
+    return f"A stratified random split. {unit} stays on one side, also as the table grows."

@@ -1,25 +1,27 @@
 """Running a study in this process, as a Dagster run that the UI shows."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
+from ..checks.custom import with_workspace_checks
 from ..checks.finding import Finding
 from ..config.environment import env_file
 from ..config.study import Study
 from ..config.workspace import Workspace
-from ..distributed.engine import engine_for
-from ..pipeline.graph import SPENDS_TEST_ROWS
+from ..io.raw import Raw
 from ..reporting.result import Result
-from ..serving.batches import Batch
+from ..reporting.stored import run_result
 from ..storage.store import Store
-from .batch_assets import partition_key, partitions_name
+from .assets import USE_TEST_ROWS
 from .instance import open_instance
+from .io_manager import ArtifactIOManager
 from .liveness import alive
-from .sensors import send_alerts, study_version
-from .session import VERSION_TAG, Session
+from .partitions import partition_key, partitions_name
+from .sensors import VERSION_TAG, send_alerts, study_version
 from .studies import batch_job, logging_from, run_job, study_definitions
 
 
@@ -31,52 +33,62 @@ def run(study: Study | str, workspace: Path | str | None = None, *, cv_only: boo
     home = Workspace.at(workspace)
     study = study if isinstance(study, Study) else home.study(study)
     with env_file(home.root):
-        return run_study(Session(study, Store(home, study.name)), cv_only=cv_only)
+        return run_study(study, home, cv_only=cv_only)
 
 
-def run_study(session: Session, *, cv_only: bool) -> Result:
-    study, home = session.study, session.store.workspace
-    job = study_definitions(study, home, session=session).resolve_job_def(run_job(study.name))
-    wanted = [name for name, node in session.run.nodes.items() if not (cv_only and name in SPENDS_TEST_ROWS)]
-    with open_instance(home) as instance:
-        selection = [dg.AssetKey([study.name, name]) for name in wanted] if cv_only else None
-        _execute(
-            job,
-            instance,
-            session,
-            asset_selection=selection,
-            tags={VERSION_TAG: study_version(study, instance)},
-        )
-    return session.run.result(*session.run.made)
+def run_study(
+    study: Study,
+    workspace: Workspace,
+    *,
+    cv_only: bool,
+    raw: Raw | None = None,
+    say: Callable[[str], None] | None = None,
+) -> Result:
+    """`raw` is the study's tables, if they have been read already. `say` takes progress lines."""
+    manager, job = _prepared(study, workspace, run_job(study.name), say)
+    manager.run.raw = raw
+    selection = [key for key in job.asset_layer.executable_asset_keys if key.path[-1] not in USE_TEST_ROWS]
+    with open_instance(workspace) as instance:
+        tags = {VERSION_TAG: study_version(manager.run.study, instance)}
+        _execute(job, instance, manager, asset_selection=selection if cv_only else None, tags=tags)
+    made = manager.run.store.artifacts_of(manager.run.id)
+    return run_result(manager.run, *(name for artifact in made for name in artifact.lineage))
 
 
 def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Finding], Path | None]:
     """Check and score one file of the batch folder. Returns the findings and any predictions."""
-    session = Session(study, Store(workspace, study.name))
-    batch = Batch(study, session.store, session.run_id, file.name, engine_for(study, workspace))
-    job = study_definitions(study, workspace, session=session).resolve_job_def(batch_job(study.name))
+    manager, job = _prepared(study, workspace, batch_job(study.name))
+    batch = manager.batch(partition_key(file))
     with open_instance(workspace) as instance:
         instance.add_dynamic_partitions(partitions_name(study), [partition_key(file)])
-        _execute(job, instance, session, partition_key=partition_key(file))
+        _execute(job, instance, manager, partition_key=partition_key(file))
     checked = batch.checked()
     return checked.findings, None if checked.blockers else batch.published
 
 
-def _execute(job: dg.JobDefinition, instance: dg.DagsterInstance, session: Session, **options: Any) -> None:
-    with alive(instance, session.run_id):
+def _prepared(
+    study: Study, workspace: Workspace, job: str, say: Callable[[str], None] | None = None
+) -> tuple[ArtifactIOManager, dg.JobDefinition]:
+    manager = ArtifactIOManager(
+        with_workspace_checks(study, workspace), Store(workspace, study.name), say=say
+    )
+    return manager, study_definitions(study, workspace, manager=manager).resolve_job_def(job)
+
+
+def _execute(
+    job: dg.JobDefinition, instance: dg.DagsterInstance, manager: ArtifactIOManager, **options: Any
+) -> None:
+    store, run_id = manager.run.store, manager.run.id
+    with alive(instance, run_id):
         outcome = job.execute_in_process(
-            logging_from("CRITICAL"),
-            instance,
-            run_id=session.run_id,
-            raise_on_error=False,
-            **options,
+            logging_from("CRITICAL"), instance, run_id=run_id, raise_on_error=False, **options
         )
-    if owed := send_alerts(instance, session.store):
+    if owed := send_alerts(instance, store):
         logging.getLogger(__name__).warning("%d alerts could not be delivered and will be retried.", owed)
-    if session.problem:
-        raise session.problem
+    if manager.error:
+        raise manager.error
     errors = [event.step_failure_data.error for event in outcome.get_step_failure_events()]
     if any(error and error.cls_name == "DagsterExecutionInterruptedError" for error in errors):
         raise KeyboardInterrupt
-    if not outcome.success and not any(made.blockers for made in session.store.artifacts_of(session.run_id)):
+    if not outcome.success and not any(made.blockers for made in store.artifacts_of(run_id)):
         raise RuntimeError(f"The Dagster run failed: {' '.join(str(error) for error in errors)}")

@@ -23,6 +23,12 @@ def alive(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
     path.with_suffix(".lock").unlink(missing_ok=True)
 
 
+def in_one_process(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    """Under another executor the run outlives its steps, and Dagster notices their deaths itself."""
+    plan = run.execution_plan_snapshot_id
+    return plan is not None and instance.get_execution_plan_snapshot(plan).executor_name == "in_process"
+
+
 def fail_dead_runs(instance: dg.DagsterInstance) -> None:
     for path in _folder(instance).glob("*-*"):
         if path.suffix:

@@ -9,15 +9,18 @@ import dagster as dg
 
 from ..alerts import outbox
 from ..config.settings import digest
-from ..config.study import DATA_SETTINGS, RECIPE_SETTINGS, Study
+from ..config.study import OPERATING_SETTINGS, Study
 from ..io.reading import source_version
 from ..serving.arrivals import at_rest, batch_files, file_version
-from ..serving.batches import Batch
+from ..serving.batches import is_done
 from ..storage import releases
+from ..storage.alerts import unsettled_runs
 from ..storage.store import Store
-from .batch_assets import partition_key, partitions_name
 from .liveness import fail_dead_runs
-from .session import STUDY_TAG, VERSION_TAG
+from .partitions import partition_key, partitions_name
+
+STUDY_TAG = "dq/study"
+VERSION_TAG = "dq/version"
 
 
 def study_version(study: Study, instance: dg.DagsterInstance, source: dg.AssetKey | None = None) -> str:
@@ -32,7 +35,8 @@ def study_version(study: Study, instance: dg.DagsterInstance, source: dg.AssetKe
         versions += [
             str(record.storage_id) for record in instance.fetch_materializations(source, limit=1).records
         ]
-    return digest(study.digest(DATA_SETTINGS | RECIPE_SETTINGS), versions)
+    versions += [check.name for check in study.checks]
+    return digest(study.digest(set(Study.model_fields) - OPERATING_SETTINGS), versions)
 
 
 def change_sensor(
@@ -67,7 +71,7 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
         for file in batch_files(study):
             key, version = partition_key(file), _version_if_at_rest(file)
             started = f"started {version}"
-            if version and before.get(key) == version and not _done(study, store, file):
+            if version and before.get(key) == version and not _done(store, file):
                 requests.append(dg.RunRequest(f"{key} {version}", partition_key=key))
             now[key] = started if version and before.get(key) in (version, started) else version
         keys = [str(request.partition_key) for request in requests]
@@ -95,15 +99,8 @@ def send_alerts(instance: dg.DagsterInstance, store: Store) -> int:
     # A run that died before its first step is not in the journal, but has the study's tag.
     failed = dg.RunsFilter(tags={STUDY_TAG: store.name}, statuses=[dg.DagsterRunStatus.FAILURE])
     for run in instance.get_runs(failed, limit=20):
-        store.write(
-            "INSERT OR IGNORE INTO runs (run, batch) VALUES (?, ?)",
-            run.run_id,
-            run.tags.get("dagster/partition"),
-        )
-    unsettled = [
-        row["run"]
-        for row in store.read("SELECT run FROM runs WHERE NOT settled ORDER BY rowid DESC LIMIT 500")
-    ]
+        store.record_run(run.run_id, run.tags.get("dagster/partition"))
+    unsettled = unsettled_runs(store, most=500)
     for run in instance.get_runs(dg.RunsFilter(run_ids=unsettled), ascending=True) if unsettled else ():
         if run.is_finished:
             outbox.settle(
@@ -112,9 +109,9 @@ def send_alerts(instance: dg.DagsterInstance, store: Store) -> int:
     return outbox.deliver(store)
 
 
-def _done(study: Study, store: Store, file: Path) -> bool:
+def _done(store: Store, file: Path) -> bool:
     try:
-        return Batch(study, store, "", file.name).done
+        return is_done(store, file)
     except Exception:  # The file's own run will say why, and the other files go on.
         return False
 

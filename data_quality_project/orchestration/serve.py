@@ -9,9 +9,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 
 from ..config.errors import InputError
-from ..config.workspace import WORKSPACE_YAML, Workspace
+from ..config.workspace import CHECKS_FILE, WORKSPACE_YAML, Workspace
 from ..io.atomic import replace_text
 from .instance import dagster_home
 
@@ -67,11 +68,13 @@ def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> int:
     return 1 if dagster.returncode > 0 else 0
 
 
-def _study_files(workspace: Workspace) -> dict[str, bytes]:
+def _study_files(workspace: Workspace) -> dict[Path, bytes]:
+    """What the definitions are made from."""
+    studies = workspace.study_files().values()
     files = {}
-    for name, path in workspace.study_files().items():
+    for path in (workspace.root / CHECKS_FILE, *studies, *(file.with_name(CHECKS_FILE) for file in studies)):
         with suppress(OSError):
-            files[name] = path.read_bytes()
+            files[path] = path.read_bytes()
     return files
 
 

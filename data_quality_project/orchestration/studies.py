@@ -7,22 +7,21 @@ from typing import Any
 
 import dagster as dg
 
-from ..checks.catalog import require_known_checks
+from ..checks.custom import with_workspace_checks
 from ..config.errors import InputError, describe
 from ..config.settings import digest
 from ..config.study import Study
 from ..config.workspace import Workspace
-from ..pipeline.graph import graph
 from ..reporting.text import plain
 from ..storage.ownership import require_own_state
 from ..storage.store import Store
 from . import metadata
-from .assets import node_asset
+from .assets import study_assets
 from .batch_assets import batch_assets
+from .io_manager import ArtifactIOManager, io_manager_definition, io_manager_key
 from .lineage import check_lineage
-from .schedules import freshness_of, schedule_of
-from .sensors import alert_sensor, batch_sensor, change_sensor, study_version
-from .session import STUDY_TAG, Session, session_key, session_resource
+from .schedules import schedule_of
+from .sensors import STUDY_TAG, alert_sensor, batch_sensor, change_sensor, study_version
 
 
 def workspace_definitions(workspace: Workspace) -> dg.Definitions:
@@ -66,22 +65,16 @@ def study_definitions(
     workspace: Workspace,
     reload: Callable[[], Study] | None = None,
     source: dg.AssetKey | None = None,
-    session: Session | None = None,
+    manager: ArtifactIOManager | None = None,
 ) -> dg.Definitions:
     """`reload` gives the study as it is now, for sensors, which outlive an edit to its file.
 
-    `session` is for a caller that launches one run itself and wants to see inside it.
+    `manager` is for a caller that launches one run itself and wants to see inside it.
     """
-    require_known_checks(study)
-    store, nodes = Store(workspace, study.name), graph(study)
+    study = manager.run.study if manager else with_workspace_checks(study, workspace)
+    store = Store(workspace, study.name)
     require_own_state(study, store, source.to_user_string() if source else None)
-    freshness = freshness_of(study.schedule) if study.schedule else None
-    assets = [
-        node_asset(
-            study, node, source if name == "raw" else None, freshness if name == "evaluation" else None
-        )
-        for name, node in nodes.items()
-    ]
+    assets = study_assets(study, source)
     batches = batch_assets(study)
 
     def version(instance: dg.DagsterInstance) -> str | None:
@@ -89,15 +82,15 @@ def study_definitions(
             now = reload() if reload else study
         except InputError:
             return "broken"
-        if list(graph(now)) != list(nodes) or (
-            source and not instance.fetch_materializations(source, limit=1).records
-        ):
+        if _asset_names(now) != _asset_names(study):  # These definitions are about to be reloaded.
             return None
-        return study_version(now, instance, source)
+        if source and not instance.fetch_materializations(source, limit=1).records:
+            return None
+        return study_version(now.with_(checks=study.checks), instance, source)
 
     return dg.Definitions(
         assets=[*assets, *batches],
-        resources={session_key(study.name): session or session_resource(study, store)},
+        resources={io_manager_key(study): manager or io_manager_definition(study, store)},
         jobs=[
             _job(study.name, run_job(study.name), assets, "Check, train, score and release the study."),
             _job(
@@ -124,6 +117,11 @@ def run_job(study: str) -> str:
 
 def batch_job(study: str) -> str:
     return f"{study}_batch"
+
+
+def _asset_names(study: Study) -> list[str]:
+    """Those that differ between studies."""
+    return [*(step.name for step in study.steps()), *study.extras]
 
 
 def _job(study: str, name: str, assets: list[dg.AssetsDefinition], description: str) -> Any:

@@ -6,6 +6,7 @@ What is kept is listed here, so that a field added later stays out until someone
 from collections.abc import Mapping
 from typing import Any
 
+from ..checks.catalog import CHECKS
 from ..checks.finding import Finding, Issue
 from .result import Result
 from .text import counted, figure, listed
@@ -41,9 +42,16 @@ def _evaluation(evaluation: Mapping[str, Any]) -> dict[str, Any]:
 
 def _finding(finding: Finding) -> Finding:
     issues = [issue.model_copy(update={"message": _evidence(issue, finding)}) for issue in finding.issues]
-    stand_ins = {"pass": finding.message, "skipped": "Does not apply.", "error": "The check crashed."}
+    is_ours = any(check.name == finding.name for check in CHECKS)  # A user's summary may quote a cell.
+    stand_ins = {
+        "pass": finding.message if is_ours else "Passes.",
+        "skipped": "Does not apply.",
+        "error": "The check crashed.",
+    }
     return Finding(
-        **finding.model_dump(include={"name", "stage", "status", "columns", "rows", "remedy", "measure"}),
+        **finding.model_dump(
+            include={"name", "stage", "status", "columns", "rows", "remedy", "measure", "guards"}
+        ),
         observed=finding.observed,
         limit=finding.limit,
         message=issues[0].message if issues else stand_ins.get(finding.status, ""),

@@ -1,41 +1,52 @@
 """A `Result` from stored artifacts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from ..config.errors import InputError
 from ..config.study import Study
 from ..data.splitting.sides import Split
+from ..io.atomic import replace_text
 from ..io.engine import Engine
 from ..storage import tables
+from ..storage.estimators import read_summary
 from ..storage.files import read_json
-from ..storage.splits import stored_split
+from ..storage.history import timeline
+from ..storage.run import Run
 from ..storage.store import Artifact, Store
+from .page import render_report
 from .result import Result
 
 
-def result_of(store: Store, artifacts: list[Artifact], split: Split) -> Result:
-    extras: dict[str, Any] = {}
-    for artifact in artifacts:
+def result_of(store: Store, artifacts: Iterable[Artifact | None], split: Split) -> Result:
+    findings, extras = [], dict[str, Any]()
+    for artifact in filter(None, artifacts):
+        findings += artifact.findings
         folder = store.folder(artifact.asset, artifact.key)
-        if (folder / "part.json").exists():
-            part = read_json(folder / "part.json")
-            extras.setdefault("fitted", {})[artifact.asset] = {key: part[key] for key in ("rows", "summary")}
+        if step := read_summary(folder):
+            extras.setdefault("fitted", {})[artifact.asset] = {key: step[key] for key in ("rows", "summary")}
         elif (folder / "value.json").exists():
             extras[artifact.asset] = read_json(folder / "value.json")
-    findings = [finding for artifact in artifacts for finding in artifact.findings]
     return Result(split, findings, extras.pop("evaluation", None), extras)
+
+
+def run_result(run: Run, *ends: str) -> Result:
+    """All that `run` knows of the assets `ends` and of those upstream."""
+    names = dict.fromkeys(name for end in ends for name in run.artifact(end).lineage)
+    return result_of(run.store, [*map(run.artifact, names), *map(run.checks, names)], run.load("split"))
+
+
+def write_report(run: Run, *ends: str) -> Path:
+    replace_text(run.store.report, render_report(run_result(run, *ends), timeline(run.store)))
+    return run.store.report
 
 
 def last_result(store: Store, engine_for: Callable[[Study], Engine]) -> Result:
     """What the last run that got past `raw` found, stopped or not, under the settings that it had."""
-    last = store.read(
-        "SELECT run FROM steps JOIN runs USING (run) WHERE asset != 'raw' AND batch IS NULL ORDER BY id DESC"
-    )
-    if not last:
+    if not (last := store.last_run()):
         raise InputError(f"{store.name} has not been run yet: `dq run {store.name}`.")
-    made = store.artifacts_of(last[0]["run"])
-    keys = {asset: key for artifact in made for asset, key in artifact.lineage.items()}
-    artifacts = list(filter(None, (store.artifact(*pair) for pair in keys.items())))
-    engine = engine_for(tables.read_study(store.folder("raw", keys["raw"])))
-    return result_of(store, artifacts, stored_split(store, keys, engine))
+    made = store.artifacts_of(last)
+    study = tables.read_study(store.folder("raw", made[-1].lineage["raw"]))
+    ends = [name for artifact in made for name in artifact.lineage]
+    return run_result(Run(study, store, engine_for(study), last), *ends)

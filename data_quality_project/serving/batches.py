@@ -1,86 +1,89 @@
 """New files: checked against the training rows, then scored by the released model."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..checks.catalog import CHECKS
+from ..checks.catalog import checks_of
+from ..checks.check import Check
 from ..checks.finding import Finding
 from ..checks.runner import run_checks
 from ..config.errors import InputError, Stopped
 from ..config.settings import digest
-from ..config.study import Study
+from ..config.study import CHECK_SETTINGS, Study
 from ..data.profile import Profile
 from ..data.splitting.sides import Holdout, Split, sides
 from ..evaluation.evaluate import score_rows
-from ..io.engine import IN_MEMORY, Engine, LazyCells
+from ..io.engine import LazyCells
 from ..io.raw import typed
 from ..io.reading import Cells, open_cells
 from ..io.schema import Table
 from ..storage import history
+from ..storage.run import Run
 from ..storage.splits import stored_split
 from ..storage.store import Artifact, Store
 from .arrivals import batch_folder, file_version
 from .predicting import Predicted, write_predictions
 from .released import Released
 
-BATCH_CHECKS = tuple(check for check in CHECKS if check.on_batches)
 _CHANGED = "The file changed while it was being read."
 
 
-@dataclass
+def batch_checks(study: Study) -> list[Check]:
+    return [check for check in checks_of(study) if check.on_batches]
+
+
+def is_done(store: Store, file: Path) -> bool:
+    """Whether this version of the file has been predicted or refused, under any release."""
+    asset = _asset_name(file.name)
+    key = store.latest_keys().get(asset)
+    last = store.artifact(asset, key) if key else None
+    if last is None or last.settings != file_version(file):
+        return False
+    return bool(last.blockers) or _predictions_path(store, file).exists()
+
+
 class Batch:
-    study: Study
-    store: Store
-    run: str
-    name: str
-    """The file's name within the study's batch folder."""
-    engine: Engine = IN_MEMORY
+    """The file called `name` in the study's batch folder."""
 
-    def __post_init__(self) -> None:
+    def __init__(self, run: Run, name: str) -> None:
+        self.run, self.study, self.store, self.name = run, run.study, run.store, name
         self.released = Released.of(self.store)
-        self.path = batch_folder(self.study) / self.name
-        if self.path.name != self.name or not self.path.is_file():
-            raise InputError(f"{self.path.parent} has no file {self.name!r}.")
+        self.path = batch_folder(self.study) / name
+        if self.path.name != name or not self.path.is_file():
+            raise InputError(f"{self.path.parent} has no file {name!r}.")
         self.version = file_version(self.path)
-        self.asset = f"batch-{digest(self.name)}"
+        self.published = _predictions_path(self.store, self.path)
+        self._asset = _asset_name(name)
         self._model = self.released.release.lineage["model"]
-
-    @property
-    def published(self) -> Path:
-        """Where the predictions go. The input's name stays whole, so two inputs never share an output."""
-        keeps_format = self.path.suffix in (".csv", ".parquet")
-        return self.store.root / "predictions" / (self.name if keeps_format else f"{self.name}.out.csv")
-
-    @property
-    def done(self) -> bool:
-        """Whether this version of the file has been predicted or refused, under any release."""
-        last = self._last()
-        return bool(last and last.settings == self.version and (last.blockers or self.published.exists()))
 
     def check(self) -> Artifact:
         """A batch that fails, or that corrects an earlier version, withdraws that version's predictions."""
-        if not self.done:
+        try:
+            self.name.encode()
+        except UnicodeError:
+            raise InputError(f"The name of the batch {self.name!a} is not UTF-8. Rename the file.") from None
+        if not is_done(self.store, self.path):
             self.published.unlink(missing_ok=True)
         if isinstance(self._read, InputError):
             findings = [self._unreadable(self._read)]
         else:
             earlier = history.missing_before(self.store, "batch", self.name, self.split.study)
-            findings = run_checks(BATCH_CHECKS, Profile(self.split, earlier), self.split)
+            findings = run_checks(batch_checks(self.study), Profile(self.split, earlier), self.split)
             history.record(self.store, "batch", self.name, history.Point.of(self.split, findings))
-        key = digest(self.run, self.version, self._model)
-        lineage = {"model": self._model, self.asset: key}
+        key = digest(self.run.id, self.version, self._model)
+        lineage = {"model": self._model, self._asset: key}
         artifact = Artifact(
-            asset=self.asset, key=key, settings=self.version, lineage=lineage, findings=findings
+            asset=self._asset, key=key, settings=self.version, lineage=lineage, findings=findings
         )
         if artifact.blockers:
             self.published.unlink(missing_ok=True)
-        self.store.put(artifact, lambda folder: None)
-        self.store.record_step(self.run, artifact)
+        self.store.put(artifact)
+        self.store.record_steps(self.run.id, artifact)
         return artifact
 
     def checked(self) -> Artifact:
-        artifact = self._last()
+        key = self.store.keys_seen_by(self.run.id).get(self._asset)
+        artifact = self.store.artifact(self._asset, key) if key else None
         if artifact is None or (artifact.settings, artifact.lineage["model"]) != (self.version, self._model):
             raise Stopped(
                 "This version of the file has not been checked for this release. Materialize batch first."
@@ -110,11 +113,9 @@ class Batch:
 
         The columns have the roles that they were trained with, and the checks have today's settings.
         """
-        now = {
-            key: getattr(self.study, key) for key in ("expectations", "thresholds", "waivers", "scheduler")
-        }
+        now = {key: getattr(self.study, key) for key in (*CHECK_SETTINGS, "scheduler")}
         release, (_, table) = self.released.release, self._readable()
-        train = stored_split(self.store, release.lineage, self.engine, **now, metric=release.metric).train
+        train = stored_split(self.store, release.lineage, self.run.engine, **now, metric=release.metric).train
         return Split(
             *sides(train.frame, table.frame, train.schema, train.study), "batch", {"test": table.notes}
         )
@@ -124,8 +125,8 @@ class Batch:
         """The file's rows, or what is wrong with the file: that is a finding, unlike a fault in the study."""
         try:
             options = self.released.read_options(self.study.read)
-            cells = open_cells(self.path, options, Path(), self.engine)
-            table = typed(cells, self.released.schema, self.released.optional, self.engine)
+            cells = open_cells(self.path, options, Path(), self.run.engine)
+            table = typed(cells, self.released.schema, self.released.optional, self.run.engine)
             if file_version(self.path) != self.version:
                 raise InputError(_CHANGED)
             return cells, table
@@ -147,6 +148,12 @@ class Batch:
             columns=[name for name in self.released.chain.inputs if repr(name) in str(error)],
         )
 
-    def _last(self) -> Artifact | None:
-        key = self.store.keys_seen_by(self.run).get(self.asset)
-        return self.store.artifact(self.asset, key) if key else None
+
+def _asset_name(file_name: str) -> str:
+    return f"batch-{digest(file_name)}"
+
+
+def _predictions_path(store: Store, file: Path) -> Path:
+    """The input's name stays whole, so two inputs never share an output."""
+    keeps_format = file.suffix in (".csv", ".parquet")
+    return store.root / "predictions" / (file.name if keeps_format else f"{file.name}.out.csv")

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from ..checks.finding import Finding
+from ..config.settings import digest
 from ..config.study import Study
 from ..data.splitting.sides import Split
 from .store import Store
@@ -19,11 +20,11 @@ JUDGED_AGAINST = 60
 class Point(BaseModel):
     rows: int
     missing: dict[str, int]
-    """Gaps in each feature."""
+    """Missing values in each feature."""
     outlier_rate: float | None
     """The share of the cells of numeric features that lie outside the Tukey fences."""
     reading: str
-    """A digest of the settings that decide what counts as a gap."""
+    """A digest of the settings that decide what counts as missing."""
     score: float | None = None
 
     @classmethod
@@ -61,6 +62,11 @@ def record_score(store: Store, kind: Kind, name: str, score: float | None) -> No
     )
 
 
+def run_name(split: Split) -> str:
+    """A run's name in the history. Runs on the same rows share it, so retries do not count as evidence."""
+    return digest(split.train.fingerprint, split.test.fingerprint)
+
+
 def point_of(store: Store, kind: Kind, name: str) -> Point | None:
     rows = store.read("SELECT point FROM history WHERE kind = ? AND name = ?", kind, name)
     return Point.model_validate_json(rows[0]["point"]) if rows else None
@@ -76,7 +82,7 @@ def missing_before(store: Store, kind: Kind, name: str, study: Study) -> list[di
     )
     points = [Point.model_validate_json(row["point"]) for row in reversed(rows)]
     points = [point for point in points if point.reading == _reading(study)]
-    return [{column: (gaps, point.rows) for column, gaps in point.missing.items()} for point in points]
+    return [{column: (count, point.rows) for column, count in point.missing.items()} for point in points]
 
 
 def timeline(store: Store) -> list[dict[str, Any]]:

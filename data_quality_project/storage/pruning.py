@@ -19,15 +19,13 @@ def prune(store: Store, days: float) -> tuple[int, int]:
     needed = {pair for release in releases(store) for pair in release.lineage.items()}
     for asset, key in store.latest_keys().items():
         artifact = store.artifact(asset, key)
-        needed |= set(artifact.lineage.items() if artifact else ())
+        needed |= {(asset, key), *(artifact.lineage.items() if artifact else ())}
     recent = "SELECT asset, key FROM steps WHERE julianday('now') - julianday(at) < ?"
     needed |= set(map(tuple, store.read(recent, days)))
     count = size = 0
     for folder in list(store.root.glob("artifacts/*/*")):
-        if (
-            folder.parent.name,
-            folder.name,
-        ) not in needed and folder.stat().st_mtime < time.time() - days * DAY:
+        is_old = folder.stat().st_mtime < time.time() - days * DAY
+        if is_old and (folder.parent.name, folder.name) not in needed:
             count, size = count + 1, size + sum(file.stat().st_size for file in folder.rglob("*"))
             # Renamed first, so that a crash cannot leave half an artifact under its real name.
             shutil.rmtree(folder.rename(folder.with_name(UNFINISHED + uuid.uuid4().hex)))

@@ -34,23 +34,24 @@ _TABLES = [
 
 
 class Artifact(BaseModel):
-    """What one asset produced. Once written it never changes."""
+    """What one asset, or the checks of one, produced. Once written it never changes."""
 
     asset: str
     key: str
     settings: str
     """A digest of the study settings that it depends on; for a batch, the version of its file."""
     lineage: dict[str, str]
-    """The key of each artifact that it was made from, directly or not, and its own."""
+    """The key of each artifact that it was made from, directly or not, upstream first; then its own."""
     findings: list[Finding] = []
-
-    @property
-    def crashed(self) -> bool:
-        return any(finding.status == "error" for finding in self.findings)
 
     @property
     def blockers(self) -> list[str]:
         return [finding.name for finding in self.findings if finding.blocks]
+
+
+def checks_name(asset: str) -> str:
+    """The name under which an asset's findings are stored."""
+    return f"{asset}.checks"
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ class Store:
         manifest = self.folder(asset, key) / "artifact.json"
         return Artifact.model_validate_json(manifest.read_bytes()) if manifest.exists() else None
 
-    def put(self, artifact: Artifact, write: Callable[[Path], None]) -> None:
+    def put(self, artifact: Artifact, write: Callable[[Path], None] = lambda folder: None) -> None:
+        if self.folder(artifact.asset, artifact.key).exists():
+            return
         with new_folder(self.folder(artifact.asset, artifact.key)) as folder:
             write(folder)
             (folder / "artifact.json").write_text(artifact.model_dump_json(), "utf-8")
@@ -122,8 +125,23 @@ class Store:
         with self.transaction() as journal:
             return journal.execute(sql, values).fetchall()
 
-    def record_step(self, run: str, artifact: Artifact) -> None:
-        self.write("INSERT INTO steps (run, asset, key) VALUES (?, ?, ?)", run, artifact.asset, artifact.key)
+    def record_run(self, run: str, batch: str | None) -> None:
+        batch = batch and batch.encode(errors="backslashreplace").decode()  # SQLite holds only UTF-8.
+        self.write("INSERT OR IGNORE INTO runs (run, batch) VALUES (?, ?)", run, batch)
+
+    def record_steps(self, run: str, *artifacts: Artifact) -> None:
+        """All at once, so that no other run sees an asset without its findings."""
+        with self.transaction() as journal:
+            rows = [(run, artifact.asset, artifact.key) for artifact in artifacts]
+            journal.executemany("INSERT INTO steps (run, asset, key) VALUES (?, ?, ?)", rows)
+
+    def last_run(self) -> str | None:
+        """The last one that got past `raw`, other than a batch's."""
+        steps = self.read(
+            "SELECT run FROM steps JOIN runs USING (run) WHERE asset != 'raw' AND batch IS NULL "
+            "ORDER BY id DESC LIMIT 1"
+        )
+        return steps[0]["run"] if steps else None
 
     def keys_seen_by(self, run: str) -> dict[str, str]:
         """For each asset, the artifact that `run` produced, or else the latest."""

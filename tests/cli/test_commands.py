@@ -10,7 +10,7 @@ import pytest
 
 from data_quality_project import audit
 from data_quality_project.checks import catalog
-from data_quality_project.pipeline import data_nodes
+from data_quality_project.storage import splits
 from tests.tables import customers
 from tests.workspaces import dq, with_leak
 
@@ -182,6 +182,6 @@ def test_a_mistake_gets_exit_2_and_one_line(shop, arguments, said):
 
 
 def test_ctrl_c_during_a_run_is_no_crash(shop, monkeypatch):
-    monkeypatch.setattr(data_nodes, "deal", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(splits, "assign", lambda *_: signal.raise_signal(signal.SIGINT))
     answer = shop.dq("run")
     assert (answer.status, "crashed" in answer.err) == (130, False)

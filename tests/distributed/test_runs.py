@@ -82,26 +82,26 @@ def test_a_fit_on_a_sample_says_so(tmp_path, here, monkeypatch, asked):
 
 def test_a_study_moves_to_a_cluster_and_back_with_its_split_and_its_release(tmp_path, here):
     shop = shop_of(tmp_path)
-    before, answers = list(shop.make().value("test").frame.index), shop.answers()
+    before, answers = list(shop.make().load("test").frame.index), shop.answers()
     customers(300, seed=8).to_parquet(shop.folder / "table" / "3.parquet")
     shop.set_study(source="table", scheduler=here)
     assert shop.answers() == answers
-    grown = list(shop.make().value("test").frame.index)
+    grown = list(shop.make().load("test").frame.index)
     assert {row for row in grown if row < 900} == set(before)
     stored = [len(pd.read_parquet(path)) for path in shop.store.root.glob("artifacts/raw/*/source.parquet")]
     assert sorted(stored) == [900, 1200]
     answers = shop.answers()
     shop.set_study(source="table")
     assert shop.answers() == answers
-    assert list(shop.start().value("test").frame.index) == grown
-    assert list(shop.make().value("test").frame.index) == grown
+    assert list(shop.load("test").frame.index) == grown
+    assert list(shop.make().load("test").frame.index) == grown
 
 
 def test_a_long_ledger_goes_on_in_further_rows(shop, monkeypatch):
     monkeypatch.setattr(ledgers, "KEYS_A_ROW", 30)
-    before = set(shop.make("raw", "split").value("split").test.frame.index)
+    before = set(shop.make("raw", "split").load("split").test.frame.index)
     shop.set_table(pd.concat([customers(400), customers(300, seed=8)]))
-    after = set(shop.make("raw", "split").value("split").test.frame.index)
+    after = set(shop.make("raw", "split").load("split").test.frame.index)
     assert {row for row in after if row < 400} == before
     with shop.store.transaction() as journal:
         assert journal.execute("SELECT count(*) FROM ledgers").fetchone()[0] == 24
@@ -126,7 +126,7 @@ def test_groups_copies_and_a_renumbered_export_keep_their_sides_in_parts(shop, h
     tested = []
     for export in (frame, frame.sort_values("height").assign(site=lambda rows: pd.factorize(rows.site)[0])):
         shop.set_table(export.assign(row=range(600)))
-        split = shop.make("raw", "split").value("split")
+        split = shop.make("raw", "split").load("split")
         assert not set(split.train.frame["income"]) & set(split.test.frame["income"])
         tested.append(set(split.test.frame["income"]))
     assert tested[0] == tested[1]

@@ -36,7 +36,7 @@ def test_a_run_gives_the_same_split_findings_and_score(tmp_path, cluster, monkey
         shop = Shop(tmp_path / name, source="table", model="auto", **settings)
         in_files(faulty(), shop.folder / "table")
         printed = json.loads(shop.dq("run", "--json").out, parse_float=lambda text: round(float(text), 10))
-        return printed, list(shop.start().value("test").frame.index)
+        return printed, list(shop.load("test").frame.index)
 
     alone = run("alone")
     monkeypatch.setattr(scheduler, "on_workers", watched)

@@ -14,6 +14,7 @@ from pandas.testing import assert_frame_equal
 
 from data_quality_project import Study, audit
 from data_quality_project.io.raw import read_raw
+from data_quality_project.reporting.stored import run_result
 from tests.io.saving import Form, frame_of, raw_of, with_kinds
 from tests.workspaces import Shop
 
@@ -107,7 +108,7 @@ def test_the_score_does_not_depend_on_the_form(name, tmp_path):
         settings = {"time": "departure", "unavailable": ["dep_delay"]} if name == "flights" else {}
         shop.set_study(source=save(shop.folder).name, target=target, **settings)
         run = shop.make()
-        return run.result(*run.nodes).to_dict()
+        return run_result(run, "report").to_dict()
 
     clean = outcome(partial(Form().save, table))
     assert clean["evaluation"]["score"] is not None

@@ -9,10 +9,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from data_quality_project import FITS_NOTHING, LeakageError, Study, add_study, load_model, run
 from data_quality_project.checks.catalog import CHECKS
-from data_quality_project.orchestration import studies
+from data_quality_project.orchestration import assets, studies
 from data_quality_project.orchestration.instance import open_instance
 from data_quality_project.orchestration.studies import study_definitions, workspace_definitions
-from data_quality_project.pipeline import graph
 from tests.tables import customers
 from tests.workspaces import with_leak
 
@@ -25,8 +24,8 @@ def reader(name, of, **options):
     return asset
 
 
-def added(shop, *assets, **options):
-    return add_study(dg.Definitions(assets), shop.folder / "study.yaml", workspace=shop.root, **options)
+def added(shop, *mine, **options):
+    return add_study(dg.Definitions(mine), shop.folder / "study.yaml", workspace=shop.root, **options)
 
 
 def test_the_graph(shop):
@@ -64,9 +63,10 @@ def test_test_rows_cannot_be_passed_on_through_another_asset(shop):
 
 
 def test_the_rule_binds_the_built_in_assets_too(shop, monkeypatch):
-    nodes = graph.graph(shop.study)
-    nodes["imputer"] = type(nodes["imputer"])("imputer", ("raw",), "Fitted too early.")
-    monkeypatch.setattr("data_quality_project.orchestration.studies.graph", lambda _: nodes)
+    def imputer(study, **options):
+        return assets.imputer(study, first_input=dg.AssetKey([study.name, "raw"]))
+
+    monkeypatch.setitem(assets.STEPS, "imputer", imputer)
     with pytest.raises(LeakageError, match="shop/raw -> shop/imputer"):
         workspace_definitions(shop.workspace)
 

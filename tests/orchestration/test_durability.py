@@ -36,7 +36,7 @@ def test_a_full_disk_is_named_and_leaves_no_half_artifact(shop, monkeypatch):
     shop.make()
     before = shop.answers()
     shop.set_table(customers(400, seed=1))
-    monkeypatch.setattr("data_quality_project.pipeline.fitted_nodes.write_step", write_half)
+    monkeypatch.setattr("data_quality_project.storage.estimators.write_step", write_half)
     answer = shop.dq("run")
     assert answer.status == 2 and "The disk is full" in answer.err
     assert len(list(shop.store.root.glob("artifacts/imputer/*"))) == 1

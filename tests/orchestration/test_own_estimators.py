@@ -1,7 +1,5 @@
 """The user's code can depend on anything, so what it made is never reused."""
 
-import uuid
-
 import dagster as dg
 import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -12,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from data_quality_project.config.study import Study
 from data_quality_project.orchestration.sensors import study_version
-from data_quality_project.pipeline.run import Run
+from data_quality_project.reporting.stored import run_result
 from data_quality_project.storage import releases
 
 KEPT = {"columns": ["age"]}
@@ -27,13 +25,12 @@ class Keep(TransformerMixin, BaseEstimator):
 
 
 def make(shop, *, alone=False, **settings):
-    run = None
-    study = Study.load(shop.folder / "study.yaml", **settings)
-    for name in Run(study, shop.store, "").nodes:
-        if alone or run is None:
-            run = Run(study, shop.store, str(uuid.uuid4()))
-        run.materialize(name)
-    return run
+    if not alone:
+        return shop.make(**settings)
+    names = ["raw", "split", "train", "test", "cross_validation", "imputer", "scaler", "transformer"]
+    return [shop.make(name, **settings) for name in [*names, "selector", "model", "evaluation", "release"]][
+        -1
+    ]
 
 
 @pytest.mark.parametrize("alone", [False, True])
@@ -43,8 +40,8 @@ def test_a_changed_global_changes_the_score_and_the_release(shop, monkeypatch, a
     monkeypatch.setitem(KEPT, "columns", ["height"])
     poor = make(shop, alone=alone, transform=Keep())
     for name in ("cross_validation", "evaluation"):
-        assert poor.value(name).score < good.value(name).score - 0.1
-    assert releases.current(shop.store).score == poor.value("evaluation").score
+        assert poor.load(name).score < good.value(name).score - 0.1
+    assert releases.current(shop.store).score == poor.load("evaluation").score
 
 
 @pytest.mark.parametrize(
@@ -66,7 +63,7 @@ def test_changed_code_counts_as_another_model_and_a_rerun_does_not(shop, monkeyp
     counts = []
     for column in ("age", "age", "height", "age"):
         monkeypatch.setitem(KEPT, "columns", [column])
-        counts.append(make(shop, transform=Keep()).result("evaluation")["holdout_reuse"].observed)
+        counts.append(run_result(make(shop, transform=Keep()), "evaluation")["holdout_reuse"].observed)
     assert counts == [1, 1, 2, 2]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from data_quality_project.config.errors import Stopped
 from data_quality_project.serving.arrivals import at_rest, batch_files
-from data_quality_project.serving.batches import Batch
+from data_quality_project.serving.batches import Batch, is_done
 from data_quality_project.storage import history, pruning
 from tests.tables import customers
 from tests.workspaces import Shop
@@ -17,7 +17,7 @@ AGE_RULE = [{"type": "expect_column_values_to_be_between", "column": "age", "min
 
 def arrive(shop, frame, name="monday.csv"):
     shop.set_table(frame, f"batches/{name}")
-    return Batch(shop.study, shop.store, f"run {time.time_ns()}", name)
+    return Batch(shop.start().run, name)
 
 
 def alarms(batch):
@@ -47,11 +47,11 @@ def test_pruning_does_not_forget_that_a_batch_is_done(released):
     batch.check()
     batch.predict()
     pruning.prune(released.store, days=0)
-    assert batch.done
+    assert is_done(released.store, batch.path)
 
 
 def test_rows_that_the_model_was_fitted_on_are_not_scored(released):
-    fitted_on = released.start().value("train").frame.index
+    fitted_on = released.load("train").frame.index
     batch = arrive(released, customers(400).loc[fitted_on])
     batch.check()
     assert batch.predict()[1] is None

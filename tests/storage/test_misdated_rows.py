@@ -4,6 +4,7 @@ import pytest
 
 from data_quality_project.checks.time_order import time_order
 from data_quality_project.data.splitting.ledger import Ledger
+from data_quality_project.reporting.stored import run_result
 from data_quality_project.storage.ledgers import read_ledger, write_ledger
 from tests.tables import customers, finding_of
 
@@ -22,7 +23,7 @@ def run(shop, frame):
     shop.set_study(time="day")
     shop.set_table(frame)
     made = shop.make(*FITTED)
-    return made.value("split").test, made.result("split")["time_order"]
+    return made.load("split").test, run_result(made, "split")["time_order"]
 
 
 def remembered(shop):

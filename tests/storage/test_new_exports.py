@@ -35,7 +35,7 @@ def sites(frame, number):
 
 def sides(shop, frame):
     shop.set_table(frame)
-    split = shop.make("raw", "split").value("split")
+    split = shop.make("raw", "split").load("split")
     return set(split.train.frame.income), set(split.test.frame.income)
 
 
@@ -72,7 +72,7 @@ def test_a_first_split_does_not_depend_on_a_row_counter():
 def test_a_broken_export_in_between_loses_no_row(shop):
     shop.set_table(counter(frame := customers(ROWS), 0))
     shop.set_study(id="row")
-    test = set(shop.make("raw", "split", "train", "cross_validation").value("split").test.frame.income)
+    test = set(shop.make("raw", "split", "train", "cross_validation").load("split").test.frame.income)
     sides(shop, counter(frame[-40:], 1))
     assert sides(shop, counter(frame.sort_values("height"), 2))[1] == test
 
@@ -84,7 +84,7 @@ def survey(seed=0):
 
 def held_out(shop, frame, columns):
     shop.set_table(frame)
-    return sorted(map(tuple, shop.make("raw", "split").value("split").test.frame[columns].to_numpy()))
+    return sorted(map(tuple, shop.make("raw", "split").load("split").test.frame[columns].to_numpy()))
 
 
 @pytest.mark.parametrize(("export", "settings"), [(counter, {"id": "row"}), (stamps, {})])

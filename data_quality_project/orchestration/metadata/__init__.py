@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 
-from ...pipeline.fitted_nodes import ExtraNode, PartNode
-from ...pipeline.node import Node
-from ...pipeline.run import Run
+from ...config.recipe import STEP_SETTINGS
+from ...storage.run import Run
 from .data import of_batch, of_point, of_predictions, of_raw, of_side, of_split
 from .display import Metadata, as_text, tidied
 from .findings import of_finding
-from .fitted import of_cross_validation, of_extra, of_part
+from .fitted import of_cross_validation, of_extra, of_step
 from .results import of_evaluation, of_release, of_report, of_written_report
 
 __all__ = [
     "as_text",
-    "kinds",
     "of_asset",
     "of_batch",
     "of_finding",
@@ -34,14 +32,6 @@ _BY_NAME: dict[str, Callable[[Run, str], Metadata]] = {
 }
 
 
-def kinds(node: Node) -> set[str]:
-    if node.name == "report":
-        return {"html"}
-    return {"scikitlearn"} if node.uses_recipe else {"pandas"}
-
-
 def of_asset(run: Run, name: str) -> Metadata:
-    by_type = {PartNode: of_part, ExtraNode: of_extra}
-    describe = _BY_NAME.get(name) or by_type.get(type(run.nodes[name]))
-    shown = describe(run, name) if describe else {}
-    return tidied(shown) | {"artifact": run.artifact(name).key, "reused": name in run.reused}
+    describe = _BY_NAME.get(name) or (of_step if name in STEP_SETTINGS else of_extra)
+    return tidied(describe(run, name)) | {"artifact": run.artifact(name).key, "reused": name in run.reused}

@@ -12,14 +12,13 @@ from ...config.study import Study
 from ...data.splitting.sides import Side, Split
 from ...io.frames import gathered
 from ...io.schema import Schema
-from ...pipeline.data_nodes import history_name
-from ...pipeline.run import Run
 from ...reporting import grids, wording
 from ...reporting.columns import Columns, ranked_columns
 from ...reporting.result import Result
 from ...reporting.target import Target
 from ...reporting.text import one_line, percent
 from ...storage import history
+from ...storage.run import Run
 from ...storage.store import Store
 from . import display
 from .display import Metadata
@@ -29,7 +28,7 @@ PLOTTED_COLUMNS = 20
 
 
 def of_raw(run: Run, name: str) -> Metadata:
-    raw = run.value(name)
+    raw = run.load(name)
     names = list(raw.schema.columns)[: 2 * grids.SHOWN_COLUMNS]
     first = raw.table.frame[names].take(np.arange(min(PREVIEW_ROWS, len(raw.table.frame))))
     rows = list(grids.written(gathered(first), raw.schema).values())
@@ -42,25 +41,26 @@ def of_raw(run: Run, name: str) -> Metadata:
 
 
 def of_split(run: Run, name: str) -> Metadata:
-    split = run.value(name)
+    split = run.load(name)
     return (
         {"split": wording.split_sentence(split)}
-        | of_point(run.store, "run", history_name(split))
-        | _compared(split, run.artifact(name).findings)
+        | of_point(run.store, "run", history.run_name(split))
+        | _compared(split, run.findings(name))
         | _passed_on(split.schema, split.study, "raw")
     )
 
 
 def of_side(run: Run, name: str) -> Metadata:
     """Training rows are drawn against the target. Test rows are only counted: looking would spend them."""
-    split = run.value("split")
+    split = run.load("split")
     side: Side = getattr(split, name)
     shown = {"dagster/row_count": len(side)} | display.schema(_roles(side.schema, side.study))
     if name == "train":
         shown |= display.plot(map(Target(Columns(split)).against, side.features))
-    gaps = side.missing_counts().sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
+    missing = side.missing_counts().sort_values(ascending=False, kind="stable")[: grids.SHOWN_RECORDS]
     rows = [
-        {"column": n, "missing": int(count), "share": percent(count / len(side))} for n, count in gaps.items()
+        {"column": n, "missing": int(count), "share": percent(count / len(side))}
+        for n, count in missing.items()
     ]
     return (
         shown
@@ -85,12 +85,16 @@ def of_point(store: Store, kind: history.Kind, name: str) -> Metadata:
     point = history.point_of(store, kind, name)
     if point is None:
         return {}
-    gappiest = Counter(point.missing).most_common(PLOTTED_COLUMNS)
+    most_missing = Counter(point.missing).most_common(PLOTTED_COLUMNS)
     figures = {
         "dagster/row_count": point.rows,
         "missing_rate": point.missing_rate,
         "outlier_rate": point.outlier_rate,
-        **{f"missing_rate of {one_line(column, 60)}": gaps / point.rows for column, gaps in gappiest if gaps},
+        **{
+            f"missing_rate of {one_line(column, 60)}": missing / point.rows
+            for column, missing in most_missing
+            if missing
+        },
     }
     return display.tidied(figures)
 

@@ -5,16 +5,17 @@ from pathlib import Path
 import dagster as dg
 
 from ...checks.finding import worst_first
-from ...pipeline.run import Run
 from ...reporting import scores, wording
 from ...reporting.evidence import Evidence
+from ...reporting.stored import run_result
 from ...storage import releases
+from ...storage.run import Run
 from . import display
 from .display import Metadata
 
 
 def of_evaluation(run: Run, name: str) -> Metadata:
-    found, evidence = run.value(name), Evidence(run.result(name))
+    found, evidence = run.load(name), Evidence(run_result(run, name))
     measured = [
         {"metric": m, "score": score}
         for m, score in {found.metric: found.score, **found.other_metrics}.items()
@@ -22,7 +23,7 @@ def of_evaluation(run: Run, name: str) -> Metadata:
     low, high = found.interval
     shown = {"metric": found.metric, "score": found.score, "baseline": found.baseline}
     shown |= {"interval low": low, "interval high": high, "dagster/row_count": found.rows}
-    if found.fitted_rows < len(run.value("train")):
+    if found.fitted_rows < len(run.load("train")):
         shown |= {"fitted on a sample of": found.fitted_rows}
     shown |= display.plot([evidence.comparison, *scores.pictures(found)]) | display.main_table(
         "scores", measured
@@ -33,7 +34,7 @@ def of_evaluation(run: Run, name: str) -> Metadata:
 
 
 def of_release(run: Run, name: str) -> Metadata:
-    current = run.value(name)
+    current = run.load(name)
     rows = [
         {"release": r.number, "at": r.at, "metric": r.metric, "score": r.score, "in use": r == current}
         for r in reversed(releases.releases(run.store))
@@ -42,7 +43,7 @@ def of_release(run: Run, name: str) -> Metadata:
 
 
 def of_written_report(run: Run, name: str) -> Metadata:
-    result = run.result(*run.nodes[name].inputs)
+    result = run_result(run, "evaluation")
     rows = [{"check": f.name, "status": f.status, "finding": f.message} for f in worst_first(result.findings)]
     verdict = {"verdict": wording.verdict(result).headline}
     return verdict | of_report(run.store.report) | display.main_table("checks", rows)

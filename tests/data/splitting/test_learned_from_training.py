@@ -86,8 +86,8 @@ def test_a_split_made_from_the_stored_table_reads_its_cells_anew(tmp_path):
     frame = table("binary")[["day", "age", "grade", "y"]].copy()
     frame.loc[100:, "grade"] = "unrated"
     shop = Shop(tmp_path, frame, time="day")
-    assert shop.make("raw").value("raw").schema.kind("grade") == "category"
-    made, loaded = shop.make("split").value("split"), shop.start().value("split")
+    assert shop.make("raw").load("raw").schema.kind("grade") == "category"
+    made, loaded = shop.make("split").load("split"), shop.load("split")
     for found in (made, loaded):
         assert found.train.frame["grade"].dtype == "float64"
         assert set(found.notes["source"].unreadable["grade"]) == set(range(100, ROWS))

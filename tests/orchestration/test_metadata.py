@@ -1,26 +1,17 @@
 import dagster as dg
 import pytest
 
-from data_quality_project.config.study import Study
-from data_quality_project.config.workspace import Workspace
 from data_quality_project.orchestration import metadata
-from data_quality_project.pipeline.run import Run
-from data_quality_project.storage.store import Store
 from tests.reporting.results import faulty_result
-from tests.tables import customers
+from tests.workspaces import Shop
 
 
 @pytest.fixture(scope="module")
 def shown(tmp_path_factory):
     """Each asset's metadata, after a whole run."""
-    folder = tmp_path_factory.mktemp("workspace")
-    customers(400).to_csv(folder / "table.csv", index=False)
-    settings = {"model": "linear", "select": {"k": 4}, "extras": ["leak_price"]}
-    study = Study.of(name="shop", folder=folder, source="table.csv", target="y", **settings)
-    run = Run(study, Store(Workspace(folder), "shop"), "first")
-    for name in run.nodes:
-        run.materialize(name)
-    return {name: metadata.of_asset(run, name) for name in run.nodes}
+    shop = Shop(tmp_path_factory.mktemp("workspace"), select={"k": 4}, extras=["leak_price"])
+    run = shop.make()
+    return {name: metadata.of_asset(run, name) for name in run.artifact("report").lineage | {"release": ""}}
 
 
 def test_every_asset_has_a_schema_and_a_plot_or_table(shown):

@@ -5,6 +5,7 @@ import pytest
 
 from data_quality_project import InputError, LeakageError, load_model
 from data_quality_project.config.errors import Stopped
+from data_quality_project.reporting.stored import run_result
 from data_quality_project.storage import history, pruning, releases
 from tests.tables import customers
 from tests.workspaces import with_leak
@@ -28,7 +29,7 @@ def test_a_failed_check_stops_an_asset_launched_alone_later(shop):
     shop.make()
     before = shop.answers()
     shop.set_table(with_leak(customers(400)))
-    assert shop.make("raw", "split").artifact("split").blockers == ["target_leakage"]
+    assert shop.make("raw", "split").checks("split").blockers == ["target_leakage"]
     for name in ("train", "model", "evaluation", "release"):
         with pytest.raises(Stopped, match="split failed target_leakage"):
             shop.make(name)
@@ -46,7 +47,7 @@ def test_assets_made_one_run_each_give_the_same_score_as_one_run(shop, tmp_path)
     for name in (*DATA, *FITS):
         alone = shop.make(name)
     whole = type(shop)(tmp_path / "other").make()
-    assert alone.value("evaluation") == whole.value("evaluation")
+    assert alone.load("evaluation") == whole.load("evaluation")
 
 
 def test_an_unchanged_rerun_fits_nothing_and_spends_no_test_rows(shop):
@@ -59,39 +60,41 @@ def test_tuning_keeps_the_split_and_is_noticed(shop):
     statuses = []
     for k in (1, 2, 3, 4, 5, 6):
         shop.set_study(select={"k": k})
-        statuses.append(shop.make().result("evaluation")["holdout_reuse"].status)
+        statuses.append(run_result(shop.make(), "evaluation")["holdout_reuse"].status)
     assert (statuses[0], statuses[-1]) == ("pass", "warn")
     assert len(list(shop.store.root.glob("artifacts/split/*"))) == 1
 
 
 def test_dropping_or_renaming_a_column_moves_no_row(shop):
-    before = shop.make(*DATA).value("test").frame.income
+    before = shop.make(*DATA).load("test").frame.income
     shop.set_table(customers(400).drop(columns="visits").rename(columns={"age": "years"}))
     for _ in range(2):
-        assert set(shop.make(*DATA).value("test").frame.income) == set(before)
+        assert set(shop.make(*DATA).load("test").frame.income) == set(before)
 
 
 def test_a_refused_delivery_does_not_move_the_time_boundary(shop):
     frame = customers(400).assign(day=pd.date_range("2020", periods=400))
     shop.set_study(time="day")
     shop.set_table(with_leak(frame).assign(day=frame.day + pd.Timedelta(days=9000)))
-    assert shop.make("raw", "split").artifact("split").blockers
+    assert shop.make("raw", "split").checks("split").blockers
     shop.set_table(frame)
-    assert len(shop.make(*DATA).value("test")) == 80
+    assert len(shop.make(*DATA).load("test")) == 80
 
 
 def test_interleaved_runs_keep_to_their_own_split(shop):
-    runs = []
+    managers = []
     for size in (400, 450, 500):
         shop.set_table(customers(500).head(size))
-        runs.append(shop.make("raw"))
-    for name in list(runs[0].nodes)[1:]:
-        for run in reversed(runs):
-            run.materialize(name)
+        shop.make("raw", manager=(manager := shop.start()))
+        managers.append(manager)
+    for names in (DATA[1:], FITS[:3], (*FITS[3:], "release")):
+        for manager in reversed(managers):
+            shop.make(*names, manager=manager)
+    runs = [manager.run for manager in managers]
     for run, size in zip(runs, (400, 450, 500), strict=True):
-        split = run.value("split")
+        split = run.load("split")
         assert len(split.train) + len(split.test) == size
-        assert {part.provenance.rows for part in run.value("model").parts} == {split.train.fingerprint}
+        assert {part.provenance.rows for part in run.load("model").parts} == {split.train.fingerprint}
     assert releases.current(shop.store).lineage == runs[-1].artifact("evaluation").lineage
 
 
