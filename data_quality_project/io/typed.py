@@ -1,5 +1,6 @@
 """Typing a column's cells. Each is read by its `Column` alone, whatever the other rows hold."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,7 +55,11 @@ def words_of(values: Values, column: Column) -> Words:
         levels = words.levels
     levels = with_points(levels)
     if column.normalized and not pc.all(pc.string_is_ascii(levels), min_count=0).as_py():
-        levels = pc.replace_substring_regex(pc.utf8_normalize(levels, "NFC"), r"\p{Zs}", " ")
+        # Not Arrow's own utf8_normalize, which up to version 24 at least decomposes when asked to compose.
+        composed = pa.array(
+            [unicodedata.normalize("NFC", level) for level in levels.to_pylist()], levels.type
+        )
+        levels = pc.replace_substring_regex(composed, r"\p{Zs}", " ")
     if column.width:  # The codes may have been saved as numbers, which lost the zeros.
         digits = pc.replace_substring_regex(levels, r"\.0$", "")
         levels = pc.if_else(matching(digits, r"\d+"), pc.utf8_lpad(digits, column.width, "0"), levels)
