@@ -8,37 +8,12 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
-
-import numpy as np
+from typing import Any, get_args
 
 from ..config.errors import InputError
+from .finding import Fault, Stage
 
-Stage = Literal["table", "split", "fitted", "score"]
-"""Table and split checks are given a `Profile`, fitted checks a `Fitted`, score checks a `Scored`."""
-
-
-@dataclass(frozen=True)
-class Fault:
-    """One thing that is wrong."""
-
-    message: str
-    """The evidence in one plain sentence. It may quote cell values."""
-    columns: Sequence[str] = ()
-    """Only the columns at fault."""
-    observed: float | None = None
-    """The check's `measure`: a count, share or statistic. Never a cell value, since alerts show it."""
-    limit: float | None = None
-    severity: Literal["warn", "fail"] = "warn"
-    train_rows: Sequence[int] | np.ndarray = ()
-    """The offending rows of the training side: a mask over it, or positions within it."""
-    test_rows: Sequence[int] | np.ndarray = ()
-    fix: Mapping[str, Any] = field(default_factory=dict)
-    """Study-file settings that mend it, such as `{"unavailable": ["refund"]}`."""
-
-    def __post_init__(self) -> None:
-        if isinstance(self.columns, str):
-            raise TypeError(f"a fault's columns are a list, such as [{self.columns!r}].")
+__all__ = ["Check", "Fault", "NotApplicable", "Outcome", "Stage", "check"]
 
 
 @dataclass(frozen=True)

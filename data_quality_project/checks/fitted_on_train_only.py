@@ -20,13 +20,13 @@ def fitted_on_train_only(fitted: Fitted) -> Outcome:
     """
     train, parts = fitted.split.train, fitted.fitting.parts
     faults = [
-        Fault(reason, observed=1, limit=0, severity="fail")
+        Fault(reason, observed=1, limit=0, status="fail")
         for part in parts
         if (reason := part.mismatch(train))
     ]
     if len(seen := _test_rows_fitted(fitted)):
         message = f"{len(seen):,} test rows are among the rows that the model was fitted on."
-        faults.insert(0, Fault(message, observed=len(seen), limit=0, severity="fail", test_rows=seen))
+        faults.insert(0, Fault(message, observed=len(seen), limit=0, status="fail", test_rows=seen))
     records = [{"step": p.step, "rows": p.provenance.count, "fingerprint": p.provenance.rows} for p in parts]
     sample = f"a sample of {len(train.fitted):,} of " if len(train.fitted) < len(train) else ""
     summary = (

@@ -12,8 +12,8 @@ from pydantic_core import to_jsonable_python
 from ..config import progress
 from ..config.errors import ClusterError, InputError
 from ..data.splitting.sides import Split
-from .check import Check, Fault, NotApplicable, Outcome
-from .finding import WORST_FIRST, Finding, Issue
+from .check import Check, NotApplicable, Outcome
+from .finding import WORST_FIRST, Fault, Finding
 
 QUOTED_FAULTS = 3
 """How many faults a finding's message spells out. `Finding.issues` has them all."""
@@ -49,45 +49,46 @@ def _verdict(check: Check, outcome: Outcome, split: Split) -> dict[str, Any]:
     if not outcome.faults:
         figures = {"observed": _finite(outcome.observed), "limit": _finite(outcome.limit)}
         return {"status": "pass", "message": outcome.summary, **figures}
-    faults = list(outcome.faults)
-    if split.method == "batch":  # Only the batch's own rows are reported.
-        faults = [replace(fault, train_rows=()) for fault in faults]
-    judged = [(_issue(check, fault, split), fault) for fault in faults]
-    judged.sort(key=lambda pair: WORST_FIRST.index(pair[0].status))
-    worst = judged[0][0]
-    shown = [pair for pair in judged if (pair[0].status == "waived") == (worst.status == "waived")]
-    faults = [fault for _, fault in shown]
+    faults = [_judged(check, fault, split) for fault in outcome.faults]
+    faults.sort(key=lambda fault: WORST_FIRST.index(fault.status))
+    worst = faults[0]
+    shown = [fault for fault in faults if fault.status != "waived"] or faults
     offending = {
-        "train": _source_rows(split.train.frame.index, [fault.train_rows for fault in faults]),
-        "test": _source_rows(split.test.frame.index, [fault.test_rows for fault in faults]),
+        "train": _source_rows(split.train.frame.index, [fault.train_rows for fault in shown]),
+        "test": _source_rows(split.test.frame.index, [fault.test_rows for fault in shown]),
     }
     more = f" And {len(shown) - QUOTED_FAULTS} more." if len(shown) > QUOTED_FAULTS else ""
     return {
         "status": worst.status,
-        "message": " ".join(issue.message for issue, _ in shown[:QUOTED_FAULTS]) + more,
-        "columns": list(dict.fromkeys(name for issue, _ in shown for name in issue.columns)),
+        "message": " ".join(fault.message for fault in shown[:QUOTED_FAULTS]) + more,
+        "columns": list(dict.fromkeys(name for fault in shown for name in fault.columns)),
         "rows": sum(map(len, offending.values())),
         "remedy": check.remedy,
         "observed": worst.observed,
         "limit": worst.limit,
-        "fix": {} if worst.status == "waived" else _merged_fixes(faults, split),
-        "issues": [issue for issue, _ in judged],
+        "fix": {} if worst.status == "waived" else _merged_fixes(shown, split),
+        "issues": [replace(fault, train_rows=(), test_rows=(), fix={}) for fault in faults],
         "offending": offending,
     }
 
 
-def _issue(check: Check, fault: Fault, split: Split) -> Issue:
+def _judged(check: Check, fault: Fault, split: Split) -> Fault:
     """A fault is waived by a waiver of the whole check, or by one for each of its columns."""
     reasons = {waiver.column: waiver.reason for waiver in split.study.waivers if waiver.check == check.name}
     unwaived = [name for name in fault.columns if name not in reasons]
-    reason = reasons.get(None) or (reasons[fault.columns[0]] if fault.columns and not unwaived else None)
-    return Issue(
-        status="waived" if reason else fault.severity,
+    reason = reasons.get(None) or (reasons[fault.columns[0]] if len(fault.columns) and not unwaived else None)
+    train_rows = _positions(() if split.method == "batch" else fault.train_rows)  # Only a batch's own offend.
+    test_rows = _positions(fault.test_rows)
+    return replace(
+        fault,
+        status="waived" if reason else fault.status,
         message=f"{fault.message} Waived: {reason.rstrip('.')}." if reason else fault.message,
         columns=list(fault.columns) if reason else unwaived,
         observed=_finite(fault.observed),
         limit=_finite(fault.limit),
-        rows=len(_positions(fault.train_rows)) + len(_positions(fault.test_rows)),
+        train_rows=train_rows,
+        test_rows=test_rows,
+        rows=len(train_rows) + len(test_rows),
     )
 
 
@@ -121,7 +122,7 @@ def _positions(rows: Any) -> np.ndarray:
 def _source_rows(index: Any, positions: list[Any]) -> list[int]:
     offends = np.zeros(len(index), bool)
     for rows in positions:
-        offends[_positions(rows)] = True
+        offends[rows] = True
     return np.sort(index[offends]).tolist()
 
 

@@ -4,10 +4,11 @@ What is kept is listed here, so that a field added later stays out until someone
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..checks.catalog import CHECKS
-from ..checks.finding import Finding, Issue
+from ..checks.finding import Fault, Finding
 from .result import Result
 from .text import counted, figure, listed
 
@@ -41,7 +42,7 @@ def _evaluation(evaluation: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _finding(finding: Finding) -> Finding:
-    issues = [issue.model_copy(update={"message": _evidence(issue, finding)}) for issue in finding.issues]
+    issues = [replace(issue, message=_evidence(issue, finding)) for issue in finding.issues]
     is_ours = any(check.name == finding.name for check in CHECKS)  # A user's summary may quote a cell.
     stand_ins = {
         "pass": finding.message if is_ours else "Passes.",
@@ -60,11 +61,11 @@ def _finding(finding: Finding) -> Finding:
     )
 
 
-def _evidence(issue: Issue, finding: Finding) -> str:
+def _evidence(issue: Fault, finding: Finding) -> str:
     observed = "" if issue.observed is None else f"{finding.measure} is {figure(issue.observed)}"
     limit = "" if issue.limit is None else f"limit {figure(issue.limit)}"
     facts = ", ".join(filter(None, (observed, limit, counted(issue.rows, "row") if issue.rows else "")))
-    return f"{listed(issue.columns) or 'The table'}: {facts or 'at fault'}."
+    return f"{listed(list(issue.columns)) or 'The table'}: {facts or 'at fault'}."
 
 
 def _only(keys: set[str], entries: Mapping[str, Any]) -> dict[str, Any]:

@@ -127,7 +127,7 @@ def test_an_edited_check_is_run_again(shop):
 def test_a_failing_score_check_stops_the_release(shop):
     @check("score")
     def good_enough(scored):
-        return Outcome([Fault("The score is too low.", severity="fail")])
+        return Outcome([Fault("The score is too low.", status="fail")])
 
     result = run(Study.load(shop.folder / "study.yaml", checks=[good_enough]), shop.root)
     assert result.stopped and releases.current(shop.store) is None

@@ -54,7 +54,7 @@ def _declared_fault(profile: Profile, rule: Rule, subject: Subject, verdict: Ver
         columns,
         observed=count / subject.notes.rows if count else None,
         limit=1 - rule.arguments.get("mostly", 1) if count else None,
-        severity="warn" if rule.arguments.get("severity") in ("warning", "info") else "fail",
+        status="warn" if rule.arguments.get("severity") in ("warning", "info") else "fail",
         train_rows=train,
         test_rows=test,
     )

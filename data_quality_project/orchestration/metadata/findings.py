@@ -22,7 +22,7 @@ def of_finding(finding: Finding, split: Split | None) -> Metadata:
         shown |= {"columns": listed(finding.columns, 50), "rows": finding.rows, "remedy": finding.remedy}
         shown["remedy in study.yaml"] = wording.study_lines(finding.fix)
     if len(finding.issues) > 1:
-        faults = [issue.model_dump(include={"status", "message", "rows"}) for issue in finding.issues]
+        faults = [{"status": f.status, "message": f.message, "rows": f.rows} for f in finding.issues]
         shown |= display.table("table of faults", grids.records("", faults))
     if finding.issues and split:
         evidence = Evidence(Result(split, [finding]))
