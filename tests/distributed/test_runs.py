@@ -12,6 +12,8 @@ from tests.distributed.faulty import in_files
 from tests.tables import customers
 from tests.workspaces import Shop
 
+pytestmark = pytest.mark.slow
+
 
 def shop_of(root, **settings):
     shop = Shop(root, source="table", **settings)

@@ -25,6 +25,7 @@ RULES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "study"),
     [
@@ -44,6 +45,7 @@ def test_the_split_and_findings_are_the_same(tmp_path, here, task, study):
     assert seen(spread) == seen(audit(table, "y", **study))
 
 
+@pytest.mark.slow
 def test_a_given_split_with_copies_and_shift_is_judged_the_same(tmp_path, here):
     train = faulty()
     test = pd.concat([faulty(600).iloc[200:].assign(age=np.nan, region="abroad"), train.iloc[:90]])
@@ -55,6 +57,7 @@ def test_a_given_split_with_copies_and_shift_is_judged_the_same(tmp_path, here):
     assert spread.rows("duplicates_across_split").to_csv() == alone.rows("duplicates_across_split").to_csv()
 
 
+@pytest.mark.slow
 def test_a_table_that_is_not_parquet_goes_to_the_workers_too(tmp_path, here):
     faulty().to_csv(table := tmp_path / "table.csv", index=False)
     spread = audit(table, "y", scheduler=here)
@@ -66,6 +69,7 @@ def ending(usual, *last):
     return [usual[n % len(usual)] for n in range(ROWS - len(last))] + list(last)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cells",
     [
@@ -95,6 +99,7 @@ def test_a_column_is_typed_by_all_its_parts(tmp_path, here, cells):
     pd.testing.assert_frame_equal(gathered(spread.table.frame), alone.table.frame, check_index_type=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["parquet", "csv"])
 def test_columns_are_read_as_the_training_rows_have_them(tmp_path, here, suffix):
     late = np.arange(ROWS) >= 0.85 * ROWS

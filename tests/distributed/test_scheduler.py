@@ -16,6 +16,8 @@ from tests.distributed.faulty import faulty, in_files, seen
 from tests.receivers import free_port
 from tests.workspaces import Shop
 
+pytestmark = pytest.mark.slow
+
 
 def pids(cluster):
     with Client(cluster, set_as_default=False) as client:

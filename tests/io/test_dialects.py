@@ -70,6 +70,7 @@ def workbook(rows, folder):
     return folder / "table.xlsx"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("name", ["penguins", "flights"])
 def test_a_bundled_table_reads_the_same_in_every_form(name, form, tmp_path):
@@ -82,6 +83,7 @@ def test_a_bundled_table_reads_the_same_in_every_form(name, form, tmp_path):
     assert not raw.table.notes.unreadable and not raw.table.notes.extra
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["plain", *LAYOUTS, *SPELLINGS])
 def test_a_workbook_reads_the_same_in_every_form(form, tmp_path):
     target, table = bundled("penguins")
@@ -91,6 +93,7 @@ def test_a_workbook_reads_the_same_in_every_form(form, tmp_path):
     assert_frame_equal(frame_of(workbook(rows, tmp_path), target=target), table[0])
 
 
+@pytest.mark.slow
 def test_the_findings_do_not_depend_on_the_form(tmp_path):
     target, table = bundled("penguins")
     clean = audit(DATA / "penguins" / "penguins.csv", target).to_dict()
@@ -99,6 +102,7 @@ def test_the_findings_do_not_depend_on_the_form(tmp_path):
     assert audit(pd.read_csv(DATA / "penguins" / "penguins.csv"), target).to_dict() == clean
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["penguins", "flights"])
 def test_the_score_does_not_depend_on_the_form(name, tmp_path):
     target, table = bundled(name)
@@ -171,6 +175,7 @@ def forms(draw):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(tables(), forms())
 def test_random_tables_in_random_forms_read_back_equal(tmp_path_factory, table, form):

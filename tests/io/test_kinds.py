@@ -67,6 +67,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", KINDS)
 def test_a_column_has_the_same_kind_and_values_in_a_frame_and_its_files(case, tmp_path):
     name, cells, kind = KINDS[case]

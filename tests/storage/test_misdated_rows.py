@@ -8,6 +8,8 @@ from data_quality_project.reporting.stored import run_result
 from data_quality_project.storage.ledgers import read_ledger, write_ledger
 from tests.tables import customers, finding_of
 
+pytestmark = pytest.mark.slow
+
 DAYS = pd.date_range("2020", periods=400)
 FITTED = ("raw", "split", "train", "cross_validation")
 

@@ -6,6 +6,8 @@ import pytest
 
 from tests.tables import customers, split_of
 
+pytestmark = pytest.mark.slow
+
 ROWS = 500
 
 

@@ -108,6 +108,7 @@ def test_edits_do_not_chain():
     assert 2 <= np.bincount(records(table)).max() <= 3
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10_000))
 def test_row_order_changes_nothing(seed):
     rng, rows = np.random.default_rng(seed), customers(200, seed)

@@ -54,6 +54,7 @@ def learned(made):
     return made.schema.model_dump(exclude={"columns": {"y": {"rare_labels"}}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SPLITS)
 @settings(max_examples=10, phases=[Phase.generate])
 @given(task=st.sampled_from(["binary", "regression", "ratings"]), data=st.data())
@@ -82,6 +83,7 @@ def test_a_row_counter_is_known_from_any_share_of_its_rows(rows, test_size):
     assert made.schema.kind("n") == "identifier"
 
 
+@pytest.mark.slow
 def test_a_split_made_from_the_stored_table_reads_its_cells_anew(tmp_path):
     frame = table("binary")[["day", "age", "grade", "y"]].copy()
     frame.loc[100:, "grade"] = "unrated"

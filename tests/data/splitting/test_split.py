@@ -26,6 +26,7 @@ def sides_of(frame, ledger=None, **settings):
     return set(split.train.frame.ref), set(split.test.frame.ref), ledger
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"group": "family"}, {"time": "day"}, {"id": "ref"}])
 @pytest.mark.parametrize("task", ["binary", "regression"])
 def test_reordering_rows_or_columns_moves_no_row(settings, task):
@@ -34,6 +35,7 @@ def test_reordering_rows_or_columns_moves_no_row(settings, task):
     assert sides_of(frame, **settings)[:2] == sides_of(shuffled, **settings)[:2]
 
 
+@pytest.mark.slow
 @given(
     sizes=st.lists(st.integers(60, 600), min_size=2, max_size=3),
     settings=st.sampled_from([{}, {"group": "family"}, {"id": "ref"}]),
@@ -49,6 +51,7 @@ def test_appending_rows_moves_no_row(sizes, settings, task):
     assert 0.1 < len(test) / max(sizes) < 0.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -71,6 +74,7 @@ def test_a_row_with_an_id_keeps_its_side_when_corrected():
     assert sides_of(frame.assign(age=frame.age + 1), ledger, id="ref")[:2] == (train, test)
 
 
+@pytest.mark.slow
 def test_an_id_declared_later_takes_over_and_a_repeated_one_follows_its_row():
     frame = tracked(400)
     train, test, ledger = sides_of(frame)

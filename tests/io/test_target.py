@@ -17,6 +17,7 @@ def shares(*rows):
     return np.repeat(np.arange(len(rows)), rows).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "task", "labels"),
     [

@@ -173,6 +173,7 @@ def test_a_missing_file_and_a_url_are_refused(tmp_path):
     assert "secret" not in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_too_many_columns_and_too_long_a_cell_are_refused(read):
     with pytest.raises(InputError, match=f"limit is {MAX_COLUMNS:,}"):
         read(",".join(f"c{n}" for n in range(MAX_COLUMNS + 1)) + "\n")
