@@ -3,8 +3,7 @@ import numpy as np
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 from .stats.anomalies.spelling import variants
-
-QUOTED = 3
+from .wording import MOST_QUOTED
 
 
 @check(
@@ -19,7 +18,9 @@ def category_variants(profile: Profile, *, typo_ratio: float = 20.0) -> Outcome:
     Levels are compared without case, accents and spacing; signs and digits are kept. A level is a typo of one
     that is `typo_ratio` times as frequent when an inner letter is dropped, doubled or swapped.
     """
-    names = [*profile.features("category"), *[profile.schema.target] * (profile.schema.task != "regression")]
+    names = profile.features("category")
+    if profile.schema.task != "regression":
+        names.append(profile.schema.target)
     if not names:
         raise NotApplicable("There is no category column.")
     faults = []
@@ -28,7 +29,9 @@ def category_variants(profile: Profile, *, typo_ratio: float = 20.0) -> Outcome:
         if found := variants(train.levels.add(test.levels, fill_value=0), typo_ratio):
             rarer = [level for levels in found for level in levels[1:]]
             rows = profile.offending(np.concatenate([train.holds(rarer), test.holds(rarer)]))
-            examples = "; ".join(" and ".join(map(repr, levels[:QUOTED])) for levels in found[:QUOTED])
+            examples = "; ".join(
+                " and ".join(map(repr, levels[:MOST_QUOTED])) for levels in found[:MOST_QUOTED]
+            )
             message = f"{name} spells {len(found):,} of its levels in more than one way: {examples}."
             share = sum(map(len, rows)) / profile.judged_rows
             faults.append(Fault(message, [name], share, train_rows=rows[0], test_rows=rows[1]))

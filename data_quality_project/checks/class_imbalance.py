@@ -2,7 +2,7 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
-from .stats.drift.rates import percent
+from .wording import percent
 
 QUOTED_CLASSES = 5
 """More names than this make a message hard to read."""

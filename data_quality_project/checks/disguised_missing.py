@@ -3,43 +3,47 @@ from typing import Any
 
 import numpy as np
 
-from ..data.column_profile import BINS, ColumnProfile
+from ..data.column_profile import BINS
 from ..data.profile import Profile
 from .check import Fault, Outcome, check
-from .stats.anomalies.codes import DATE_CODES, NUMBER_CODES, Values, filled_mean, find_codes, held
+from .stats.anomalies import codes
+from .stats.anomalies.codes import SortedValues
 from .stats.anomalies.zeros import zeros_look_missing
-from .stats.drift.clock import clock_columns
 from .stats.drift.rates import Rate, rate_changed
+from .stats.drift.time_like import time_like_columns
+from .wording import counted
 
 WORDS = {"", "?", "??", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "\\n", "(blank)", "(null)", "undefined"}
 WORDS |= {"-", "--", ".", "-99", "-999", "-9999"}
 ANSWERS = {"missing", "unknown", "not available"}
 """Often a deliberate answer, so these count only on `ANSWER_SHARE` of the rows."""
 ANSWER_SHARE = 0.01
-SUDDEN_CHANGE = 0.05
-SUDDEN_RATIO = 2.5
+NEW_ZEROS_CHANGE = 0.05
+"""The rise in the share of zeros that matters: the same as for missing values in `missingness_shift`."""
+NEW_ZEROS_RATIO = 2.5
+"""New zeros must be this many times as frequent as in training, and as the values next to them."""
 
 
 @check(
     "table",
     measure="share of rows",
-    remedy="If the value means that nothing is known, list it under `read.missing` so that it counts as a "
-    "gap. If it is real, waive the column.",
+    remedy="If the value means that nothing is known, list it under `read.missing` so that it counts as "
+    "missing. If it is real, waive the column.",
     on_batches=True,
 )
 def disguised_missing(profile: Profile, *, heap_ratio: float = 10.0, alpha: float = 0.002) -> Outcome:
-    """Guards against gaps written as values: -999, 9999, 1900-01-01, `?`, or zero for "unknown". A model
-    takes them as real, and they drag every mean and scale.
+    """Guards against missing values written as real ones: -999, 9999, 1900-01-01, `?`, or zero for "unknown".
+    A model takes them at face value, and they drag every mean and scale.
 
-    A customary code counts when it stands apart at an end of its column, or is `heap_ratio` times as frequent
-    as its neighbours; so does a heap at the mean. A heap of zeros counts when zero is far out of the column's
-    reach, or when those rows look nothing like the rows with low values; zeros that another column explains
-    are real. A heap that only the test rows have counts at any value, with `alpha` the chance of a false
-    alarm. Among categories it looks for words such as `?` and `null`, but not `NA` or `None`, which are often
-    real.
+    A value detached from the rest of its column counts if two of three things hold: it is a customary code,
+    it is a spike, it is far out of range. Inside the column, a customary code or the mean counts when it is
+    `heap_ratio` times as frequent as its neighbours. A spike of zeros counts unless other columns explain
+    it, and so does one that is new in the test rows, at significance level `alpha`. Among categories it looks
+    for words such as `?` and `null`, but not `NA` or `None`, which are often real.
     """
-    target = [profile.schema.target] * (not profile.is_batch)
-    names = [*profile.features("number", "date", "category"), *target]
+    names = profile.features("number", "date", "category")
+    if not profile.is_batch:
+        names.append(profile.schema.target)
     faults: list[Fault] = []
     for name in filter(lambda name: profile.train[name].present, names):
         seen: set[Any] = set()
@@ -50,74 +54,66 @@ def disguised_missing(profile: Profile, *, heap_ratio: float = 10.0, alpha: floa
 
 
 def _suspects(
-    profile: Profile, name: str, heap_ratio: float, alpha: float
+    profile: Profile, name: str, spike_ratio: float, alpha: float
 ) -> Iterator[tuple[Sequence[Any], str]]:
+    """Sets of suspect values, which may be empty, each with the reason."""
     train, test = profile.train[name], profile.test[name]
     if train.kind == "category":
-        counts = train.levels.add(test.levels, fill_value=0)
-        plain = counts.index.astype("str").str.strip().str.lower()
-        found = plain.isin(WORDS - {"-", "--"} if "+" in plain else WORDS)
-        found |= plain.isin(ANSWERS) & (counts.to_numpy() >= ANSWER_SHARE * profile.judged_rows)
-        yield list(counts.index[found]), "which reads as a missing value"
+        yield _missing_words(profile, name), "which reads as a missing value"
         return
-    codes = DATE_CODES if train.kind == "date" else NUMBER_CODES
-    if held(train.ordered, codes).size or held(test.ordered, codes).size:
-        yield (
-            find_codes(Values(profile.ordered(name)), codes, heap_ratio),
-            "which looks like a code for missing",
-        )
-    if train.kind == "number" and _has_many_values(train):
-        values = Values(train.ordered)
-        yield list(_sudden_heaps(profile, name, alpha)), f"a heap that only the {profile.test_name} rows have"
-        overall = (train.ordered.sum() + test.ordered.sum()) / (train.present + test.present)
-        means = [train.ordered.mean(), overall]
-        yield (
-            filled_mean(values, means, heap_ratio),
-            "which is its mean: gaps seem to have been filled already",
-        )
-        if (
-            train.ordered[0] == 0 < train.quantile(0.5)
-            and values.is_heap(0, heap_ratio / 2)
-            and zeros_look_missing(profile, name)
-        ):
-            yield [0.0], "which nothing else in those rows bears out"
+    customary = codes.DATE_CODES if train.kind == "date" else codes.NUMBER_CODES
+    if any(codes.may_hold_codes(side.ordered, customary) for side in (train, test)):
+        found = codes.find_codes(SortedValues(profile.ordered(name)), customary, spike_ratio)
+        yield found, "which looks like a code for missing"
+    if train.kind != "number" or len(train.edges) <= BINS // 3:  # among few values, each is a spike
+        return
+    if _has_new_zeros(profile, name, alpha):
+        yield [0.0], f"a spike that only the {profile.test_name} rows have"
+    values = SortedValues(train.ordered)
+    # Whoever filled the column may have done so before the split, or after it.
+    means = [
+        train.ordered.mean(),
+        (train.ordered.sum() + test.ordered.sum()) / (train.present + test.present),
+    ]
+    found = codes.find_filled_mean(values, means, spike_ratio)
+    yield found, "which is its mean: missing values seem to have been filled in already"
+    starts_at_zero = train.ordered[0] == 0 < train.quantile(0.5)
+    if starts_at_zero and values.stands_out(0, spike_ratio / 2) and zeros_look_missing(profile, name):
+        yield [0.0], "which nothing else in those rows explains"
 
 
-def _has_many_values(column: ColumnProfile) -> bool:
-    return len(column.edges) > BINS // 3
+def _missing_words(profile: Profile, name: str) -> list[Any]:
+    counts = profile.train[name].levels.add(profile.test[name].levels, fill_value=0)
+    plain = counts.index.astype("str").str.strip().str.lower()
+    found = plain.isin(WORDS - {"-", "--"} if "+" in plain else WORDS)  # beside a plus, a dash is a minus
+    found |= plain.isin(ANSWERS) & (counts.to_numpy() >= ANSWER_SHARE * profile.judged_rows)
+    return list(counts.index[found])
 
 
-def _sudden_heaps(profile: Profile, name: str, alpha: float) -> Iterator[float]:
+def _has_new_zeros(profile: Profile, name: str, alpha: float) -> bool:
     train, test = profile.train[name], profile.test[name]
-    # A reading shared by a group or a day is a heap too, so there only zero is suspect.
-    shared = profile.study.group or profile.study.time
-    marks = test.ordered[:: max(2, test.present // (2 * BINS))]
-    for value in {0.0, *(() if shared else marks[1:][marks[1:] == marks[:-1]].tolist())}:
-        old, new = (Rate(side.count_between(value, value), side.present) for side in (train, test))
-        sudden = new.share > SUDDEN_RATIO * old.share and Values(test.ordered).is_heap(value, SUDDEN_RATIO)
-
-        def flags(value: float = value) -> Any:
-            return train.holds([value]), test.holds([value])
-
-        if (
-            sudden
-            and name not in clock_columns(profile)
-            and rate_changed(profile, old, new, flags, SUDDEN_CHANGE, alpha)
-        ):
-            yield value
+    old, new = (Rate(side.count_between(0, 0), side.present) for side in (train, test))
+    return (
+        new.share > NEW_ZEROS_RATIO * old.share
+        and SortedValues(test.ordered).stands_out(0, NEW_ZEROS_RATIO)
+        and name not in time_like_columns(profile)
+        and rate_changed(
+            profile, old, new, lambda: (train.holds([0]), test.holds([0])), NEW_ZEROS_CHANGE, alpha
+        )
+    )
 
 
 def _fault(profile: Profile, name: str, found: list[Any], why: str) -> Iterator[Fault]:
     if not found:
         return
     column = profile.train[name]
-    worded = column.kind == "category"
+    is_category = column.kind == "category"
     marked = [side[name].holds(found) for side in (profile.train, profile.test)]
     train, test = profile.offending(np.concatenate(marked))
     if count := len(train) + len(test):
-        shown = " or ".join(repr(value) if worded else column.spell(value) for value in found)
+        shown = " or ".join(repr(value) if is_category else column.spell(value) for value in found)
         yield Fault(
-            f"{name} is {shown} in {count:,} row{'s' * (count > 1)}, {why}.",
+            f"{name} is {shown} in {counted(count, 'row')}, {why}.",
             [name],
             count / profile.judged_rows,
             train_rows=train,
@@ -127,7 +123,7 @@ def _fault(profile: Profile, name: str, found: list[Any], why: str) -> Iterator[
 
 
 def _fix(profile: Profile, name: str, found: list[Any]) -> dict[str, Any]:
-    """None where the study lists its codes for every column at once: these may be real in another."""
+    """No fix is offered if the study has one list of codes for all columns: these may be real in another."""
     column, listed = profile.train[name], profile.study.read.missing or {}
     if not isinstance(listed, dict):
         return {}

@@ -2,7 +2,8 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
-from .stats.drift.one_column import FEWEST_ROWS, compare
+from .stats.drift.encoding import MIN_ROWS
+from .stats.drift.one_column import compare
 from .stats.drift.rates import Rate, rate_changed
 
 
@@ -20,26 +21,19 @@ def label_shift(
     The model's probabilities, its threshold and most scores all depend on that distribution.
 
     A class's share must move by `min_change` (a fifth of that if it doubles or halves) and pass Fisher's
-    exact test. A numeric target is tested for place, spread and shape, and `min_moved` of the rows must have
-    moved. `alpha` is the chance of a false alarm, allowing for groups, copies and time order.
+    exact test. A numeric target is tested for location, spread and shape, and `min_moved` of the rows must
+    have moved. `alpha` is the significance level, allowing for groups, copies and time order.
     """
     target, side = profile.schema.target, profile.test_name
     pair = compare(profile, target)
     if not pair.judgeable:
-        raise NotApplicable(f"Fewer than {FEWEST_ROWS} training or {side} rows have a target.")
-    summary = f"The target is distributed alike in the training and {side} rows, to within chance."
+        raise NotApplicable(f"Fewer than {MIN_ROWS} training or {side} rows have a target.")
+    summary = f"The target's distribution does not differ significantly between training and {side} rows."
     if profile.schema.task == "regression":
         faults = []
-        if pair.moved >= min_moved and pair.beyond_chance(profile, alpha):
-            faults.append(
-                Fault(
-                    pair.describe(target, side),
-                    [target],
-                    pair.moved,
-                    min_moved,
-                    test_rows=pair.surplus_rows(),
-                )
-            )
+        if pair.moved >= min_moved and pair.is_significant(profile, alpha):
+            message = pair.describe(target, side)
+            faults.append(Fault(message, [target], pair.moved, min_moved, test_rows=pair.surplus_rows()))
         return Outcome(faults, summary, pair.moved, min_moved)
 
     train, test = pair.train, pair.test
@@ -56,9 +50,6 @@ def label_shift(
 
         if rate_changed(profile, old, new, flags, min_change, alpha / len(classes)):
             message = f"{target} is {name!r} in {new} of {side} rows and {old} of training rows."
-            faults.append(
-                Fault(
-                    message, [target], changes[name], min_change, test_rows=np.flatnonzero(test.holds([name]))
-                )
-            )
+            rows = np.flatnonzero(test.holds([name]))
+            faults.append(Fault(message, [target], changes[name], min_change, test_rows=rows))
     return Outcome(faults, summary, changes.max(), min_change)

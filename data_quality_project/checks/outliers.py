@@ -6,12 +6,11 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
-from .stats.anomalies.combinations import clashes
-from .stats.anomalies.tails import believable_range
-from .stats.drift.clock import clock_columns
+from .stats.anomalies.combinations import contradictions
+from .stats.anomalies.tails import plausible_range
 from .stats.drift.rates import Rate, rate_changed
-
-FEWEST_OUTSIDE = 3
+from .stats.drift.time_like import time_like_columns
+from .wording import counted
 
 
 @check(
@@ -24,34 +23,33 @@ FEWEST_OUTSIDE = 3
 def outliers(
     profile: Profile, *, min_ratio: float = 2.5, min_change: float = 0.05, alpha: float = 0.004
 ) -> Outcome:
-    """Guards against values that look like errors: a slip of unit, a sign or a decimal point, or a
-    combination that cannot be. A few of them can bend a scaler, a linear model or a score.
+    """Guards against values that look like errors: a wrong unit, sign or decimal point, or a combination
+    that cannot be. A few of them can bend a scaler, a linear model or a score.
 
-    Every number is counted against Tukey's fences from the training rows, but a long real tail is no alarm.
-    It warns of values `min_ratio` times as far from the median as their neighbours and further than the
-    column's own tail would reach; of a cluster that is off by a large factor;
-    of a few negatives in a column that stops at zero; of rows that break a
-    tight relation or a fixed order between two columns; and of a share beyond the fences that differs between
-    the sides by `min_change`. `alpha` is the chance of a false alarm over all columns.
+    A long real tail is no alarm. It warns of values that are `min_ratio` times as far from the median as
+    the next ones, and beyond the reach of the column's own tail. It also warns of values off by a large
+    factor, of a few negatives among amounts, and of rows that break a tight correlation or the order of two
+    dates. Last, the share beyond Tukey's fences must not differ between the sides by `min_change`. `alpha`
+    is the significance level over all columns.
     """
-    target = [profile.schema.target] * (profile.schema.task == "regression")
+    target = [profile.schema.target] if profile.schema.task == "regression" else []
     numbers = [*profile.features("number"), *target]
     names = [name for name in (*numbers, *profile.features("date")) if profile.train[name].present]
     if not names:
         raise NotApplicable("There is no column of numbers or dates.")
     faults: list[Fault] = []
     ranges = profile.of_ordered(
-        partial(believable_range, min_ratio=min_ratio, alpha=alpha / len(names)), names
+        partial(plausible_range, min_ratio=min_ratio, alpha=alpha / len(names)), names
     )
-    believable = dict(zip(names, ranges, strict=True))
-    for name, (low, high) in believable.items():
-        faults += _detached(profile, name, low, high)
-    for clash in clashes(profile, believable, min_ratio, alpha):
-        train_rows, test_rows = profile.offending(clash.rows)
+    plausible = dict(zip(names, ranges, strict=True))
+    for name, (low, high) in plausible.items():
+        faults += _implausible(profile, name, low, high)
+    for found in contradictions(profile, plausible, min_ratio, alpha):
+        train_rows, test_rows = profile.offending(found.rows)
         if count := len(train_rows) + len(test_rows):
-            message = f"{clash.what} in {count:,} row{'s' * (count > 1)}."
+            message = f"{found.what} in {counted(count, 'row')}."
             share = count / profile.judged_rows
-            faults.append(Fault(message, clash.columns, share, train_rows=train_rows, test_rows=test_rows))
+            faults.append(Fault(message, found.columns, share, train_rows=train_rows, test_rows=test_rows))
     tukey: list[dict[str, Any]] = []
     for name in numbers:
         fences = profile.train[name].fences
@@ -67,7 +65,7 @@ def outliers(
     return Outcome(faults, summary, details=details)
 
 
-def _detached(profile: Profile, name: str, low: float, high: float) -> Iterator[Fault]:
+def _implausible(profile: Profile, name: str, low: float, high: float) -> Iterator[Fault]:
     train, test = profile.train[name], profile.test[name]
     judged = [side for side in ([test] if profile.is_batch else [train, test]) if side.present]
     if count := sum(side.count_outside(low, high) for side in judged):
@@ -75,9 +73,9 @@ def _detached(profile: Profile, name: str, low: float, high: float) -> Iterator[
             np.append(train.outside(low, high), test.outside(low, high))
         )
         least, most = min(side.ordered[0] for side in judged), max(side.ordered[-1] for side in judged)
-        ends = [least] * bool(least < low) + [most] * bool(most > high)
+        ends = [end for end in (least, most) if not low <= end <= high]
         message = (
-            f"{name} has {count:,} value{'s' * (count > 1)} far from the rest, out to "
+            f"{name} has {counted(count, 'value')} far from the rest, out to "
             f"{' and '.join(map(train.spell, ends))}; the others run from "
             f"{train.spell(low)} to {train.spell(high)}."
         )
@@ -90,7 +88,7 @@ def _changed_share(
     train, test = profile.train[name], profile.test[name]
     low, high = train.fences
     old, new = Rate(in_train, train.present), Rate(in_test, test.present)
-    if not low < high or name in clock_columns(profile) or max(in_train, in_test) < FEWEST_OUTSIDE:
+    if not low < high or name in time_like_columns(profile):
         return
     if rate_changed(
         profile, old, new, lambda: (train.outside(low, high), test.outside(low, high)), min_change, alpha

@@ -5,9 +5,10 @@ import numpy as np
 from ..data.profile import Profile
 from ..io.schema import Notes
 from .check import Fault, Outcome, check
+from .wording import quoted
 
-QUOTED = 3
 LONGEST_QUOTE = 30
+"""In characters, since an unreadable cell may hold a whole paragraph."""
 EXPECTED_REASONS = {"in the gap"}
 """Rows left out because the study asked for it."""
 
@@ -16,7 +17,7 @@ EXPECTED_REASONS = {"in the gap"}
     "table",
     measure="share of rows",
     remedy="Mend the cells at their source, or waive the check if such rows are expected. A column's kind is "
-    "set under `kinds`, and how numbers, dates and gaps are written under `read`.",
+    "set under `kinds`, and how numbers, dates and missing values are written under `read`.",
     on_batches=True,
 )
 def schema(profile: Profile, *, max_unreadable: float = 0.5) -> Outcome:
@@ -48,13 +49,12 @@ def _of_table(profile: Profile, key: str, notes: Notes, max_unreadable: float) -
     split, study = profile.split, profile.study
     where = "" if key == "source" else f" of the {'batch' if profile.is_batch else 'test table'}"
     unused = {*study.ignore, *study.unavailable}
-    in_train, in_test = key == "source", key == "test" or "test" not in split.notes
+    in_train = key == "source"
+    in_test = key == "test" or "test" not in split.notes
     for name, cells in notes.unreadable.items():
         if cells and name not in unused:
             share = len(cells) / notes.rows
-            examples = ", ".join(
-                repr(text[:LONGEST_QUOTE]) for text in list(dict.fromkeys(cells.values()))[:QUOTED]
-            )
+            examples = quoted([text[:LONGEST_QUOTE] for text in dict.fromkeys(cells.values())])
             fatal = profile.is_batch and name in split.train.features and share > max_unreadable
             yield Fault(
                 f"{name} cannot be read as a {profile.schema.kind(name)} in {len(cells):,} of the "
@@ -68,7 +68,7 @@ def _of_table(profile: Profile, key: str, notes: Notes, max_unreadable: float) -
             )
     for name, count in notes.infinite.items():
         if count and name not in unused:
-            message = f"{name} is infinite in {count:,} of the {notes.rows:,} rows{where}, taken as gaps."
+            message = f"{name} is infinite in {count:,} of the {notes.rows:,} rows{where}, read as missing."
             yield Fault(message, [name], count / notes.rows)
     if skipped := notes.how.get("ragged lines (skip)"):
         yield Fault(f"Lines{where} with the wrong number of cells were skipped: {skipped}.")

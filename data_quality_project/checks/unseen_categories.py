@@ -5,14 +5,13 @@ import numpy as np
 from ..data.fingerprints import held_in
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
-from .stats.drift.clock import clock_columns
-from .stats.drift.novelty import lone_rows
-from .stats.drift.rates import RARE_PART, Rate, percent, rate_changed
+from .stats.drift.rates import DOUBLED_PART, Rate, rate_changed
+from .stats.drift.singletons import singleton_rows
+from .stats.drift.time_like import time_like_columns
+from .wording import counted, percent, quoted
 
-QUOTED = 3
 SETTLED_ROWS = 10
 """A category whose every level has this many training rows has a settled set of levels."""
-FEWEST_NEW_ROWS = 3
 
 
 @check(
@@ -26,10 +25,10 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
     """Guards against levels that the model never saw in training, such as a new product or a renamed code. It
     can only guess for those rows.
 
-    A category with many rare levels always brings a few new ones, and the share of training rows whose level
-    is theirs alone says how many. It warns when at least `min_share` of the rows have a new level and that is
-    clearly more, with `alpha` the chance of a false alarm. Where no training level is rare, three such rows
-    are enough, and in a batch one is.
+    A category with many rare levels always brings a few new ones. The share of training rows whose level is
+    theirs alone says how many to expect. It warns when at least `min_share` of the rows have a new level and
+    that is more than expected, at significance level `alpha`. In a batch, one row is enough if no training
+    level is rare.
     """
     names = [name for name in profile.features("category") if profile.train[name].present]
     if not names:
@@ -39,7 +38,7 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
     for name in names:
         levels = profile.test[name].levels
         unseen = levels[~held_in(levels.index, profile.train[name].levels.index) & (levels > 0)]
-        if len(unseen) and name not in clock_columns(profile):
+        if len(unseen) and name not in time_like_columns(profile):
             table.append({"column": name, "levels": len(unseen), "rows": int(unseen.sum())})
             faults += _fault(
                 profile, name, list(unseen.sort_values(ascending=False).index), min_share, alpha / len(names)
@@ -52,23 +51,18 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
 
 def _fault(profile: Profile, name: str, unseen: list[str], min_share: float, alpha: float) -> Iterator[Fault]:
     train, test = profile.train[name], profile.test[name]
-    lone, novel = lone_rows(profile, name), test.holds(unseen)
-    old, new = Rate(lone.sum(), train.present), Rate(novel.sum(), test.present)
-    settled = train.levels.min() >= SETTLED_ROWS and not old.hits
-    if settled and profile.is_batch:
+    singleton, is_new = singleton_rows(profile, name), test.holds(unseen)
+    old, new = Rate(singleton.sum(), train.present), Rate(is_new.sum(), test.present)
+    if profile.is_batch and train.levels.min() >= SETTLED_ROWS and not old.hits:
         surprising = True
-    elif new.share < max(min_share, old.share):
-        surprising = False
-    elif settled and not profile.study.group:
-        surprising = new.hits >= FEWEST_NEW_ROWS
     else:
-        surprising = rate_changed(profile, old, new, lambda: (lone, novel), min_share / RARE_PART, alpha)
+        # A rate that doubles must rise by `min_share`, and any other by more.
+        surprising = new.share >= max(min_share, old.share) and rate_changed(
+            profile, old, new, lambda: (singleton, is_new), min_share / DOUBLED_PART, alpha
+        )
     if surprising:
-        listed = ", ".join(map(repr, unseen[:QUOTED])) + f" and {len(unseen) - QUOTED:,} more" * (
-            len(unseen) > QUOTED
-        )
         message = (
-            f"{name} has a level unseen in training in {new.hits:,} {profile.test_name} rows ({new}, "
-            f"where about {percent(old.share)} is to be expected): {listed}."
+            f"{name} has a level unseen in training in {counted(int(new.hits), f'{profile.test_name} row')} "
+            f"({new}, where about {percent(old.share)} is to be expected): {quoted(unseen)}."
         )
-        yield Fault(message, [name], new.share, min_share, test_rows=np.flatnonzero(novel))
+        yield Fault(message, [name], new.share, min_share, test_rows=np.flatnonzero(is_new))

@@ -25,6 +25,8 @@ def table(seed=0):
         ("age", -999),
         ("age", 999),
         ("income", -1),
+        ("income", -200),
+        ("income", 1_000_000),
         ("visits", -1),
         ("visits", 99),
         ("rating", 9),
@@ -46,13 +48,25 @@ def test_a_code_is_found_and_its_fix_mends_it(column, code):
     assert finding_of(disguised_missing, frame, **finding.fix).status == "pass"
 
 
-def test_gaps_already_filled_with_the_mean():
+def test_a_run_of_codes():
+    frame = table()
+    frame.loc[:89, "visits"] = np.resize([97, 98, 99], 90)
+    assert finding_of(disguised_missing, frame).fix == {"read": {"missing": {"visits": ["97", "98", "99"]}}}
+
+
+def test_missing_values_filled_with_the_training_mean():
+    train, test = table(), table(1).eval("income = income + 2000")
+    train.loc[:99, "income"] = test.loc[:99, "income"] = train.income[100:].mean()
+    assert verdict(finding_of(disguised_missing, train, test)) == ("warn", ["income"])
+
+
+def test_missing_values_already_filled_with_the_mean():
     frame = table()
     frame.loc[:99, "income"] = frame.income[100:].mean()
     assert verdict(finding_of(disguised_missing, frame)) == ("warn", ["income"])
 
 
-def test_a_sudden_heap_in_the_test_rows():
+def test_new_zeros_in_the_test_rows():
     test = table(1)
     test.loc[:99, "balance"] = 0
     finding = finding_of(disguised_missing, table(), test)
@@ -69,6 +83,7 @@ def test_real_values_that_resemble_codes_pass():
             np.resize([10, 0, 20, 0, 30, 0, 40, 0, 50, 0], ROWS)[::-1],
             np.linspace(1, 59, ROWS),
         ),
+        capped=np.minimum(np.linspace(0, 130, ROWS) // 7 * 7, 100)[::-1],
         percent=rng.integers(100, size=ROWS),
         vote=rng.integers(-1, 2, ROWS),
         change=rng.normal(4, 1.6, ROWS).round(),

@@ -52,7 +52,7 @@ def test_values_on_the_wrong_rows(column, named):
     assert set(finding_of(distribution_shift, related(), test).columns) == named
 
 
-def test_gaps_that_hide_one_end_of_a_relation_do_not_blame_the_partner():
+def test_missing_values_that_hide_one_end_of_a_relation_do_not_blame_the_partner():
     train, test = related(4000), related(4000, seed=1)
     train.loc[:1599, "weight"] = np.nan
     test.loc[test.height.nlargest(1600).index, "weight"] = np.nan
@@ -62,3 +62,13 @@ def test_gaps_that_hide_one_end_of_a_relation_do_not_blame_the_partner():
 def test_labels_on_the_wrong_rows():
     test = customers(seed=1).assign(y=lambda f: np.roll(f.y, 1))
     assert "y" in finding_of(distribution_shift, customers(), test).columns
+
+
+def test_sampling_noise_among_many_levels_does_not_count_as_moved_rows():
+    rng = np.random.default_rng(0)
+    train, test = (
+        customers(rows, rows).assign(shop=[f"shop {n}" for n in rng.integers(100, size=rows)])
+        for rows in (4000, 1000)
+    )
+    test.loc[:49, "shop"] = "shop 0"
+    assert finding_of(distribution_shift, train, test).status == "pass"

@@ -6,17 +6,17 @@ from tests.checks.helpers import verdict, with_missing
 from tests.tables import customers, finding_of
 
 
-def test_random_gaps_are_reported_as_such():
+def test_random_missing_values_are_reported_as_such():
     finding = finding_of(missingness, with_missing(0.2))
     assert finding.status == "pass"
-    assert finding.details["patterns"][0]["gaps"] == "look completely random"
+    assert finding.details["patterns"][0]["pattern"] == "seemingly completely at random"
     assert "hidden value itself cannot be tested" in finding.message
 
 
 @pytest.mark.parametrize(
-    ("cause", "named"), [("visits > 5", "follow visits"), ("y == 'left'", "the target y")]
+    ("cause", "named"), [("visits > 5", "depending on visits"), ("y == 'left'", "the target y")]
 )
-def test_gaps_that_follow_something_name_it(cause, named):
+def test_missing_values_that_depend_on_something_name_it(cause, named):
     frame = customers()
     frame.loc[frame.eval(cause), "height"] = np.nan
     finding = finding_of(missingness, frame)

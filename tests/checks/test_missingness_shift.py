@@ -20,7 +20,7 @@ def test_a_changed_share_names_the_column(old, new):
 
 
 @pytest.mark.parametrize(("old", "new", "rows"), [(0.2, 0.2, 1000), (0.2, 0.22, 50_000), (0.1, 0.2, 50)])
-def test_a_change_must_both_matter_and_be_beyond_chance(old, new, rows):
+def test_a_change_must_both_matter_and_be_significant(old, new, rows):
     assert finding_of(missingness_shift, with_missing(old, rows), with_missing(new, rows, 1)).status == "pass"
 
 
@@ -57,7 +57,7 @@ def test_a_cause_that_stays_passes():
         ((12, 9, 13, 10, 11), 14.5, "pass"),
     ],
 )
-def test_history_excuses_a_wobble_and_shows_a_creep(earlier, now, status):
+def test_history_excuses_the_usual_variation_and_shows_a_steady_rise(earlier, now, status):
     batch = with_missing(now / 100, seed=1)
     assert batch_finding(missingness_shift, with_missing(0.1), batch, history(*earlier)).status == status
 

@@ -14,6 +14,7 @@ from tests.tables import customers, finding_of
         ("income", 10, lambda x: x * 1000),
         ("income", 300, lambda x: x * 1000),
         ("income", 10, lambda x: x / 1000),
+        ("income", 1, lambda x: x / 1000),
         ("income", 8, lambda x: -x),
         ("height", 60, lambda x: -x),
         ("height", 1, lambda x: x / 100),
@@ -30,7 +31,7 @@ def test_errors_are_named_with_their_rows(column, rows, spoil):
 
 
 @pytest.mark.parametrize(("decades", "factor"), [(2.7, 0.001), (3, 1000)])
-def test_a_slip_of_unit_in_a_column_that_spans_decades(decades, factor):
+def test_a_wrong_unit_in_a_column_that_spans_decades(decades, factor):
     frame = customers(3000).assign(amount=10 ** np.random.default_rng(1).uniform(0, decades, 3000))
     assert finding_of(outliers, frame).status == "pass"
     frame.loc[:239, "amount"] *= factor
@@ -86,3 +87,8 @@ def test_an_end_before_its_start():
 def test_a_batch_of_one_wrong_row():
     finding = batch_finding(outliers, customers(), customers(1, 1).assign(height=1.7))
     assert finding.offending == {"train": [], "test": [0]}
+
+
+def test_a_spike_of_zeros_is_no_outlier():
+    frame = customers(2000).assign(garage_area=lambda f: f.height * (f.index >= 60))
+    assert finding_of(outliers, frame).status == "pass"

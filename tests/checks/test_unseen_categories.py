@@ -1,7 +1,7 @@
 import numpy as np
 
 from data_quality_project.checks.unseen_categories import unseen_categories
-from tests.checks.helpers import verdict
+from tests.checks.helpers import batch_finding, verdict
 from tests.tables import customers, finding_of
 
 
@@ -17,3 +17,9 @@ def test_a_long_tail_of_levels_always_brings_new_ones():
     finding = finding_of(unseen_categories, frame)
     assert finding.status == "pass"
     assert finding.details["unseen"][0]["rows"] > 10
+
+
+def test_one_new_level_in_a_batch_where_the_levels_are_settled():
+    batch = customers(200, 1)
+    batch.loc[0, "region"] = "centre"
+    assert verdict(batch_finding(unseen_categories, customers(), batch)) == ("warn", ["region"])

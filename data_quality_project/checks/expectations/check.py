@@ -5,13 +5,15 @@ import numpy as np
 
 from ...data.profile import Profile
 from ..check import Fault, Outcome, check
-from .applying import Subject, judge, validated
+from ..wording import counted
+from .applying import Input, judge, validated
 from .by_parts import verdict_on
 from .declared import declared_rules
 from .learned import Learned, learned_rules
 from .rule import LONGEST_ARGUMENT, Rule, Verdict
 
-MOST_LEARNED_JUDGED = 25
+MAX_LEARNED_JUDGED = 25
+"""Great Expectations is slow, so it is given only this many of the learned rules, the most broken."""
 
 
 @check(
@@ -25,12 +27,10 @@ def expectations(profile: Profile) -> Outcome:
     """Guards against data that breaks what is known about it. What you state under `expectations` must hold,
     or the run stops; what the training rows suggest only warns.
 
-    Great Expectations applies your entries to the whole table, and to a given test table or a batch; there,
-    those that depend on a table's size are left out. An entry with `severity: warning` only warns. From the
-    training rows it learns which features have no gaps, their ranges with a margin, and their levels, each
-    with room for the rows that a random split lets through. Offending test rows are first counted from the
-    shared profile. A learned expectation that stays within its room holds; of the others, the 25 most
-    strained go to Great Expectations for the verdict and the rows.
+    Great Expectations applies your entries to the whole table, and to a test table or a batch, where those
+    that depend on a table's size are left out. An entry with `severity: warning` only warns. The learned
+    expectations are each feature's range with a margin, its levels, and that it has no missing values. Each
+    allows for the few new values that any random split brings.
     """
     declared, learned = declared_rules(profile.study, profile.schema), learned_rules(profile)
     faults = [_declared_fault(profile, *case) for case in judge(profile, declared) if not case[2].held]
@@ -39,20 +39,23 @@ def expectations(profile: Profile) -> Outcome:
     return Outcome(faults, summary, details={"declared": len(declared), "learned": len(learned)})
 
 
-def _declared_fault(profile: Profile, rule: Rule, subject: Subject, verdict: Verdict) -> Fault:
+def _declared_fault(profile: Profile, rule: Rule, table: Input, verdict: Verdict) -> Fault:
     columns = [] if rule.concerns_table else rule.columns
     count = len(verdict.rows)
-    where = f"{' and '.join(columns)} in {subject.name}" if columns else subject.name.capitalize()
-    found = "" if verdict.observed is None else f": found {str(verdict.observed)[: 2 * LONGEST_ARGUMENT]}"
-    how = f" in {count:,} row{'s' * (count > 1)}" if count else found
+    where = f"{' and '.join(columns)} in {table.name}" if columns else table.name.capitalize()
+    message = f"{where} {'break' if len(columns) > 1 else 'breaks'} {rule}"
+    if count:
+        message += f" in {counted(count, 'row')}"
+    elif verdict.observed is not None:
+        message += f": found {str(verdict.observed)[: 2 * LONGEST_ARGUMENT]}"
     train, test = (
-        np.flatnonzero(side.frame.index.isin(verdict.rows)) if side in subject.sides else ()
+        np.flatnonzero(side.frame.index.isin(verdict.rows)) if side in table.sides else ()
         for side in (profile.split.train, profile.split.test)
     )
     return Fault(
-        f"{where} break{'s' * (len(columns) < 2)} {rule}{how}.",
+        f"{message}.",
         columns,
-        observed=count / subject.notes.rows if count else None,
+        observed=count / table.notes.rows if count else None,
         limit=1 - rule.arguments.get("mostly", 1) if count else None,
         status="warn" if rule.arguments.get("severity") in ("warning", "info") else "fail",
         train_rows=train,
@@ -61,9 +64,9 @@ def _declared_fault(profile: Profile, rule: Rule, subject: Subject, verdict: Ver
 
 
 def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]:
-    strained = sorted((one for one in learned if one.strain >= 1), key=lambda one: -one.strain)
+    broken = sorted((one for one in learned if one.excess >= 1), key=lambda one: -one.excess)
     frame = profile.split.test.frame
-    for rule in (one.rule for one in strained[:MOST_LEARNED_JUDGED]):
+    for rule in (one.rule for one in broken[:MAX_LEARNED_JUDGED]):
         verdict = verdict_on(profile.split.test, rule, partial(validated, rule, profile.schema))
         if verdict.error:
             raise RuntimeError(verdict.error)

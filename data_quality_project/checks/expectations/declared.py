@@ -14,6 +14,7 @@ from .forms import family_of, form_of
 from .rule import COLUMN_ARGUMENTS, Rule, Trait
 
 RUNS_CODE = ("row_condition", "condition_parser")
+"""Arguments that are refused, since a study file must never run code."""
 INTERNAL = (
     "id",
     "batch_id",
@@ -23,6 +24,7 @@ INTERNAL = (
     "windows",
     "library_metadata",
 )
+"""Arguments that Great Expectations sets itself."""
 
 
 def declared_rules(study: Study, schema: Schema) -> list[Rule]:

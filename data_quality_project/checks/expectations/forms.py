@@ -19,6 +19,7 @@ FAMILIES = {
     "date": "date|timestamp",
     "text": "str|object|text|varchar|categor",
 }
+"""For each family of types, how its names start in NumPy, pandas, Python and SQL."""
 
 
 def form_of(rule: Rule, name: str, schema: Schema) -> Form:
@@ -78,9 +79,9 @@ def type_verdict(rule: Rule, column: pd.Series, schema: Schema, unreadable: Coll
         fits = pd.to_datetime(column.astype("str"), errors="coerce", format="mixed", utc=True).notna()
     else:
         fits = column.astype("str").str.lower().isin(["true", "false"] if "boolean" in allowed else [])
-    spoilt = column.index.isin(list(unreadable))
-    rows = column.index[(column.notna() & ~fits) | spoilt]
-    judged = int(column.count() + spoilt.sum())
+    is_unreadable = column.index.isin(list(unreadable))
+    rows = column.index[(column.notna() & ~fits) | is_unreadable]
+    judged = int(column.count() + is_unreadable.sum())
     return Verdict(
         len(rows) <= round(1 - rule.arguments.get("mostly", 1), 9) * judged, list(rows), judged=judged
     )

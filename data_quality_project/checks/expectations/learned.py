@@ -1,4 +1,4 @@
-"""Expectations learned from the training rows: no gaps, a range, a set of levels."""
+"""Expectations learned from the training rows: no missing values, a range, a set of levels."""
 
 import math
 from collections.abc import Iterator
@@ -6,29 +6,33 @@ from dataclasses import dataclass
 
 from ...data.fingerprints import held_in
 from ...data.profile import Profile
-from ..stats.drift.clock import clock_columns
-from ..stats.drift.novelty import lone_rows
+from ..stats.drift.singletons import singleton_rows
+from ..stats.drift.time_like import time_like_columns
 from .rule import Rule
 
 MARGIN = 0.5
 """A range is widened at each end by this part of itself, but never across zero."""
-MOST_LEVELS = 50
-FEWEST_VALUES = 20
-CHANCE = 0.002
-"""That any learned expectation breaks on an ordinary random split."""
-TOLERATED = 0.01, 0.5
-"""The least and the most that the share of offending rows is allowed to be."""
+MAX_LEVELS = 50
+"""A longer list of levels is unlikely to be complete."""
+MIN_VALUES = 20
+"""Fewer training values say too little about a column."""
+ALPHA = 0.002
+"""The probability that any learned expectation breaks on an ordinary random split."""
+MIN_TOLERATED = 0.01
+"""Every rule allows this share of offending rows, so that a long table does not warn of a handful."""
+MAX_TOLERATED = 0.5
+"""No rule allows more than this share, however few the test rows."""
 
 
 @dataclass(frozen=True)
 class Learned:
     rule: Rule
-    strain: float
+    excess: float
     """The test side's share of offending rows, over the share that the rule tolerates."""
 
 
 def learned_rules(profile: Profile) -> list[Learned]:
-    names = [name for name in profile.features() if profile.train[name].present >= FEWEST_VALUES]
+    names = [name for name in profile.features() if profile.train[name].present >= MIN_VALUES]
     return [learned for name in names for learned in _of_column(profile, name, 2 * len(names))]
 
 
@@ -42,7 +46,7 @@ def _of_column(profile: Profile, name: str, rules: int) -> Iterator[Learned]:
 
     if not train.missing:
         yield learned("expect_column_values_to_not_be_null", test.missing, test.rows)
-    if name in clock_columns(profile):
+    if name in time_like_columns(profile):
         return
     if train.kind == "number":
         least, most = float(train.ordered[0]), float(train.ordered[-1])
@@ -53,7 +57,11 @@ def _of_column(profile: Profile, name: str, rules: int) -> Iterator[Learned]:
         yield learned(
             "expect_column_values_to_be_between", offending, test.present, min_value=low, max_value=high
         )
-    elif train.kind == "category" and len(train.levels) <= MOST_LEVELS and not lone_rows(profile, name).any():
+    elif (
+        train.kind == "category"
+        and len(train.levels) <= MAX_LEVELS
+        and not singleton_rows(profile, name).any()
+    ):
         offending = int(test.levels[~held_in(test.levels.index, train.levels.index)].sum())
         yield learned(
             "expect_column_values_to_be_in_set", offending, test.present, value_set=list(train.levels.index)
@@ -61,11 +69,11 @@ def _of_column(profile: Profile, name: str, rules: int) -> Iterator[Learned]:
 
 
 def _tolerated(profile: Profile, filled: float, rules: int) -> float:
-    """The share of test rows that chance alone can make unlike every training row.
+    """The share of test rows that may be unlike every training row under a random split.
 
-    Each such row fell on the test side by luck, so k of them do with the test side's share to the power k.
+    If a share s of the rows are test rows, the k most extreme ones all are with probability s ** k.
     """
     train, test = profile.split.train, profile.split.test
     old, new = (int(side.units.max()) + 1 if profile.study.group else len(side) for side in (train, test))
-    rows = math.log(CHANCE / rules) / math.log(new / (old + new))
-    return round(min(max(rows / (new * filled), TOLERATED[0]), TOLERATED[1]), 3)
+    rows = math.log(ALPHA / rules) / math.log(new / (old + new))
+    return round(min(max(rows / (new * filled), MIN_TOLERATED), MAX_TOLERATED), 3)

@@ -7,7 +7,9 @@ from typing import Any
 
 COLUMN_ARGUMENTS = ("column", "column_A", "column_B", "column_list", "column_set")
 REMARKS = ("description", "notes", "meta", "severity")
+"""Arguments that change no verdict, which messages leave out."""
 LONGEST_ARGUMENT = 60
+"""In characters, so that a long set of values does not fill a message."""
 
 
 class Trait(Enum):
@@ -53,9 +55,14 @@ class Rule:
 
     def __str__(self) -> str:
         hidden = REMARKS if self.concerns_table else (*COLUMN_ARGUMENTS, *REMARKS)
-        terms = {key: str(value) for key, value in self.arguments.items() if key not in hidden}
-        shown = [f"{k} {v[:LONGEST_ARGUMENT]}{'...' * (len(v) > LONGEST_ARGUMENT)}" for k, v in terms.items()]
-        return self.type + (f" ({', '.join(shown)})" if shown else "")
+        terms = [
+            f"{key} {_shortened(str(value))}" for key, value in self.arguments.items() if key not in hidden
+        ]
+        return f"{self.type} ({', '.join(terms)})" if terms else self.type
+
+
+def _shortened(text: str) -> str:
+    return f"{text[:LONGEST_ARGUMENT]}..." if len(text) > LONGEST_ARGUMENT else text
 
 
 @dataclass(frozen=True)

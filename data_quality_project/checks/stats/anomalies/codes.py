@@ -4,133 +4,163 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from .tails import Floats
 
-_NINES = [10**digits - short for digits in range(2, 13) for short in (1, 2, 3)]
-_REPEATS = [int(digit * length) for digit in "678" for length in range(2, 8)]
-_FRACTIONS = [10**digits - short for digits in range(2, 7) for short in (0.1, 0.01, 0.75)]
-_OVERFLOWS = [255, 32767, 32768, 65535, 2**31 - 1, 2**31, 2**32 - 1]
-_UNSIGNED = np.array([9, *_NINES, *_REPEATS, *_FRACTIONS, *_OVERFLOWS], float).round(2)
-NUMBER_CODES = np.unique([*_UNSIGNED, *-_UNSIGNED, *range(-8, 0)])
-_EARLY = ["0001-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01"]
-_LATE = ["2099-12-31", "2999-12-31", "9999-01-01", "9999-12-31"]
-DATE_CODES = np.array(_EARLY + _LATE, "datetime64[D]").astype(float)
+_NINES = [10**digits - short for digits in range(2, 13) for short in (0.01, 0.1, 1, 2, 3)]
+_REPEATS = [int(digit * length) for digit in "78" for length in range(2, 8)]
+_OVERFLOWS = [2**bits - 1 for bits in (8, 15, 16, 31, 32)]
+_POSITIVE = np.array([9, *_NINES, *_REPEATS, *_OVERFLOWS], float).round(2)
+NUMBER_CODES = np.array([*_POSITIVE, *-_POSITIVE, *range(-8, 0)])
+"""Customary codes, such as 99.9, 998, 777 and 65535. They need less evidence than other values do."""
+_DATES = "0001-01-01 1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1970-01-01"
+_DATES += " 2099-12-31 2999-12-31 9999-01-01 9999-12-31"
+DATE_CODES = np.array(_DATES.split(), "datetime64[D]").astype(float)
+"""The first and last days that databases and spreadsheets can hold, in days since 1970."""
 
 NEIGHBOURS = 5
-FEWEST_IN_HEAP = 5
-APART_STEPS = 3
-FAR_PART = 0.75
-"""A code is far out when the gap before it is this part of the range of all the rest."""
+"""A value is compared with this many distinct values on each side."""
+MIN_SPIKE_ROWS = 5
+"""Fewer equal values are a coincidence."""
+MIN_CODE_ROWS = 3
+"""A short code such as 99 may be a real value, unless it repeats this often."""
+DETACHED_STEPS = 3
+"""A value is detached if it lies this many times further from its neighbours than they lie apart."""
+END_RATIO = 3
+"""A detached end is a spike if it is this many times as frequent as each of its neighbours."""
+FAR_SHARE = 0.75
+"""A detached end is far out if it lies beyond them by this part of the range of all the other values."""
 MEAN_TOLERANCE = 0.005
-"""In standard deviations."""
+"""How far a rounded mean may be from the true one, in standard deviations."""
 
 
 @dataclass(frozen=True)
-class Values:
-    """A sorted column, asked about one value at a time."""
+class SortedValues:
+    """Answers by bisection, so that the length of the column hardly matters."""
 
     ordered: Floats
 
     def count(self, value: float) -> int:
         return int(self.ordered.searchsorted(value, "right") - self.ordered.searchsorted(value))
 
-    def beyond(self, value: float, direction: int) -> list[float]:
+    def after(self, value: float, direction: int) -> list[float]:
         """The next few distinct values upward (1) or downward (-1)."""
         found: list[float] = []
         while len(found) < NEIGHBOURS:
-            at = (
-                self.ordered.searchsorted(value, "right")
-                if direction > 0
-                else self.ordered.searchsorted(value) - 1
-            )
+            if direction > 0:
+                at = self.ordered.searchsorted(value, "right")
+            else:
+                at = self.ordered.searchsorted(value) - 1
             if not 0 <= at < len(self.ordered):
                 break
-            found.append(value := float(self.ordered[at]))
+            value = float(self.ordered[at])
+            found.append(value)
         return found
 
-    def is_heap(self, value: float, ratio: float) -> bool:
-        """Whether `value` is `ratio` times as frequent as its neighbours, or as many steps past them."""
+    def stands_out(self, value: float, ratio: float) -> bool:
+        """Whether `value` repeats, and is a spike or lies `ratio` steps beyond an end of the others."""
+        if self.count(value) < max(MIN_SPIKE_ROWS, ratio):
+            return False
+        lower, higher = self.after(value, -1), self.after(value, 1)
+        near = lower + higher
+        is_end = not (lower and higher) and len(near) == NEIGHBOURS
+        return self.is_spike(value, ratio) or (is_end and _steps_from(value, near) >= ratio)
+
+    def is_spike(self, value: float, ratio: float) -> bool:
+        """Whether `value` is `ratio` times as frequent as each of its neighbours."""
         count = self.count(value)
-        if count < max(FEWEST_IN_HEAP, ratio):
+        if count < MIN_SPIKE_ROWS:
             return False
-        sides = [side for direction in (-1, 1) if (side := self.beyond(value, direction))]
-        near = [other for side in sides for other in side]
-        if len(near) < NEIGHBOURS:
-            return False
-        alone = len(sides) == 1 and abs(near[0] - value) >= ratio * abs(near[-1] - near[0]) / (NEIGHBOURS - 1)
-        return alone or count >= ratio * max(map(self.count, near))
+        near = self.after(value, -1) + self.after(value, 1)
+        return len(near) >= NEIGHBOURS and count >= ratio * max(map(self.count, near))
 
 
-def held(ordered: Floats, codes: Floats) -> Floats:
-    """Those of `codes` that occur."""
-    return codes[ordered.searchsorted(codes, "right") > ordered.searchsorted(codes)]
-
-
-def find_codes(values: Values, codes: Floats, heap_ratio: float) -> list[float]:
-    """Those of `codes` that stand apart at an end of the column, or are heaped within it."""
-    present = held(values.ordered, codes)
-    found = {code for direction in (1, -1) for code in _at_an_end(values, set(present), direction)}
-    for code in present[(present <= -9) | (present >= 999) | (codes is DATE_CODES)]:
-        if values.is_heap(code, heap_ratio) and not _like_prices(values.beyond(code, -1)):
-            found.add(float(code))
-    return sorted(found)
-
-
-def _at_an_end(values: Values, present: set[float], inward: int) -> Iterator[float]:
-    """Codes may come in a run, such as 997, 998 and 999, which then stands apart as a whole."""
-    run = [float(values.ordered[0 if inward > 0 else -1])]
-    while run[-1] in present and (rest := values.beyond(run[-1], inward)):
-        if _stands_apart(values, run, rest, inward):
-            yield from run
-        run.append(rest[0])
-
-
-def _stands_apart(values: Values, run: list[float], rest: list[float], inward: int) -> bool:
-    code, count = run[-1], sum(map(values.count, run))
-    if len(rest) < 2 or _like_prices(rest) or (inward > 0 and 0 < code < 999) or (inward < 0 and code < 0):
+def may_hold_codes(ordered: Floats, customary: Floats) -> bool:
+    """A quick look at one side, which spares most columns the merging of both."""
+    if not len(ordered):
         return False
-    gap, step = abs(rest[0] - code), abs(rest[-1] - rest[0]) / (len(rest) - 1)
-    apart, counts = gap >= APART_STEPS * step, [values.count(value) for value in rest]
-    if code < 0 <= rest[0]:
-        if apart:
-            return count > 1 or code <= -99
-        # Whole numbers that run on below zero thin out on the way. A code comes all at once.
-        thinning = count < counts[0] < counts[1]
-        many_values = values.ordered[-1] >= APART_STEPS * NEIGHBOURS * step or counts[0] < count
-        return (
-            run == [-1]
-            and len(rest) == NEIGHBOURS
-            and count >= FEWEST_IN_HEAP
-            and many_values
-            and not thinning
+    ends_repeat = len(ordered) > 1 and (0 > ordered[0] == ordered[1] or ordered[-1] == ordered[-2])
+    return bool(ends_repeat or _held(ordered, customary))
+
+
+def find_codes(values: SortedValues, customary: Floats, spike_ratio: float) -> list[float]:
+    """The codes at either end of the column, and the `customary` ones that stand out within it."""
+    held = _held(values.ordered, customary)
+    # Short codes such as -1, 9 and 99 are also ordinary values.
+    unmistakable = [code for code in held if customary is DATE_CODES or not -9 < code < 999]
+    found = {code for code in unmistakable if values.stands_out(code, spike_ratio)}
+    for inward in (1, -1):
+        found.update(_at_end(values, inward, held, unmistakable))
+    return sorted(code for code in found if not _is_price(values, code))
+
+
+def _held(ordered: Floats, codes: Floats) -> list[float]:
+    return codes[ordered.searchsorted(codes, "right") > ordered.searchsorted(codes)].tolist()
+
+
+def _at_end(
+    values: SortedValues, inward: int, customary: list[float], unmistakable: list[float]
+) -> Iterator[float]:
+    """A detached end is a code if two of three things hold: it is customary, a spike, out of range.
+
+    Customary codes may come in a run, such as 97, 98 and 99, which is then detached as a whole.
+    """
+    value, other_end = values.ordered[[0, -1] if inward > 0 else [-1, 0]].tolist()
+    is_outward = value < 0 if inward > 0 else value > 0  # codes are negative or large
+    if not is_outward and value not in unmistakable:
+        return
+    run = [value]
+    while len(rest := values.after(value, inward)) > 1:
+        rows = sum(map(values.count, run))
+        is_customary = value in unmistakable or (value in customary and rows >= MIN_CODE_ROWS)
+        is_only_negative = value < 0 <= rest[0]
+        is_far = abs(rest[0] - value) >= FAR_SHARE * abs(other_end - rest[0])
+        is_spike = len(rest) == NEIGHBOURS and rows >= max(
+            MIN_SPIKE_ROWS, END_RATIO * max(map(values.count, rest))
         )
-    far = gap >= FAR_PART * abs(values.ordered[-1 if inward > 0 else 0] - rest[0])
-    heaped = count >= max(FEWEST_IN_HEAP, APART_STEPS * max(counts))
-    return apart and (heaped or (far and (count >= APART_STEPS or abs(code) >= 999)))
+        signs = [is_customary, is_spike, is_only_negative or is_far]
+        is_detached = _steps_from(value, rest) >= DETACHED_STEPS
+        if sum(signs) >= 2 and (is_detached or (run == [-1] and _is_below_counts(values, rest))):
+            yield from run
+        if value not in customary or rest[0] not in customary:
+            return
+        value = rest[0]
+        run.append(value)
 
 
-def _like_prices(near: list[float]) -> bool:
-    """Among 699, 799 and 899, the number 999 is a price."""
-    return (
-        sum(value > 0 and (value % 10 == 9 or round(value % 1, 2) == 0.99) for value in near)
-        > NEIGHBOURS // 2
-    )
+def _is_below_counts(values: SortedValues, rest: list[float]) -> bool:
+    """-1 is the usual code below a count, and cannot be detached from it. A real -1 ends a thinning tail."""
+    rows = values.count(-1)
+    is_tail = rows < values.count(rest[0]) < values.count(rest[1])
+    return rest[0] >= 0 and len(rest) == NEIGHBOURS and rows >= MIN_SPIKE_ROWS and not is_tail
 
 
-def filled_mean(values: Values, means: list[float], heap_ratio: float) -> list[float]:
-    """The value at one of the column's `means`, if it is heaped: the trace of gaps filled in."""
+def _steps_from(value: float, near: list[float]) -> float:
+    """How far `value` lies from the first of `near`, in their mean spacing."""
+    return abs(near[0] - value) * (len(near) - 1) / abs(near[-1] - near[0])
+
+
+def _is_price(values: SortedValues, value: float) -> bool:
+    """Above 699, 799 and 899, the number 999 is a price."""
+    like_it = [other for other in values.after(value, -1) if other > 0 and _ends_in_nine(other)]
+    return len(like_it) > NEIGHBOURS // 2
+
+
+def _ends_in_nine(value: float) -> bool:
+    return value % 10 == 9 or round(value % 1, 2) == 0.99
+
+
+def find_filled_mean(values: SortedValues, means: list[float], spike_ratio: float) -> list[float]:
+    """The column's one tall spike, if it lies at one of `means`: the trace of missing values filled in."""
     for mean in means:
         at = values.ordered.searchsorted(mean)
         for value in values.ordered[max(0, at - 1) : at + 1].tolist():
-            heaped = value != 0 and values.is_heap(value, heap_ratio)
-            if heaped and abs(value - mean) <= MEAN_TOLERANCE * values.ordered.std() < np.inf:
-                # Where many round numbers are heaped, one of them may lie at the mean by chance.
+            if value == 0 or not values.is_spike(value, spike_ratio):
+                continue
+            if abs(value - mean) <= MEAN_TOLERANCE * values.ordered.std() < np.inf:
+                # Where many round numbers are spikes, one of them may happen to lie at the mean.
                 distinct, counts = np.unique(values.ordered, return_counts=True)
-                if (
-                    values.count(value)
-                    >= heap_ratio / 2 * counts[(distinct != value) & (distinct != 0)].max()
-                ):
+                next_tallest = counts[(distinct != value) & (distinct != 0)].max()
+                if values.count(value) >= spike_ratio / 2 * next_tallest:
                     return [value]
     return []

@@ -1,95 +1,137 @@
-"""Values that lie too far beyond the rest of a column to be its own tail.
+"""The range of a column's plausible values.
 
-Distances from the median are taken to thin out as a lognormal does, at the pace that the values just short of
-the suspects show. So a long tail earns a long reach, and a short one does not.
+Three kinds of value fall outside it: those further out than the column's own tail would reach, those in
+another unit, and those with the wrong sign. All are found from the sorted values alone.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr, ndtr, ndtri, pdtrc
 
-LARGEST_CLUSTER = 0.05
-FEWEST_VALUES = 8
-"""Needed on the suspects' side of the median, to show how that tail thins out."""
-PACE_VALUES, PACE_FACTOR = 40, 6
-"""The pace is read over at least this many values, and this many times as many as lie beyond them."""
-SLOWEST_PACE = 0.35
-"""About that of a normal tail. Ties would otherwise make a tail look shorter than any real one."""
-ANCHORS = {1: 1.0, 2: 1.5, 5: 4.0}
-"""From how deep in the column suspects are measured, and how much further out they must then be."""
-MOST_EXPECTED = 0.01
-SLIP_FACTOR = 4
-"""A slip of unit leaves a stretch with no value at all, whose ends are at least this factor apart."""
-LARGEST_SLIP = 0.35
-FAR_FACTOR, FAR_GAP = 300, 1.2
-"""Values that are typically this factor from the median need a stretch of only this factor."""
-ZERO_SHARE = 0.005
-"""More zeros than this are a heap, which may well be real; fewer are strays."""
-APART = 0.25
-"""Zero stands apart from a column whose other values start at this part of its median."""
-APART_STEPS = 10
-STRAY_SHARE = 0.02
-WALL_RATIO = 30
-WALL_SLOPE = 4
-
 Floats = NDArray[np.float64]
 
+MAX_OUTLIER_SHARE = 0.05
+"""A larger share of the rows is taken for part of the distribution, unless it is in another unit."""
+MIN_TAIL_VALUES = 8
+"""Fewer values on one side of the median cannot show how that tail thins out."""
+FIT_VALUES = 40
+"""A tail's width is estimated from at least this many values."""
+FIT_MULTIPLE = 6
+"""And from this many times as many values as lie beyond them."""
+ANCHORS = {1: 1.0, 2: 1.5, 5: 4.0}
+"""k outliers are measured from the value about k, 2k and 5k from the end, since errors can trail into the
+real tail. From deeper in, they must be this many times further out."""
+MAX_EXPECTED = 0.01
+"""Outliers lie where the tail would put no more than this many values."""
+UNIT_JUMP = 4
+"""Values in another unit are parted from the rest by a jump of at least this factor."""
+FAR_FACTOR = 300
+"""Values this factor from the median suggest a unit a thousand times too large or small."""
+FAR_JUMP = 1.2
+"""The jump that suffices for such values."""
+MAX_UNIT_SHARE = 0.35
+"""Beyond this share of the rows, nobody can say which unit is the wrong one."""
+RARE_ZEROS = 0.005
+"""A larger share of zeros is a spike, which may be real and is for `disguised_missing` to judge."""
+CLEAR_OF_ZERO = 0.25
+"""A column stays clear of zero if its positive values start at this part of its median."""
+FINE_STEPS = 10
+"""And at this many of its own steps above zero, which a count or a rating does not."""
+BOUND_RATIO = 30
+"""Zero is a column's lower bound if this many values lie just above it for each one below."""
 
-def detached(distances: Floats, total: int, min_ratio: float, alpha: float) -> int:
-    """How many of `distances`, which are positive and falling, are detached in a column of `total`."""
-    if len(distances) < FEWEST_VALUES:
+
+def plausible_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[float, float]:
+    """The lowest and highest of the sorted values that do not look like errors."""
+    total, median = len(ordered), ordered[len(ordered) // 2]
+    negative, not_positive = int(ordered.searchsorted(0)), int(ordered.searchsorted(0, "right"))
+    below, above = ordered[: ordered.searchsorted(median)], ordered[ordered.searchsorted(median, "right") :]
+    # `low` and `high` count the errors at each end.
+    low = max(
+        count_detached(median - below, total, min_ratio, alpha),
+        count_wrong_sign(ordered),
+        _count_not_positive(ordered),
+    )
+    high = count_detached(above[::-1] - median, total, min_ratio, alpha)
+    if negative <= low:  # the column holds amounts, so ratios mean something
+        tiny, huge = _count_wrong_unit(ordered[not_positive:], alpha)
+        high = max(high, huge)
+        if median > 0 and not_positive <= max(low, RARE_ZEROS * total):
+            # An amount cannot be far below the median by its difference, but it can by its ratio.
+            tiny = max(tiny, count_detached(np.log(median / below[not_positive:]), total, min_ratio, alpha))
+            if tiny:
+                low = max(low, not_positive + tiny)
+    if low == not_positive and not_positive - negative > max(2, RARE_ZEROS * total):
+        low = negative  # a spike of zeros is no outlier
+    return float(ordered[low]), float(ordered[-1 - high])
+
+
+def count_detached(distances: Floats, total: int, min_ratio: float, alpha: float) -> int:
+    """How many of the largest `distances` lie beyond the reach of the others' tail.
+
+    `distances` are positive and in falling order, from a column of `total` values. Every possible number
+    of outliers is tried at once.
+    """
+    if len(distances) < MIN_TAIL_VALUES:
         return 0
-    sizes = np.arange(1, min(max(2, int(LARGEST_CLUSTER * total)), len(distances) // 3) + 1)
-    found, grain = 0, distances[-1] / 2  # a whole number stands for anything up to half a step further
-    # Wrong units smear a cluster into the tail, so it is also measured from well inside.
+    counts = np.arange(1, min(max(2, int(MAX_OUTLIER_SHARE * total)), len(distances) // 3) + 1)
+    nearest, next_in = distances[counts - 1], distances[counts]
+    rounding = distances[-1] / 2  # a whole number stands for anything up to half a step further
     for depth, further in ANCHORS.items():
-        anchors = np.minimum(depth * (sizes + 1) - 1, np.maximum(sizes, len(distances) // 2))
-        apart = distances[sizes - 1] >= further * min_ratio * (distances[anchors] + grain)
+        anchors = np.minimum(depth * (counts + 1) - 1, np.maximum(counts, len(distances) // 2))
+        apart = nearest >= further * min_ratio * (distances[anchors] + rounding)
         if not apart.any():
             continue
-        apart &= (distances[sizes - 1] > distances[sizes]) & (distances[0] >= min_ratio * distances[sizes])
-        expected = _expected_beyond(distances, sizes[apart], anchors[apart])
-        unlikely = (expected <= MOST_EXPECTED) & (pdtrc(sizes[apart] - 1, expected) <= alpha)
-        found = found or int(sizes[apart][unlikely].max(initial=0))
-    return found
+        apart &= (nearest > next_in) & (distances[0] >= min_ratio * next_in)
+        expected = _expected_beyond(distances, nearest[apart], anchors[apart])
+        p_values = pdtrc(counts[apart] - 1, expected)  # Poisson's upper tail
+        unlikely = (expected <= MAX_EXPECTED) & (p_values <= alpha)
+        if unlikely.any():
+            return int(counts[apart][unlikely].max())
+    return 0
 
 
-def _expected_beyond(distances: Floats, sizes: NDArray[np.intp], anchors: NDArray[np.intp]) -> Floats:
-    """How many values the tail inside each anchor would put as far out as the nearest of the suspects."""
-    count = 2 * len(distances)
-    inner = np.minimum(
-        np.maximum(anchors + PACE_VALUES, PACE_FACTOR * anchors), (anchors + len(distances)) // 2
-    )
-    at_anchor, at_inner = -ndtri((anchors + 1) / count), -ndtri((inner + 1) / count)
-    pace = np.log(distances[anchors] / distances[inner]) / np.maximum(at_anchor - at_inner, 1e-9)
-    pace = np.maximum(pace, SLOWEST_PACE) * (1 + 1 / np.sqrt(np.maximum(inner - anchors, 1)))
-    return count * ndtr(-(at_anchor + np.log(distances[sizes - 1] / distances[anchors]) / pace))
+def _expected_beyond(distances: Floats, limits: Floats, anchors: NDArray[np.intp]) -> Floats:
+    """How many values lie beyond each limit, by a lognormal tail fitted to the values inside its anchor.
+
+    So a long tail is allowed a long reach, and a short one is not.
+    """
+    size = 2 * len(distances)  # the distances stand for the lognormal's upper half
+    inner = np.maximum(anchors + FIT_VALUES, FIT_MULTIPLE * anchors)
+    inner = np.minimum(inner, (anchors + len(distances)) // 2)
+    z_anchor, z_inner = -ndtri((anchors + 1) / size), -ndtri((inner + 1) / size)
+    sigma = np.log(distances[anchors] / distances[inner]) / np.maximum(z_anchor - z_inner, 1e-9)
+    sigma *= 1 + 1 / np.sqrt(np.maximum(inner - anchors, 1))  # one standard error wider
+    return size * ndtr(-(z_anchor + np.log(limits / distances[anchors]) / np.maximum(sigma, 1e-9)))
 
 
-def slipped(positive: Floats, alpha: float) -> tuple[int, int]:
-    """How many of the lowest and of the highest of sorted positive values are off by a factor.
+def _count_wrong_unit(positive: Floats, alpha: float) -> tuple[int, int]:
+    """How many of the lowest and of the highest of sorted positive values are off by a large factor.
 
-    Even a tail that falls off as 1/x leaves a gap of factor f before k values only with chance 1/f^k.
+    Even a tail as long as 1/x jumps by a factor f before its last k values only with probability 1/f^k.
     """
     low = high = 0
-    for cut in np.flatnonzero(positive[1:] >= FAR_GAP * positive[:-1]) + 1:
+    for cut in np.flatnonzero(positive[1:] >= FAR_JUMP * positive[:-1]) + 1:
         is_low = cut < len(positive) / 2
         cluster = positive[:cut] if is_low else positive[cut:]
-        off = abs(np.log(cluster[len(cluster) // 2] / positive[len(positive) // 2]))
-        if off < np.log(FAR_FACTOR) and positive[cut] < SLIP_FACTOR * positive[cut - 1]:
+        jump = positive[cut] / positive[cut - 1]
+        factor = cluster[len(cluster) // 2] / positive[len(positive) // 2]
+        is_apart = jump >= UNIT_JUMP or max(factor, 1 / factor) >= FAR_FACTOR
+        if not is_apart or len(cluster) > MAX_UNIT_SHARE * len(positive):
             continue
-        inside = positive[cut:][:PACE_VALUES] if is_low else positive[:cut][::-1][:PACE_VALUES]
-        slowness = max(1.0, np.abs(np.log(inside / inside[-1])).mean())
-        evidence = len(np.unique(cluster)) * np.log(positive[cut] / positive[cut - 1]) / slowness
-        if len(cluster) <= LARGEST_SLIP * len(positive) and evidence >= -np.log(alpha / PACE_VALUES):
-            low, high = (len(cluster), high) if is_low else (low, max(high, len(cluster)))
-    return low, high or _second_hump(positive, alpha)
+        # The jump could have come at any place in the tail, hence the smaller alpha.
+        if jump ** -len(np.unique(cluster)) <= alpha / FIT_VALUES:
+            if is_low:
+                low = len(cluster)
+            else:
+                high = max(high, len(cluster))
+    return low, high or _count_second_mode(positive, alpha)
 
 
-def _second_hump(positive: Floats, alpha: float) -> int:
+def _count_second_mode(positive: Floats, alpha: float) -> int:
     """How many values are `FAR_FACTOR` times the median, if they outnumber those in the decade below.
 
-    In a column that spans decades a slip leaves no empty stretch, but a real tail would still thin out.
+    In a column that spans decades a wrong unit leaves no jump, but a real tail would still thin out.
     """
     if not len(positive) or positive[-1] < (far := FAR_FACTOR * positive[len(positive) // 2]):
         return 0
@@ -98,41 +140,29 @@ def _second_hump(positive: Floats, alpha: float) -> int:
     return int(len(positive) - end) if bdtr(before, before + beyond, 0.5) <= alpha else 0
 
 
-def believable_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[float, float]:
-    """The lowest and highest of sorted values that are not detached, off by a factor, or stray negatives."""
-    total, median = len(ordered), ordered[len(ordered) // 2]
-    negative, not_positive = int(ordered.searchsorted(0)), int(ordered.searchsorted(0, "right"))
-    below, above = ordered[: ordered.searchsorted(median)], ordered[ordered.searchsorted(median, "right") :]
-    low = max(
-        detached(median - below, total, min_ratio, alpha), stray_negatives(ordered), _stray_zeros(ordered)
-    )
-    tiny, huge = slipped(ordered[not_positive:], alpha) if negative <= low else (0, 0)
-    if median > 0 and not_positive <= max(low, ZERO_SHARE * total):
-        # Positive values cannot fall far in their own unit, but they can by a large factor.
-        tiny = max(tiny, detached(np.log(median / below[not_positive:]), total, min_ratio, alpha))
-        low = max(low, not_positive + tiny) if tiny else low
-    if low == not_positive and not_positive - negative > max(2, ZERO_SHARE * total):
-        low = negative
-    high = max(huge, detached(above[::-1] - median, total, min_ratio, alpha))
-    return float(ordered[low]), float(ordered[-1 - high])
-
-
-def _stray_zeros(ordered: Floats) -> int:
-    """How many values are zero or less, if they are few and the others, finely measured, start well above."""
+def _count_not_positive(ordered: Floats) -> int:
+    """How many values are zero or less, if they are few and the column otherwise stays clear of zero."""
     count = int(ordered.searchsorted(0, "right"))
-    share = ZERO_SHARE if count > ordered.searchsorted(0) else LARGEST_CLUSTER
-    if not 0 < count <= max(1, share * len(ordered)) or len(ordered) < count + FEWEST_VALUES:
+    has_zeros = count > ordered.searchsorted(0)
+    most = max(1, (RARE_ZEROS if has_zeros else MAX_OUTLIER_SHARE) * len(ordered))
+    if not 0 < count <= most or len(ordered) < count + MIN_TAIL_VALUES:
         return 0
-    least, steps = ordered[count], np.diff(ordered[count : len(ordered) // 2])
-    fine = steps.any() and least >= APART_STEPS * steps[steps > 0].min()
-    return count if fine and least >= APART * ordered[len(ordered) // 2] else 0
+    lower_half = ordered[count : len(ordered) // 2]
+    is_clear = starts_abruptly(lower_half) and ordered[count] >= CLEAR_OF_ZERO * ordered[len(ordered) // 2]
+    return count if is_clear else 0
 
 
-def stray_negatives(ordered: Floats) -> int:
-    """How many values are negative, if they are few and the others stop at zero as at a wall. Otherwise 0."""
+def starts_abruptly(lowest: Floats) -> bool:
+    """Whether sorted positive values start many of their own steps above zero."""
+    steps = np.diff(lowest)
+    return bool(steps.any() and lowest[0] >= FINE_STEPS * steps[steps > 0].min())
+
+
+def count_wrong_sign(ordered: Floats) -> int:
+    """How many values are negative, if zero is plainly the lower bound of the others. Otherwise 0."""
     negative = int(ordered.searchsorted(0))
-    if not 0 < negative <= STRAY_SHARE * len(ordered):
+    if not negative:
         return 0
-    depth = -ordered[negative // 2]
-    near, farther = np.diff([negative, *ordered.searchsorted([depth, 2 * depth], "right")])
-    return negative if near >= max(WALL_RATIO * negative, farther / WALL_SLOPE) else 0
+    # A real tail would cross zero gradually, with about as many values just below it as just above.
+    mirrored = int(ordered.searchsorted(-ordered[negative // 2], "right")) - negative
+    return negative if mirrored >= BOUND_RATIO * negative else 0

@@ -7,48 +7,45 @@ Real zeros have a reason that shows elsewhere in the row: no garage, no garage a
 import numpy as np
 
 from ....data.profile import Profile, sampled_columns
-from ..drift.gaps import contrast
-from ..drift.views import views_of
-from .tails import APART, APART_STEPS, Floats
+from ..drift.encoding import encode
+from ..drift.missing_causes import contrast
+from .codes import MIN_CODE_ROWS
+from .tails import CLEAR_OF_ZERO, starts_abruptly
 
-FEWEST_ZEROS = 3
-FAR_SPREADS = 2.5
-"""Zero is out of reach if it stands apart and lies this many interquartile ranges below the median."""
-EXPLAINED = 2.0
-"""Rows this many standard deviations from the rest in another column are a kind of their own."""
-TELLING = 0.6
-"""In standard deviations: how much the rows with low values must differ in another column."""
-CLEARLY = 4.0
-"""In standard errors."""
-ABRUPT = 0.05
-"""A column starts abruptly if this share of its values are no more than twice the least."""
+FAR_IQRS = 2.5
+"""Zero is out of a column's reach if it lies this many interquartile ranges below the median."""
+EXPLAINING_EFFECT = 2.0
+"""Even such zeros are real if their rows differ by this many standard deviations in another column."""
+MIN_EFFECT = 0.6
+"""In standard deviations: how much rows with low values must differ for zeros to be compared with them."""
+MIN_Z = 4.0
+"""In standard errors. It is high because every other column is tried."""
 
 
 def zeros_look_missing(profile: Profile, name: str) -> bool:
-    """For a column whose training values start with a heap of zeros."""
-    train, views = profile.train[name], views_of(profile)
-    values = sampled_columns(profile.split.train, views.train.rows, [name])[name].values
-    others = views.columns != name
+    """For a column whose lowest training value is a spike of zeros."""
+    train, encoding = profile.train[name], encode(profile)
+    values = sampled_columns(profile.split.train, encoding.train.rows, [name])[name].values
     positive = train.ordered[train.count_between(0, 0) :]
     lowest, lower, median, upper = positive[(np.array([0.01, 0.25, 0.5, 0.75]) * len(positive)).astype(int)]
-    found = contrast(views.train, [values == 0, (values > 0) & (values <= lower)], FEWEST_ZEROS)
-    of_zeros, of_low = np.nan_to_num(found.difference[:, others])
-    zero_strength, low_strength = found.strength()[:, others]
-    apart = lowest >= APART * median
-    if apart and median >= FAR_SPREADS * (upper - lower):
-        return not ((np.abs(of_zeros) >= EXPLAINED) & (zero_strength >= CLEARLY)).any()
-    if (zero_strength >= CLEARLY).any() or not low_strength.size:
+    # How the rows with a zero, and the rows with a low value, differ from the rest in the other columns.
+    found = contrast(encoding.train, [values == 0, (values > 0) & (values <= lower)], MIN_CODE_ROWS)
+    others = encoding.columns != name
+    zero_effect, low_effect = np.nan_to_num(found.difference[:, others])
+    zero_z, low_z = found.z_scores()[:, others]
+
+    is_clear_of_zero = lowest >= CLEAR_OF_ZERO * median
+    if is_clear_of_zero and median >= FAR_IQRS * (upper - lower):
+        return not ((np.abs(zero_effect) >= EXPLAINING_EFFECT) & (zero_z >= MIN_Z)).any()
+    if not others.any() or (zero_z >= MIN_Z).any():
         return False
-    if apart or _starts_abruptly(positive):
+    # Nothing explains the zeros. Real amounts would still dwindle towards them.
+    first = positive[: len(positive) // 20 + 1]
+    if is_clear_of_zero or (starts_abruptly(first) and first[-1] <= 2 * first[0]):
         return True
-    # Real zeros would look at least as unusual as the low values do, on the column that shows those best.
-    best = low_strength.argmax()
-    shortfall = abs(of_low[best]) - of_zeros[best] * np.sign(of_low[best])
-    clear = low_strength[best] >= CLEARLY and shortfall * np.sqrt(found.rows[0, 0, others][best]) >= CLEARLY
-    return bool(clear and abs(of_low[best]) >= TELLING and abs(of_zeros[best]) < abs(of_low[best]) / 2)
-
-
-def _starts_abruptly(positive: Floats) -> bool:
-    """Whether finely measured values leave a stretch above zero empty, where real amounts would dwindle."""
-    steps = np.diff(positive[: int(ABRUPT * len(positive)) + 1])
-    return bool(steps.any() and APART_STEPS * steps[steps > 0].min() <= positive[0] >= steps.sum())
+    # They do dwindle. Real zeros would then resemble the low values, in the column that shows those best.
+    best = low_z.argmax()
+    low, zero = low_effect[best], zero_effect[best]
+    if low_z[best] < MIN_Z or abs(low) < MIN_EFFECT or abs(zero) >= abs(low) / 2:
+        return False
+    return bool(abs(low - zero) * np.sqrt(found.rows[0, 0, others][best]) >= MIN_Z)

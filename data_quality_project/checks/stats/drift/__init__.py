@@ -1,1 +1,1 @@
-"""Statistics that compare the two sides of a split: rates, distributions, relations and gaps."""
+"""Statistics that compare the two sides of a split: rates, distributions, correlations, missing values."""

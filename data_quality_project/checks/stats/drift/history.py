@@ -1,58 +1,59 @@
-"""Judging a column's share of gaps against its shares in earlier runs and batches."""
+"""Judging a column's share of missing values against its shares in earlier runs and batches."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtri
 from scipy.stats import kendalltau
 
-from .rates import Rate, matters
+from .rates import Rate, fisher_p_value, matters
 
 RECENT = 30
-FEWEST_POINTS = 4
-WOBBLE_REACH = 3.0
-"""How many standard deviations of the usual wobble still count as usual."""
-CLOSE_PAIRS, CLOSE_PAIRS_WIDTH = 0.3, 0.545
-"""Among normal draws, this share of the pairs lie within this many standard deviations of each other."""
-STEADY_CHANCE = 0.01
-CREEP_PART = 0.5
-"""A steady rise matters already at this part of the least change, since it is not over."""
+"""Only this many of the latest shares count, so that the distant past is forgotten."""
+MIN_HISTORY = 4
+"""Fewer shares show neither a usual spread nor a trend."""
+USUAL_DEVIATIONS = 3.0
+"""A share within this many standard deviations is usual."""
+CLOSEST_PAIRS = 0.3
+"""The standard deviation is estimated from this part of the pairs of shares, as in the robust Qn."""
+TREND_ALPHA = 0.01
+"""For Kendall's test, which on five shares can give no smaller p-value."""
 
 
 def is_usual(history: Sequence[Rate], baseline: float, share: float) -> bool:
-    """Whether history wobbles around `baseline` widely enough to cover `share`.
+    """Whether earlier shares vary around `baseline` widely enough to cover `share`.
 
-    The wobble is read from the closest pairs of shares, or from how far they stray to the other side. A fault
-    that repeats, or one spike, widens neither.
+    Both estimates of the variation are robust, so neither one outage nor a fault that repeats becomes usual.
     """
-    if len(history) < FEWEST_POINTS:
+    if len(history) < MIN_HISTORY:
         return False
-    strays = np.array([rate.share - baseline for rate in history[-RECENT:]]) * np.sign(share - baseline)
-    lower_quarter = np.quantile(strays, 0.25, method="higher")
-    pairs = np.abs(strays[:, None] - strays)[np.triu_indices(len(strays), 1)]
-    wobble = np.quantile(pairs, CLOSE_PAIRS, method="lower") / CLOSE_PAIRS_WIDTH
-    comes_back = lower_quarter <= wobble and strays.min() <= wobble / WOBBLE_REACH
-    by_spread = np.median(strays) + WOBBLE_REACH * wobble if comes_back else 0
-    by_mirror = -WOBBLE_REACH * lower_quarter
-    return bool(abs(share - baseline) <= min(max(by_spread, by_mirror), 2 * strays.max()))
+    # Positive offsets are on the same side of the baseline as `share`.
+    offsets = np.array([rate.share - baseline for rate in history[-RECENT:]]) * np.sign(share - baseline)
+    distance, lower_quartile = abs(share - baseline), np.quantile(offsets, 0.25, method="higher")
+    if distance <= -USUAL_DEVIATIONS * lower_quartile:  # shares often fall as far on the other side
+        return True
+    pairs = np.abs(offsets[:, None] - offsets)[np.triu_indices(len(offsets), 1)]
+    if_normal = np.sqrt(2) * ndtri((1 + CLOSEST_PAIRS) / 2)
+    deviation = np.quantile(pairs, CLOSEST_PAIRS, method="lower") / if_normal
+    returns_to_baseline = lower_quartile <= deviation and offsets.min() <= deviation / USUAL_DEVIATIONS
+    return bool(returns_to_baseline and distance <= np.median(offsets) + USUAL_DEVIATIONS * deviation)
 
 
-def is_creeping(rates: Sequence[Rate], min_change: float, alpha: float) -> bool:
-    """Whether the share rises steadily up to the last of `rates`, by more than sampling explains."""
-    if len(rates) <= FEWEST_POINTS or not matters(rates[0].share, rates[-1].share, CREEP_PART * min_change):
+def is_rising(rates: Sequence[Rate], min_change: float, alpha: float) -> bool:
+    """Whether the share rises steadily up to the last of `rates`. Half of `min_change` is then enough."""
+    if len(rates) <= MIN_HISTORY or not matters(rates[0].share, rates[-1].share, min_change / 2):
         return False
-    hits, rows = np.array(rates[-RECENT:], float).T
-    shares, overall = hits / rows, hits.sum() / rows.sum()
-    if shares[-1] <= max(np.median(shares), shares[0]):
+    recent = rates[-RECENT:]
+    shares = [rate.share for rate in recent]
+    if shares[-1] <= max(float(np.median(shares)), shares[0]):
         return False
-    step = np.arange(len(rows)) - np.average(np.arange(len(rows)), weights=rows)
-    trend = step @ hits / np.sqrt(overall * (1 - overall) * (rows @ step**2))  # Cochran and Armitage's test
-    return bool(
-        ndtr(-trend) <= alpha and kendalltau(step, shares, alternative="greater").pvalue <= STEADY_CHANCE
-    )
+    third = round(len(recent) / 3)
+    oldest, newest = (Rate(*np.sum(part, axis=0)) for part in (recent[:third], recent[-third:]))
+    is_steady = kendalltau(range(len(shares)), shares, alternative="greater").pvalue <= TREND_ALPHA
+    return bool(is_steady and fisher_p_value(oldest, newest) / 2 <= alpha)  # one-sided
 
 
 def early_rate(history: Sequence[Rate]) -> Rate:
-    """The middle one of the oldest third, which neither one spike nor a recent fault can move."""
+    """The median of the oldest third, which neither one outage nor a recent fault can move."""
     oldest = sorted(history[: max(1, len(history) // 3)], key=lambda rate: rate.share)
     return oldest[(len(oldest) - 1) // 2]

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 
 from ....data.column_profile import ColumnProfile
 from ....data.profile import Profile
+from ...wording import percent
 from . import two_samples
-from .dependence import inflation
-from .rates import percent
+from .design_effect import design_effect
+from .encoding import MIN_ROWS
 from .two_samples import Floats, Test
-
-FEWEST_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Comparison(ABC):
 
     @property
     def judgeable(self) -> bool:
-        return min(self.train.present, self.test.present) >= FEWEST_ROWS
+        return min(self.train.present, self.test.present) >= MIN_ROWS
 
     @cached_property
     @abstractmethod
@@ -49,19 +48,19 @@ class Comparison(ABC):
 
     @abstractmethod
     def bins(self, side: ColumnProfile) -> NDArray[np.intp]:
-        """Each row's bin. That of a gap is arbitrary."""
+        """Each row's bin. That of a missing value is arbitrary."""
 
     @abstractmethod
     def describe(self, name: str, side: str) -> str: ...
 
-    def beyond_chance(self, profile: Profile, alpha: float) -> bool:
+    def is_significant(self, profile: Profile, alpha: float) -> bool:
         alpha /= len(self.tests)
         for test in self.tests:
-            chance, scores = test(self.counts)
-            if chance <= alpha:
+            p_value, scores = test(self.counts)
+            if p_value <= alpha:
                 rows = [np.where(s.is_missing, np.nan, scores[self.bins(s)]) for s in (self.train, self.test)]
-                inflated = inflation(profile, *rows)
-                if inflated.soften(test(self.counts / inflated.factor)[0]) <= alpha:
+                effect = design_effect(profile, *rows)
+                if effect.adjust(test(self.counts / effect.factor)[0]) <= alpha:
                     return True
         return False
 
@@ -74,18 +73,15 @@ class Comparison(ABC):
         return self.shares[1] > self.shares[0]
 
 
-class OfNumbers(Comparison):
+class NumberComparison(Comparison):
     @cached_property
     def edges(self) -> Floats:
         return np.union1d(self.train.edges, self.test.edges)
 
     @cached_property
     def counts(self) -> Floats:
-        below = np.array(
-            [s.ordered.searchsorted(self.edges, "right") for s in (self.train, self.test)], float
-        )
-        below[:, 1:] -= below[:, :-1].copy()
-        return below
+        below = [side.ordered.searchsorted(self.edges, "right") for side in (self.train, self.test)]
+        return np.diff(below, prepend=0).astype(float)
 
     @cached_property
     def _lead(self) -> Floats:
@@ -99,13 +95,14 @@ class OfNumbers(Comparison):
 
     @property
     def tests(self) -> list[Test]:
-        return [two_samples.place_differs, two_samples.spread_differs, two_samples.shape_differs]
+        return [two_samples.mann_whitney, two_samples.mood, two_samples.kolmogorov_smirnov]
 
     def bins(self, side: ColumnProfile) -> NDArray[np.intp]:
         return self.edges[:-1].searchsorted(side.values)
 
     @property
     def _surplus(self) -> NDArray[np.bool_]:
+        """The range of bins over which Kuiper's distance is reached, which may wrap round the ends."""
         trough, peak, at = self._lead.argmin(), self._lead.argmax(), np.arange(len(self.edges))
         return (at > trough) & (at <= peak) if trough < peak else (at > trough) | (at <= peak)
 
@@ -124,7 +121,7 @@ class OfNumbers(Comparison):
         )
 
 
-class OfLevels(Comparison):
+class LevelComparison(Comparison):
     @cached_property
     def _by_level(self) -> tuple[NDArray[np.str_], Floats]:
         old, new = self.train.levels.align(self.test.levels, fill_value=0)
@@ -145,7 +142,7 @@ class OfLevels(Comparison):
 
     @property
     def tests(self) -> list[Test]:
-        return [two_samples.all_levels_differ, two_samples.one_level_differs]
+        return [two_samples.chi_squared]
 
     def bins(self, side: ColumnProfile) -> NDArray[np.intp]:
         known = self.train.levels.align(self.test.levels)[0].index
@@ -162,4 +159,4 @@ class OfLevels(Comparison):
 
 def compare(profile: Profile, name: str) -> Comparison:
     train, test = profile.train[name], profile.test[name]
-    return OfLevels(train, test) if train.kind == "category" else OfNumbers(train, test)
+    return LevelComparison(train, test) if train.kind == "category" else NumberComparison(train, test)

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import hypergeom
+from scipy.stats import fisher_exact
 
 from ....data.profile import Profile
-from .dependence import Scores, inflation
+from ...wording import percent
+from .design_effect import Scores, design_effect
 
-RARE_RATIO = 2.0
-RARE_PART = 0.2
+DOUBLED_PART = 0.2
 """A rate that doubles or halves matters already at this part of the usual least change."""
+MIN_HITS = 2
+"""One row in a small batch is no rate."""
 
 
 class Rate(NamedTuple):
@@ -25,28 +27,23 @@ class Rate(NamedTuple):
     def __str__(self) -> str:
         return percent(self.share)
 
-    def shrunk(self, factor: float) -> "Rate":
+    def divided_by(self, factor: float) -> "Rate":
         return Rate(self.hits / factor, self.rows / factor)
-
-
-def percent(share: float) -> str:
-    return "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}".replace(".0%", "%")
 
 
 def matters(first: float, second: float, min_change: float) -> bool:
     """Whether two shares are far enough apart to care about, however many rows there are."""
     low, high = sorted((first, second))
-    return high > low and high - low >= min_change * (RARE_PART if high >= RARE_RATIO * low else 1)
+    if high >= 2 * low:
+        min_change *= DOUBLED_PART
+    return high > low and high - low >= min_change
 
 
-def chance_of(first: Rate, second: Rate) -> float:
-    """Fisher's exact test, two-sided by doubling the smaller tail."""
-    hits, rows, other_hits, other_rows = np.ceil(np.array([*first, *second]) - 0.5).astype(int)
-    if not rows or not other_rows:
-        return 1.0
-    if first.share > second.share:
-        hits, other_hits = rows - hits, other_rows - other_hits
-    return min(1.0, 2 * float(hypergeom.sf(other_hits - 1, rows + other_rows, hits + other_hits, other_rows)))
+def fisher_p_value(first: Rate, second: Rate) -> float:
+    """Twice the smaller tail, which is more cautious than SciPy's two-sided test."""
+    low, high = sorted((first, second), key=lambda rate: rate.share)
+    table = np.round([[rate.hits, rate.rows - rate.hits] for rate in (low, high)])
+    return min(1.0, 2 * float(fisher_exact(table, alternative="less").pvalue))
 
 
 def rate_changed(
@@ -57,8 +54,13 @@ def rate_changed(
     min_change: float,
     alpha: float,
 ) -> bool:
-    """Whether the change matters and is beyond chance. `flags` marks each side's hits, if asked."""
-    if not matters(train.share, test.share, min_change) or chance_of(train, test) > alpha:
+    """Whether the change matters and is significant. `flags` marks each side's hits, and is seldom called."""
+    if max(train.hits, test.hits) < MIN_HITS or not matters(train.share, test.share, min_change):
         return False
-    inflated = inflation(profile, *flags())
-    return inflated.soften(chance_of(train.shrunk(inflated.factor), test.shrunk(inflated.factor))) <= alpha
+    if fisher_p_value(train, test) > alpha:
+        return False
+    effect = design_effect(profile, *flags())
+    return (
+        effect.adjust(fisher_p_value(train.divided_by(effect.factor), test.divided_by(effect.factor)))
+        <= alpha
+    )

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from data_quality_project.checks.distribution_shift import distribution_shift
@@ -37,3 +38,8 @@ def test_a_steady_trend_is_a_shift_and_daily_weather_is_not():
     frame["height"] += np.linspace(0, 60, len(frame))
     frame["wind"] = np.random.default_rng(0).normal(size=100).repeat(20) + frame.visits / 100
     assert finding_of(distribution_shift, frame, time="at").columns == ["height"]
+
+
+def test_copies_of_a_row_count_as_one():
+    frame = pd.concat([customers(200)] * 12, ignore_index=True)
+    assert finding_of(distribution_shift, frame).status == "pass"

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ....data.profile import Profile
 
 
-def lone_rows(profile: Profile, name: str) -> NDArray[np.bool_]:
+def singleton_rows(profile: Profile, name: str) -> NDArray[np.bool_]:
     """The training rows whose level no other row has or, with groups, no other group.
 
     By Good and Turing's argument, their share is the share of new rows to expect with an unseen level.
@@ -16,6 +16,6 @@ def lone_rows(profile: Profile, name: str) -> NDArray[np.bool_]:
     if profile.study.group and len(holders):
         pairs = np.unique((profile.split.train.units * len(holders) + column.codes)[~column.is_missing])
         holders = np.bincount(pairs % len(holders), minlength=len(holders))
-    return (
-        np.append(holders == 1, False)[column.codes] if (holders == 1).any() else np.zeros(column.rows, bool)
-    )
+    if not (holders == 1).any():
+        return np.zeros(column.rows, bool)
+    return np.append(holders == 1, False)[column.codes]

@@ -8,20 +8,23 @@ from ....data.column_profile import ColumnProfile
 from ....data.profile import Profile, sampled_columns, shared
 
 PROBED_ROWS = 2000
-IN_STEP = 0.99
-"""The share of steps forward in time on which a counter does not fall back."""
+"""Spread over the training period, this many rows show whether a column follows the time."""
+MIN_RISES = 0.99
+"""Of a counter's changes over time, this share are rises. A few rows may be out of order."""
 ROWS_PER_PERIOD = 3
+"""With fewer rows in each period, any column could seem fixed by the period."""
 
 
 @shared
-def clock_columns(profile: Profile) -> set[str]:
+def time_like_columns(profile: Profile) -> set[str]:
     """Under a time order, or in a batch: dates, counters, and parts of the calendar such as the month."""
     time = profile.study.time
     if not time and not profile.is_batch:
         return set()
-    found = {*profile.features("date"), *([time] if time else [])}
+    found = set(profile.features("date"))
     if not time:
         return found
+    found.add(time)
     rows = np.argsort(profile.train[time].values, kind="stable")[: profile.train[time].present]
     names = profile.features("number", "boolean", "category")
     probed = rows[:: max(1, len(rows) // PROBED_ROWS)]
@@ -31,10 +34,10 @@ def clock_columns(profile: Profile) -> set[str]:
         column = sample[name]
         values = (column.codes if column.kind == "category" else column.values).astype(float)
         if values.size and (values == values[0]).all():
-            tells = _is_the_year(column, profile.train[time])
+            is_time_like = _is_the_year(column, profile.train[time])
         else:
-            tells = _counts_up(values) or any(_fixed_by(period, values) for period in periods)
-        if tells:
+            is_time_like = _counts_up(values) or any(_fixed_by(period, values) for period in periods)
+        if is_time_like:
             found.add(name)
     return found
 
@@ -51,14 +54,14 @@ def _periods(time: ColumnProfile) -> list[NDArray[np.integer]]:
 def _fixed_by(period: NDArray[np.integer], values: NDArray[np.float64]) -> bool:
     order = np.argsort(period, kind="stable")
     same_period = np.diff(period[order]) == 0
-    crowded = len(values) >= ROWS_PER_PERIOD * (1 + (~same_period).sum())
-    return bool(crowded and same_period.any() and (np.diff(values[order])[same_period] == 0).all())
+    enough = len(values) >= ROWS_PER_PERIOD * (1 + (~same_period).sum())
+    return bool(enough and same_period.any() and (np.diff(values[order])[same_period] == 0).all())
 
 
 def _counts_up(values: NDArray[np.float64]) -> bool:
     steps = np.diff(values)
     rises, falls = (steps > 0).sum(), (steps < 0).sum()
-    return bool(rises > 1 and rises >= IN_STEP * (rises + falls))
+    return bool(rises > 1 and rises >= MIN_RISES * (rises + falls))
 
 
 def _is_the_year(column: ColumnProfile, time: ColumnProfile) -> bool:
