@@ -16,11 +16,11 @@ from .stats.leakage.subjects import find_subject
 def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: float = 0.05) -> Outcome:
     """When one subject has rows on both sides, a model scores by recognising it and fails on new subjects.
 
-    A declared `group` that occurs on both sides fails. Otherwise it looks, in a sample of the training rows,
-    for a column of many small sets of rows that resemble each other: by `min_likeness` (0 as strangers,
-    1 identical) over the other columns or in the target. A column named or written like an identifier needs
-    only a likeness beyond chance. A number must make rows more alike than adjacent numbers do, which a
-    measurement does not. It warns when over `max_share` of the test rows have such a subject in training.
+    A declared `group` that occurs on both sides fails. With none declared, it looks for a column whose
+    values each mark a few training rows that resemble each other, in the other columns or in the target.
+    Their likeness must reach `min_likeness`, where 0 is unrelated rows and 1 identical ones. A column with a
+    name such as `patient_id` needs much less. It warns when over `max_share` of the test rows have such a
+    subject in training.
     """
     split, study = profile.split, profile.study
     if study.group:
@@ -43,8 +43,8 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     share, count = len(rows) / len(split.test), split.train.frame[subject.column].nunique()
     message = (
         f"{subject.column} looks like a subject, and {share:.0%} of the test rows share one with training: "
-        f"it has {count:,} values, whose rows are {subject.outcome_likeness:.0%} alike in the target "
-        f"and {subject.likeness:.0%} in the other columns."
+        f"it has {count:,} values, whose rows are {subject.target_likeness:.0%} alike in the target "
+        f"and {subject.feature_likeness:.0%} in the other columns."
     )
     if share <= max_share:
         return Outcome([], message, share, max_share)

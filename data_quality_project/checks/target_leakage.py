@@ -1,10 +1,11 @@
 from ..data.profile import Profile
 from .check import Fault, Outcome, check
 from .stats.leakage.joint import joint_leaks
-from .stats.leakage.sample import Limits, Sample
+from .stats.leakage.search import LeakSearch, Limits
 from .stats.leakage.single import single_leaks
 
 LISTED_COLUMNS = 10
+"""The details list so many of the strongest columns, since people can spot a leak by its name."""
 
 
 @check(
@@ -23,48 +24,46 @@ def target_leakage(
     identifier: float = 0.2,
     given_away: float = 0.08,
 ) -> Outcome:
-    """A column that was filled in after the outcome gives a splendid score and a model that is useless.
+    """A column that was filled in after the outcome gives a splendid score and a useless model.
 
-    It reads training rows only, a sample of at most 20,000 plus some of each rare class. Rows are sorted by
-    each column, its gaps, its most telling words, and the best sums, differences, products and ratios of
-    two or three columns; the score is the share of the target that a row's neighbour then explains.
-    It fails at `near_exact`. It warns at `strong` (`strong_for_classes` for classes) unless other columns
-    do nearly as well; at `gap_or_word` for a gap or a word; at `identifier` for the order of an identifier;
-    when a column is the target cut into bins, which fails if the bins are fine enough to be `strong`;
-    when it follows a numeric target exactly in part of the rows; and when levels or a sharp-edged range hold
-    one outcome only and `given_away` of its rows (twice that for one end of a numeric target, three times
-    for a majority class), unless another measurement tells those rows about as well as the target does.
-    All evidence must be beyond chance, given the number of columns, words and formulas tried.
+    It sorts a sample of the training rows by each column, and by the best formulas of two or three columns.
+    The score is the share of the target that a row's neighbour then explains. It fails at `near_exact`, and
+    warns at `strong` (`strong_for_classes` for classes) unless two other columns do nearly as well. An
+    identifier's order warns at `identifier`, and a missing value or a word at `gap_or_word`.
+
+    It also finds the target cut into bins or copied into some rows, and levels or a sharp-edged range that
+    hold a single outcome and `given_away` of its rows. All evidence must be significant, allowing for how
+    much was tried.
     """
-    sample = Sample(profile.split.train)
+    search = LeakSearch(profile.split.train)
     limits = Limits(
         near_exact,
-        strong_for_classes if sample.target.classes else strong,
+        strong_for_classes if search.target.classes else strong,
         gap_or_word,
         identifier,
         given_away,
     )
-    leaks = single_leaks(sample, limits)
-    leaks += joint_leaks(sample, limits, [leak.columns[0] for leak in leaks if leak.near_exact])
-    sampled = f" in a sample of {len(sample.rows):,} training rows" if sample.partial else ""
+    leaks = single_leaks(search, limits)
+    leaks += joint_leaks(search, limits, [leak.columns[0] for leak in leaks if leak.fails])
+    sampled = f", in a sample of {len(search.rows):,} training rows" if search.is_sample else ""
     faults = [
         Fault(
-            f"{leak.how}{sampled and ','}{sampled}.",
+            f"{leak.how}{sampled}.",
             leak.columns,
             leak.strength,
             leak.limit,
-            "fail" if leak.near_exact else "warn",
-            train_rows=sample.rows[leak.rows],
+            "fail" if leak.fails else "warn",
+            train_rows=search.rows[leak.rows],
             fix={"unavailable": leak.columns},
         )
         for leak in sorted(leaks, key=lambda leak: -leak.strength)
     ]
-    best = sorted(sample.scores.items(), key=lambda entry: -entry[1])[:LISTED_COLUMNS]
+    best = sorted(search.scores.items(), key=lambda entry: -entry[1])[:LISTED_COLUMNS]
     details = {
-        "rows_examined": len(sample.rows),
+        "rows_examined": len(search.rows),
         "strongest": [
             {"column": name, "explains": round(float(score), 3)} for name, score in best if score > 0
         ],
     }
-    summary = f"No column, gap, word or formula gives the target away{sampled}."
+    summary = f"No column, missing value, word or formula gives the target away{sampled}."
     return Outcome(faults, summary, best[0][1] if best else None, near_exact, details)

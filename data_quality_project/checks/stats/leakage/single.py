@@ -1,204 +1,170 @@
-"""Leaks through one column: its values, its order, its gaps or its words."""
+"""Leaks through one column: its values, its order, where it is missing, or its words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ....data.arrays import Positions
-from .probes import FEW_VALUES, HEAP_SHARE, Probe
-from .sample import Leak, Limits, Sample, is_peer
-from .subjects import sounds_like_subject
-from .target import Target
+from .neighbours import FEW_VALUES, SortedColumn
+from .regions import pure_regions
+from .search import Leak, LeakSearch, Limits, is_nearly_as_good
+from .target import Mask, Target
 from .words import telling_words
 
+EASY_COLUMNS = 3
+"""A target is honestly easy if so many columns explain it nearly equally well."""
 EXACT_BINS = 0.95
-ROUGH_BINS, SEVERAL_BINS = 0.8, 4
-"""Two or three honest kinds may lie apart in the target. So many are bins, even with some mistakes."""
-BEYOND_PEERS = 0.96
-"""A column that explains this much is reported even if others do nearly as well."""
-GOOD_MEASURE, COMPANY = 0.4, 3
-"""A target is honestly easy if so many smooth measurements each explain this share of it."""
-STILL_PREDICTS = 0.15
-MOST_WITNESSES, AS_WELL, SAME_ROWS = 10, 0.9, 0.5
-MAJORITY, WEAK_FORM, WEAK_END = 0.6, 3, 2
-"""Giving away a majority class, and one end of a number, count at so many times the usual share."""
+"""A column is the target cut into bins if the target explains this much of it."""
+ROUGH_BINS = 0.8
+"""The same for a column of `SEVERAL_BINS` levels, which allows for mistakes."""
+SEVERAL_BINS = 4
+"""Two or three honest kinds may lie far apart in the target. So many seldom do."""
+MAJORITY = 0.6
+"""Honest columns often have a pure region of a class that holds over this share of the rows."""
+MOST_COMPARED = 10
+"""Another cause of a pure region is sought among so many of the strongest columns."""
+AS_WELL = 0.9
+"""Such a cause must explain the region at least this fraction as well as the target does."""
 
 
-def single_leaks(sample: Sample, limits: Limits) -> list[Leak]:
-    """The plainest leak of each column that has one."""
-    scores = {name: score for name, score in sample.scores.items() if 0 < score < limits.near_exact}
-    smooth = {n for n in scores if scores[n] >= GOOD_MEASURE and _is_smooth(sample, n)}
-    honest = smooth if len(smooth) >= COMPANY else set()
-    found: dict[str, Leak] = {}
-    # Honest predictors of an easy target come in company. A leak is no company, so look again without those.
-    for names in (sample.columns, [name for name in scores if scores[name] >= limits.strong]):
-        best = sorted(scores.keys() - found.keys(), key=lambda name: -scores[name])[:2]
-        for name in [name for name in names if name not in found]:
-            rival = max((scores[other] for other in best if other != name), default=0.0)
-            if leak := next(_leaks_of(sample, name, limits, rival, honest=name in honest), None):
-                found[name] = leak
-    return list(found.values())
+def single_leaks(search: LeakSearch, limits: Limits) -> list[Leak]:
+    """For each column that leaks, the plainest way in which it does."""
+    leaks = []
+    for name, column in search.columns.items():
+        flags = list(_of_flags(search, name, limits))
+        forms = chain(
+            [leak for leak in flags if leak.fails],
+            _of_all_rows(search, name, limits),
+            flags,
+            _of_region(search, name, column, limits),
+            _of_some_rows(search, name, limits),
+        )
+        if leak := next(forms, None):
+            leaks.append(leak)
+    return leaks
 
 
-def _is_smooth(sample: Sample, name: str) -> bool:
-    sizes = sample.probes[name].sizes
-    return (
-        sample.kind(name) == "number"
-        and len(sizes) > FEW_VALUES
-        and sizes.max() < 5 * HEAP_SHARE * sizes.sum()
-    )
-
-
-def _leaks_of(sample: Sample, name: str, limits: Limits, rival: float, *, honest: bool) -> Iterator[Leak]:
-    """Every form of leak, plainest first."""
-    kind, probe, score, target = sample.kind(name), sample.probes[name], sample.scores[name], sample.name
-    many = len(probe.sizes) > FEW_VALUES
-    flags = list(_of_gaps_and_words(sample, name, limits))
-    yield from (leak for leak in flags if leak.near_exact)
-
-    numbered = kind == "identifier" or (many and sounds_like_subject(name) and probe.sizes.max() == 1)
-    if numbered and score >= limits.identifier:
+def _of_all_rows(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak]:
+    kind, column, score = search.kind(name), search.columns[name], search.scores[name]
+    target, levels = search.target_name, len(column.sizes)
+    if kind == "identifier" and score >= limits.identifier:
         how = f"The order of the identifier {name} explains {score:.0%} of {target}"
         yield Leak([name], how, score, limits.identifier)
+
     if score >= limits.near_exact:
         how = f"{name} alone reproduces {target}: it explains {score:.1%} of it"
-        subjects = many and len(probe.sizes) > 2 * sample.target.distinct
-        if subjects and (not probe.ordered or sounds_like_subject(name)):
-            yield Leak(
-                [name], f"{how}, as it would if it named subjects for `group`", score, limits.near_exact
-            )
-        if kind == "date" and not sample.target.classes:
+        if not column.ordered and levels > max(FEW_VALUES, 2 * search.target.distinct):
+            yield Leak([name], f"{how}, as it would if it named subjects for `group`", score, limits.near_exact)
+        elif kind == "date" and not search.target.classes:
             yield Leak([name], f"{how}, as it would in a series that needs `time`", score, limits.near_exact)
-        yield Leak([name], how, score, limits.near_exact, near_exact=True)
-    limit = ROUGH_BINS if len(probe.sizes) >= SEVERAL_BINS else EXACT_BINS
-    if score and (binning := sample.sure(probe.is_binning())) >= limit:
-        how = f"{name} is {target} cut into {len(probe.sizes)} bins, and explains {score:.0%} of it"
-        yield Leak([name], how, binning, limit, near_exact=binning >= EXACT_BINS and score >= limits.strong)
-    if score >= limits.strong and (score >= BEYOND_PEERS or not (honest or is_peer(rival, score))):
-        yield Leak(
-            [name],
-            f"{name} alone explains {score:.0%} of {target}, far more than is usual",
-            score,
-            limits.strong,
-        )
+        else:
+            yield Leak([name], how, score, limits.near_exact, fails=True)
 
-    yield from flags
-    if not honest:
-        yield from _of_region(sample, name, probe, limits)
-    if kind == "number" and not sample.target.classes:
-        yield from _of_some_rows(sample, name, limits)
+    if score and not search.target.classes and not column.has_many_values:
+        bins = Target(column.values, [str(level) for level in range(levels)], search.target.units)
+        binning = search.score(replace(search.by_target, target=bins).explains())
+        if binning >= (limit := ROUGH_BINS if levels >= SEVERAL_BINS else EXACT_BINS):
+            how = f"{name} is {target} cut into {levels} bins, and explains {score:.0%} of it"
+            yield Leak([name], how, binning, limit, fails=binning >= EXACT_BINS and score >= limits.strong)
+
+    if score >= limits.strong:
+        alike = [s for s in search.scores.values() if 0 < s < limits.near_exact and is_nearly_as_good(s, score)]
+        if len(alike) < EASY_COLUMNS:
+            how = f"{name} alone explains {score:.0%} of {target}, far more than is usual"
+            yield Leak([name], how, score, limits.strong)
 
 
-def _of_gaps_and_words(sample: Sample, name: str, limits: Limits) -> Iterator[Leak]:
-    if (gaps := np.isnan(sample.values[name])).any():
-        yield from _of_flag(sample, name, gaps, (f"{name} is present", f"{name} is missing"), limits)
-    if sample.columns[name].dtype.kind == "O" and len(sample.probes[name].sizes) > FEW_VALUES:
-        words, tries = telling_words(sample.columns[name], sample.target)
+def _of_flags(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak]:
+    """Leaks through a yes-or-no fact about the cells: being missing, or holding a word."""
+
+    def leaks_of(flag: Mask, no: str, yes: str, tries: int = 1) -> Iterator[Leak]:
+        column = SortedColumn(flag.astype(float), search.target, ordered=False)
+        for event, outcome in search.target.outcomes.items():
+            score = search.score(replace(column, target=outcome).explains(), tries)
+            if score >= limits.missing_or_word:
+                how = f"Knowing where {name} {yes} explains {score:.1%} of {search.about(event)}"
+                yield Leak([name], how, score, limits.missing_or_word, score >= limits.near_exact and not event)
+        yield from _of_region(search, name, column, limits, (no, yes), tries)
+
+    if (missing := np.isnan(search.values[name])).any():
+        yield from leaks_of(missing, "is present", "is missing")
+    if search.cells[name].dtype.kind == "O" and search.columns[name].has_many_values:
+        words, tries = telling_words(search.cells[name], search.target)
         for word, held in words.items():
-            facts = f"{name} lacks the word {word!r}", f"{name} holds the word {word!r}"
-            yield from _of_flag(sample, name, held, facts, limits, tries)
-
-
-def _of_flag(
-    sample: Sample, name: str, flag: NDArray[np.bool_], facts: tuple[str, str], limits: Limits, tries: int = 1
-) -> Iterator[Leak]:
-    """A yes-or-no fact about a column, such as a gap or a word. `facts` put its no and its yes in words."""
-    probe = Probe(flag.astype(float), sample.target, ordered=False)
-    for event, outcome in sample.target.readings.items():
-        score = sample.sure(Probe(probe.values, outcome, ordered=False).explains(), tries)
-        if score >= limits.gap_or_word:
-            how = f"Knowing where {facts[1]} explains {score:.1%} of {sample.about(event)}"
-            yield Leak([name], how, score, limits.gap_or_word, score >= limits.near_exact and not event)
-    if (binning := sample.sure(probe.is_binning(), tries)) >= EXACT_BINS:
-        yield Leak(
-            [name],
-            f"Knowing where {facts[1]} tells whether {sample.name} is high or low",
-            binning,
-            EXACT_BINS,
-        )
-    yield from _of_region(sample, name, probe, limits, facts, tries)
+            yield from leaks_of(held, f"lacks the word {word!r}", f"holds the word {word!r}", tries)
 
 
 def _of_region(
-    sample: Sample, name: str, probe: Probe, limits: Limits, facts: tuple[str, ...] = (), tries: int = 1
+    search: LeakSearch,
+    name: str,
+    column: SortedColumn,
+    limits: Limits,
+    labels: tuple[str, str] | None = None,
+    tries: int = 1,
 ) -> Iterator[Leak]:
-    for region in probe.pure_regions():
-        base_rate = region.purity * len(region.rows) / region.coverage / len(sample.rows)
-        weak = WEAK_FORM if base_rate > MAJORITY else 1 if sample.target.classes else WEAK_END
-        limit = limits.given_away * weak
-        if region.coverage < limit or not sample.beyond_chance(region.nats, tries):
+    """If `column` is a flag, `labels` put its no and its yes into words."""
+    for region in pure_regions(column, search.by_target):
+        # Honest columns more often settle a majority class or one end of a number, so those need more rows.
+        if region.base_rate > MAJORITY:
+            limit = 3 * limits.given_away
+        else:
+            limit = limits.given_away if search.target.classes else 2 * limits.given_away
+        if region.coverage < limit or not search.is_significant(region.evidence, tries):
             continue
-        tail = probe.ordered and region.coverage < MAJORITY and _is_smooth(sample, name)
-        if tail and _explains_rest(probe, region.rows):
+        if _has_other_cause(search, name, region.rows, limits):
             continue
-        if _has_other_cause(sample, name, region.rows, limits):
-            continue
-        cells = sample.columns[name].iloc[region.rows]
-        where = (
-            facts[int(probe.values[region.rows[0]])]
-            if facts
-            else f"{name} is {_described(cells, probe.ordered)}"
-        )
+        if labels:
+            where = labels[int(column.values[region.rows[0]])]
+        else:
+            where = f"is {_described(search.cells[name].iloc[region.rows], column.ordered)}"
         how = (
-            f"Where {where}, {sample.name} {region.event} in {region.purity:.0%} of {len(cells):,} rows, "
-            f"which gives away {region.coverage:.0%} of such rows"
+            f"Where {name} {where}, {search.target_name} {region.event} in {region.purity:.0%} of "
+            f"{len(region.rows):,} rows, which gives away {region.coverage:.0%} of such rows"
         )
         yield Leak([name], how, region.coverage, limit, rows=region.rows)
 
 
-def _has_other_cause(sample: Sample, name: str, region: Positions, limits: Limits) -> bool:
-    """What is written down from the outcome follows the outcome best. A real kind shows in other numbers too.
+def _has_other_cause(search: LeakSearch, name: str, region: Positions, limits: Limits) -> bool:
+    """Whether another number picks out the region's rows about as well as the target does.
 
-    A number that gives rows away itself is no witness, or two leaks would clear each other.
+    Then they are a real kind, such as senior staff, and were not marked after the outcome. A number whose
+    own pure region is mostly the same rows does not count, or two leaks would excuse each other.
     """
-    target = sample.target
-    inside = Target(
-        np.bincount(region, minlength=len(sample.rows)).astype(float), ["no", "yes"], target.units
-    )
-    by_target = Probe(target.values, inside, ordered=not target.classes).explains().score
-    witnesses = sorted(sample.scores.keys() - {name}, key=lambda other: (-sample.scores[other], other))
-    return any(
-        sample.kind(other) == "number"
-        and sample.scores[other] < limits.near_exact
-        and sample.where_present(sample.values[other], inside) > max(AS_WELL * by_target, 0)
-        and not any(
-            np.isin(own.rows, region).mean() > SAME_ROWS for own in sample.probes[other].pure_regions()
-        )
-        for other in witnesses[:MOST_WITNESSES]
-    )
+    inside = np.isin(np.arange(len(search.rows)), region)
+    membership = search.target.yes_or_no(inside)
+    needed = AS_WELL * replace(search.by_target, target=membership).explains().score
+    others = sorted(search.scores.keys() - {name}, key=lambda other: (-search.scores[other], other))
+    for other in others[:MOST_COMPARED]:
+        if search.kind(other) != "number" or search.scores[other] >= limits.near_exact:
+            continue
+        if search.score_where_present(search.values[other], membership) > needed:
+            regions = pure_regions(search.columns[other], search.by_target)
+            if not any(inside[own.rows].mean() > 0.5 for own in regions):
+                return True
+    return False
 
 
-def _explains_rest(probe: Probe, region: Positions) -> bool:
-    """An honest measurement goes on predicting outside its pure range."""
-    rest = np.ones(len(probe.values), bool)
-    rest[region] = False
-    return Probe(probe.values[rest], probe.target.part(rest)).explains().score >= STILL_PREDICTS
-
-
-def _of_some_rows(sample: Sample, name: str, limits: Limits) -> Iterator[Leak]:
-    """A numeric target given away in part of the rows, with zeros, gaps or other numbers in the rest."""
-    values, y, probe = sample.values[name], sample.target.values, sample.probes[name]
-    if len(probe.sizes) > FEW_VALUES and (zero := values == 0).mean() > 0.5:
-        yield from _of_region(
-            sample,
-            name,
-            Probe(zero * 1.0, sample.target, False),
-            limits,
-            (f"{name} is not 0", f"{name} is 0"),
-        )
+def _of_some_rows(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak]:
+    """A numeric target that is copied into part of the rows, with anything else in the rest."""
+    if search.kind(name) != "number" or search.target.classes:
+        return
+    values, y, target = search.values[name], search.target.values, search.target_name
     equal, present = values == y, ~np.isnan(values)
-    # Rows that are merely close in two rounded columns are as often one step apart as equal.
-    share = equal.mean() - (values == sample.target.next_value).mean() * WEAK_FORM
-    if share >= limits.given_away and len(np.unique(y[equal])) > FEW_VALUES:
-        how = f"{name} equals {sample.name} in {equal.mean():.0%} of the rows"
-        yield Leak([name], how, equal.mean(), limits.given_away, rows=np.flatnonzero(equal))
-    if sample.target.distinct > FEW_VALUES and (share := sample.sure(probe.in_step())) >= limits.given_away:
-        how = f"In part of the rows, {name} follows {sample.name} exactly, over {share:.0%} of its values"
+    if len(np.unique(y[equal])) > FEW_VALUES:
+        # Two rounded columns that are merely close are about as often one step apart as equal.
+        one_above = values == np.append(np.unique(y)[1:], np.nan)[search.target.dense_ranks]
+        if equal.mean() - 3 * one_above.mean() >= limits.given_away:
+            how = f"{name} equals {target} in {equal.mean():.0%} of the rows"
+            yield Leak([name], how, equal.mean(), limits.given_away, rows=np.flatnonzero(equal))
+    share = search.score(search.columns[name].follows_exactly())
+    if share >= limits.given_away and search.by_target.has_many_values:
+        how = f"In part of the rows, {name} follows {target} exactly, over {share:.0%} of its values"
         yield Leak([name], how, share, limits.given_away)
-    if not present.all() and (score := sample.where_present(values, sample.target)) >= limits.near_exact:
-        how = f"Where {name} is present, it explains {score:.1%} of {sample.name}"
+    if not present.all() and (score := search.score_where_present(values, search.target)) >= limits.near_exact:
+        how = f"Where {name} is present, it explains {score:.1%} of {target}"
         yield Leak([name], how, score, limits.near_exact, rows=np.flatnonzero(present))
 
 
@@ -207,13 +173,10 @@ def _described(cells: pd.Series, ordered: bool) -> str:
     if present.empty:
         return "missing"
     if cells.dtype.kind in "fM":
-        low, high = (
-            f"{end:g}" if cells.dtype.kind == "f" else str(end) for end in (present.min(), present.max())
-        )
+        low, high = (f"{end:g}" if cells.dtype.kind == "f" else str(end) for end in present.agg(["min", "max"]))
         return low if low == high else f"from {low} to {high}"
     if ordered:
         return "within one stretch of its order"
     levels = present.astype("str").value_counts().index
-    return " or ".join(map(repr, levels[:3])) + (
-        f" or one of {len(levels) - 3} more" if len(levels) > 3 else ""
-    )
+    listed = " or ".join(map(repr, levels[:3]))
+    return f"{listed} or one of {len(levels) - 3} more" if len(levels) > 3 else listed

@@ -1,9 +1,12 @@
-"""Telling a column that names subjects from an ordinary category or measurement."""
+"""Telling a column that names subjects from an ordinary category or measurement.
+
+Rows of one subject resemble each other. Likeness measures by how much: 0 if they differ as much as rows of
+different subjects do, and 1 if they are identical.
+"""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -12,18 +15,30 @@ from ....data.arrays import Positions, run_lengths
 from ....data.duplicates.matching import Floats
 from ....data.splitting.sides import Train
 
-SAMPLE_ROWS, SAMPLE_PAIRS, RANK_STEPS = 50_000, 4000, 200
-MOST_CANDIDATES, MOST_WITNESSES = 12, 40
+MOST_ROWS = 50_000
+"""A sample must be large to hold two rows of the same subject."""
+MOST_PAIRS = 4000
+"""Enough pairs of rows to measure a likeness to a few hundredths."""
 FEWEST_PAIRS = 15
-FEWEST_NAMED, FEWEST_UNNAMED = 8, 30
-"""How many subjects a column must hold, if its name suggests subjects and if it does not."""
+"""With fewer, a standard error means little."""
+SCREENING_ROWS = 200
+"""Enough to see that a number has fractions, and to rank it roughly."""
+MOST_CANDIDATES = 12
+"""Only the likeliest columns are tried as the subject, which bounds the time."""
+MOST_COMPARED = 40
+"""Likeness is measured in so many features, for the same reason."""
+FEWEST_NAMED = 8
+"""A column whose name suggests subjects must hold this many."""
+FEWEST_UNNAMED = 30
+"""Any other must hold this many, or it is an ordinary category."""
 LARGEST_SHARE = 0.05
-"""No subject holds more of the rows than this, or than four times an even share."""
+"""A value in more of the rows than this, and in four times an even share, is a category's."""
 FEW_ROWS_EACH = 25
+"""A category with more rows for each value may honestly predict the target."""
 STANDARD_ERRORS = 4
+"""A likeness must be this significant, since many columns are tried."""
 FAINT = 0.05
-NUMBERED_SLACK = 1.2
-"""Subjects numbered from 0 or 1 leave few numbers out."""
+"""A smaller likeness in the target cannot inflate a score by much."""
 
 _SUBJECT_NAME = re.compile(
     r"(^|_)(id|uid|uuid|guid|key|mrn|ref|subj|subject|patient|person|participant|respondent|user|customer|"
@@ -34,79 +49,62 @@ _SUBJECT_NAME = re.compile(
 @dataclass(frozen=True)
 class Subject:
     column: str
-    likeness: float
-    """How alike a subject's rows are in the other columns: 0 as strangers, 1 identical."""
-    outcome_likeness: float
+    feature_likeness: float
+    target_likeness: float
 
 
 @dataclass(frozen=True)
 class _Candidate:
     name: str
     named: bool
+    """Whether its name suggests subjects."""
     numeric: bool
-    coded: bool
-    count: int
     rows_each: float
     triples: Positions
-    """A row, another with its value, and one without.
-
-    For a number the last holds the next value, since close measurements make alike rows too.
-    """
+    """Three arrays: a row, another with the same value, and one with another value."""
 
 
 def find_subject(train: Train, names: list[str], min_likeness: float) -> Subject | None:
     """The one column among `names` that most plainly names subjects, if any does."""
-    rows = np.random.default_rng(0).choice(len(train), min(len(train), SAMPLE_ROWS), replace=False)
-    glance = train.fetch(rows[:RANK_STEPS], names)
-    names = [
-        name for name, column in glance.items() if column.dtype.kind != "f" or not (column % 1 > 0).any()
-    ]
-    needed = {*names, *train.features[:MOST_WITNESSES], train.schema.target}
-    sample = train.fetch(rows, sorted(needed))
+    rows = np.random.default_rng(0).choice(len(train), min(len(train), MOST_ROWS), replace=False)
+    first = train.fetch(rows[:SCREENING_ROWS], names)
+    names = [name for name, column in first.items() if column.dtype.kind != "f" or not (column % 1 > 0).any()]
+    features, target = train.features[:MOST_COMPARED], train.schema.target
+    sample = train.fetch(rows, sorted({*names, *features, target}))
+    comparable = cache(lambda name: _comparable(sample[name]))
 
-    @cache
-    def likeness_in(name: str) -> Callable[[_Candidate], float]:
-        column = sample[name]
-        return partial(_likeness, _comparable(column), column.dtype.kind in "fM")
+    def likeness(candidate: _Candidate, name: str) -> float:
+        return _likeness(*comparable(name), candidate.triples)
 
-    outcome = likeness_in(train.schema.target)
     candidates = [found for name in names if (found := _candidate(train, name, sample[name], rows))]
-    candidates = [c for c in candidates if c.named or not c.numeric or outcome(c) >= FAINT]
-    candidates.sort(key=lambda c: (not c.named, c.numeric, -outcome(c)))
+    in_target = {c.name: np.nan_to_num(likeness(c, target)) for c in candidates}
+    candidates = [c for c in candidates if c.named or not c.numeric or in_target[c.name] >= FAINT]
+    candidates.sort(key=lambda c: (not c.named, c.numeric, -in_target[c.name]))
     subjects = []
-    for found in candidates[:MOST_CANDIDATES]:
-        alike = np.array([likeness_in(n)(found) for n in train.features[:MOST_WITNESSES] if n != found.name])
+    for candidate in candidates[:MOST_CANDIDATES]:
+        alike = np.array([likeness(candidate, name) for name in features if name != candidate.name])
         alike = alike[~np.isnan(alike)]
-        subject = Subject(found.name, alike.sum() / max(len(alike), 1), np.nan_to_num(outcome(found)))
-        recognisable = found.name in train.features or subject.likeness > 0
-        if recognisable and _is_subject(found, subject, int((alike >= min_likeness).sum()), min_likeness):
-            rank = found.named, not found.numeric, subject.likeness + subject.outcome_likeness
+        subject = Subject(candidate.name, alike.mean() if len(alike) else 0, in_target[candidate.name])
+        model_can_tell = candidate.name in train.features or subject.feature_likeness > 0
+        if model_can_tell and _is_subject(candidate, subject, (alike >= min_likeness).sum(), min_likeness):
+            rank = candidate.named, not candidate.numeric, subject.feature_likeness + subject.target_likeness
             subjects.append((rank, subject))
     return max(subjects, key=lambda ranked: ranked[0])[1] if subjects else None
 
 
-def sounds_like_subject(name: str) -> bool:
-    return bool(_SUBJECT_NAME.search(re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name).lower()))
-
-
-def _is_subject(found: _Candidate, subject: Subject, traits: int, limit: float) -> bool:
-    """The less a column looks like an identifier, the more its rows must resemble each other.
-
-    `traits` counts the other columns in which they reach the `limit` of likeness.
-    """
-    matters, small = subject.outcome_likeness >= FAINT, found.rows_each <= FEW_ROWS_EACH
-    if found.named:
-        return matters or traits >= 1
-    if found.coded and matters and (small or traits >= 2):
+def _is_subject(candidate: _Candidate, subject: Subject, alike_features: int, limit: float) -> bool:
+    """`alike_features` counts the features in which the likeness reaches `limit`."""
+    if candidate.named:
+        return subject.target_likeness >= FAINT or alike_features >= 1
+    if alike_features >= 2 and subject.feature_likeness >= limit:
         return True
-    if traits >= 2 and subject.likeness >= limit:
-        return True
-    return subject.outcome_likeness >= limit and small and (traits >= 1 or not found.numeric)
+    return subject.target_likeness >= limit and candidate.rows_each <= FEW_ROWS_EACH
 
 
-def _candidate(train: Train, name: str, column: pd.Series, sample: Positions) -> _Candidate | None:
-    """`column` holds the rows `sample`."""
-    named, numeric = sounds_like_subject(name), column.dtype.kind == "f"
+def _candidate(train: Train, name: str, column: pd.Series, sampled: Positions) -> _Candidate | None:
+    """`column` holds the `sampled` rows. None unless it has many values that each repeat a little."""
+    named = bool(_SUBJECT_NAME.search(re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+    numeric = column.dtype.kind == "f"
     values = column.to_numpy() if numeric else pd.factorize(column)[0]
     rows = np.flatnonzero(column.notna())
     ordered = np.sort(values[rows])
@@ -117,47 +115,38 @@ def _candidate(train: Train, name: str, column: pd.Series, sample: Positions) ->
         return None
 
     rows = rows[values[rows].argsort(kind="stable")]
-    starts = np.flatnonzero(ordered[:-1] == ordered[1:])
-    starts = starts[:: 1 + len(starts) // SAMPLE_PAIRS]
-    after = np.repeat(np.arange(1, len(sizes) + 1), sizes)[starts] % len(sizes)
-    reach = sizes[after] if numeric and not named else len(rows)
-    strangers = (sizes.cumsum() - sizes)[after] + np.random.default_rng(0).integers(reach, size=len(after))
-    triples = rows[np.array([starts, starts + 1, strangers % len(rows)])]
-    first, second = train.units[sample[triples[:2]]]
-    kept = first != second  # copies are alike for another reason
-    kept |= (named or not numeric) and kept.mean() < 0.5  # unless being alike is what made them copies
-    if kept.sum() < FEWEST_PAIRS:
-        return None
-    if numeric:
-        coded = (
-            ordered[0] in (0, 1)
-            and ordered[-1] < NUMBERED_SLACK * len(sizes)
-            and sizes.std() < sizes.mean() / 2
-        )
+    pairs = np.flatnonzero(ordered[:-1] == ordered[1:])
+    pairs = pairs[:: 1 + len(pairs) // MOST_PAIRS]
+    rng = np.random.default_rng(0)
+    if numeric and not named:
+        # It may be a measurement. Then rows with the next value are as alike, and equal values may be copies.
+        pairs = pairs[train.units[sampled[rows[pairs]]] != train.units[sampled[rows[pairs + 1]]]]
+        following = np.repeat(np.arange(1, len(sizes) + 1), sizes)[pairs] % len(sizes)
+        others = (sizes.cumsum() - sizes)[following] + rng.integers(sizes[following])
     else:
-        coded = column.iloc[triples[0, :RANK_STEPS]].astype("str").str.fullmatch(r"\S*\d\S*").all()
-    each = 1 + (sizes @ (sizes - 1)) / len(rows) * len(train) / len(sample)
-    return _Candidate(name, named, numeric, bool(coded), len(sizes), each, triples[:, kept])
+        others = rng.integers(len(rows), size=len(pairs))
+    if len(pairs) < FEWEST_PAIRS:
+        return None
+    rows_each = 1 + (sizes @ (sizes - 1)) / len(rows) * len(train) / len(sampled)
+    return _Candidate(name, named, numeric, rows_each, rows[np.array([pairs, pairs + 1, others])])
 
 
-def _comparable(column: pd.Series) -> Floats:
-    """Rough ranks for numbers and dates, codes for the rest."""
+def _comparable(column: pd.Series) -> tuple[Floats, bool]:
+    """Rough ranks for numbers and dates, and codes for the rest; and whether they are ranks."""
     if column.dtype.kind not in "fM":
-        return pd.factorize(column)[0].astype(float)
+        return pd.factorize(column)[0].astype(float), False
     values = column.to_numpy()
-    steps = np.sort(values[:RANK_STEPS])
-    return (steps.searchsorted(values) + steps.searchsorted(values, "right")) / 2
+    steps = np.sort(values[:SCREENING_ROWS])
+    return (steps.searchsorted(values) + steps.searchsorted(values, "right")) / 2, True
 
 
-def _likeness(values: Floats, ranked: bool, found: _Candidate) -> float:
-    """How much less rows differ within a value than between values; 0 unless that is beyond chance."""
-    first, *others = values[found.triples]
-    apart = first - np.array([*others, np.roll(first, len(first) // 2)])
-    near, far, anyone = np.square(apart) if ranked else (apart != 0).astype(float)
-    if not far.any():
+def _likeness(values: Floats, ranked: bool, triples: Positions) -> float:
+    """0 unless it is significant, and NaN if no rows differ."""
+    differences = values[triples[0]] - values[triples[1:]]
+    within, between = np.square(differences) if ranked else (differences != 0).astype(float)
+    if not between.any():
         return np.nan
-    gain = far - near
-    if gain.mean() * min(len(gain), FEW_ROWS_EACH * found.count) ** 0.5 <= STANDARD_ERRORS * gain.std():
+    gain = between - within
+    if gain.mean() <= STANDARD_ERRORS * gain.std() / np.sqrt(len(gain)):
         return 0.0
-    measure = found.numeric and not found.named
-    return float(gain.mean() / max(far.mean(), anyone.mean() * measure))
+    return float(gain.mean() / between.mean())

@@ -1,29 +1,30 @@
-"""The words of a text column that are most tied to the target."""
+"""The words of a text column that are most correlated with the target."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from .target import Target
+from .target import Mask, Target
 
 MOST_CHARACTERS = 2000
+"""Only the start of a long text is read, which bounds the time."""
 WORDS_PER_EVENT = 2
+"""The best word may be a common one, which hides a rarer word that is always right."""
 
 
-def telling_words(texts: pd.Series, target: Target) -> tuple[dict[str, NDArray[np.bool_]], int]:
+def telling_words(texts: pd.Series, target: Target) -> tuple[dict[str, Mask], int]:
     """For a few words, which rows hold them; and how many words they were chosen from."""
     cells = pa.array(texts.astype("str").fillna("").str.slice(0, MOST_CHARACTERS).str.lower())
     pieces = pc.split_pattern_regex(cells, r"[^\pL\pN]+")
     codes, words = pd.factorize(pc.list_flatten(pieces).to_pandas())
-    uses = np.unique(pc.list_parent_indices(pieces).to_numpy() * len(words) + codes)
+    uses = np.unique(pc.list_parent_indices(pieces).to_numpy() * len(words) + codes)  # once a row
     rows, codes = np.divmod(uses, len(words))
     counts, found = np.bincount(codes), {}
-    for event in target.events.values():
-        excess = np.bincount(codes, event[rows] - event.mean())
-        tie = excess / np.sqrt(counts * (len(texts) - counts) + 1) * (words != "")
-        for code in np.argsort(-tie, kind="stable")[:WORDS_PER_EVENT]:
-            if tie[code] > 0:
+    for held in target.events.values():
+        covariance = np.bincount(codes, held[rows] - held.mean())
+        correlation = np.where(words == "", 0, covariance / np.sqrt(counts * (len(texts) - counts) + 1))
+        for code in np.argsort(-correlation, kind="stable")[:WORDS_PER_EVENT]:
+            if correlation[code] > 0:
                 found[words[code]] = np.isin(np.arange(len(texts)), rows[codes == code])
     return found, len(words)
