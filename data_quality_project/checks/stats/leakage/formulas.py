@@ -127,7 +127,7 @@ def _divided(table: Floats, y: Floats) -> Iterator[Formula]:
 
 
 def _pair_r2(between: Floats, r: Floats) -> Floats:
-    """The R² of each pair of columns, from their correlations `between` each other and `r` with the target."""
+    """Each pair's R², from the columns' correlations `between` each other and `r` with the target."""
     return r[:, None] ** 2 + (r - between * r[:, None]) ** 2 / np.maximum(1 - between**2, TINY)
 
 

@@ -54,7 +54,7 @@ class Leak:
 
 
 class LeakSearch:
-    """A shuffled sample of the training rows. `scores` is the share of the target that each column explains."""
+    """A shuffled sample of the training rows. `scores` is how much of the target each column explains."""
 
     def __init__(self, train: Train) -> None:
         self.kind, self.target_name = train.schema.kind, train.schema.target

@@ -57,7 +57,9 @@ def _of_all_rows(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak
     if score >= limits.near_exact:
         how = f"{name} alone reproduces {target}: it explains {score:.1%} of it"
         if not column.ordered and levels > max(FEW_VALUES, 2 * search.target.distinct):
-            yield Leak([name], f"{how}, as it would if it named subjects for `group`", score, limits.near_exact)
+            yield Leak(
+                [name], f"{how}, as it would if it named subjects for `group`", score, limits.near_exact
+            )
         elif kind == "date" and not search.target.classes:
             yield Leak([name], f"{how}, as it would in a series that needs `time`", score, limits.near_exact)
         else:
@@ -71,7 +73,9 @@ def _of_all_rows(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak
             yield Leak([name], how, binning, limit, fails=binning >= EXACT_BINS and score >= limits.strong)
 
     if score >= limits.strong:
-        alike = [s for s in search.scores.values() if 0 < s < limits.near_exact and is_nearly_as_good(s, score)]
+        alike = [
+            s for s in search.scores.values() if 0 < s < limits.near_exact and is_nearly_as_good(s, score)
+        ]
         if len(alike) < EASY_COLUMNS:
             how = f"{name} alone explains {score:.0%} of {target}, far more than is usual"
             yield Leak([name], how, score, limits.strong)
@@ -86,7 +90,9 @@ def _of_flags(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak]:
             score = search.score(replace(column, target=outcome).explains(), tries)
             if score >= limits.missing_or_word:
                 how = f"Knowing where {name} {yes} explains {score:.1%} of {search.about(event)}"
-                yield Leak([name], how, score, limits.missing_or_word, score >= limits.near_exact and not event)
+                yield Leak(
+                    [name], how, score, limits.missing_or_word, score >= limits.near_exact and not event
+                )
         yield from _of_region(search, name, column, limits, (no, yes), tries)
 
     if (missing := np.isnan(search.values[name])).any():
@@ -163,7 +169,10 @@ def _of_some_rows(search: LeakSearch, name: str, limits: Limits) -> Iterator[Lea
     if share >= limits.given_away and search.by_target.has_many_values:
         how = f"In part of the rows, {name} follows {target} exactly, over {share:.0%} of its values"
         yield Leak([name], how, share, limits.given_away)
-    if not present.all() and (score := search.score_where_present(values, search.target)) >= limits.near_exact:
+    if (
+        not present.all()
+        and (score := search.score_where_present(values, search.target)) >= limits.near_exact
+    ):
         how = f"Where {name} is present, it explains {score:.1%} of {target}"
         yield Leak([name], how, score, limits.near_exact, rows=np.flatnonzero(present))
 
@@ -173,7 +182,9 @@ def _described(cells: pd.Series, ordered: bool) -> str:
     if present.empty:
         return "missing"
     if cells.dtype.kind in "fM":
-        low, high = (f"{end:g}" if cells.dtype.kind == "f" else str(end) for end in present.agg(["min", "max"]))
+        low, high = (
+            f"{end:g}" if cells.dtype.kind == "f" else str(end) for end in present.agg(["min", "max"])
+        )
         return low if low == high else f"from {low} to {high}"
     if ordered:
         return "within one stretch of its order"
