@@ -50,6 +50,9 @@ class Recipe(Settings):
     fit_rows: int | None = Field(None, ge=100, exclude_if=lambda rows: rows is None)
     """The most training rows that a model is fitted on. Unset, it is all of them, except on a cluster."""
 
+    refit: bool | None = Field(None, exclude_if=lambda refit: refit is None)
+    """Whether the release is fitted again on all rows. Unset, it is under a time split that we make."""
+
     metric: str | None = None
     score_ceiling: float | None = None
     extras: list[Literal["leak_price", "imputation_comparison"]] = Field(default_factory=list)
@@ -76,6 +79,12 @@ class Recipe(Settings):
         """Whether a step runs the user's code, so that the settings alone do not decide what is fitted."""
         steps = self.impute.method, self.scale, self.transform, self.select and self.select.method, self.model
         return any(map(is_estimator, steps))
+
+    @property
+    def treated_columns(self) -> set[str]:
+        """The columns that the recipe names, which must therefore stay features."""
+        named = {name for each in (self.outliers, self.impute, self.encode) for name in each.columns}
+        return named.union(*(f.inputs for f in self.features), self.augment.grid if self.augment else ())
 
     def renamed(self, rename: Rename) -> Self:
         """The same settings with every column name in the table's own spelling."""

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
@@ -14,6 +14,9 @@ from .settings import Names, Rename, Settings, digest, renamer
 
 
 class SplitOptions(Settings):
+    by: Literal["auto", "random", "order", "runs"] = Field("auto", exclude_if=lambda by: by == "auto")
+    """`auto` finds the subjects and times that the table shows, and `random` looks for none. `order` takes
+    the row order for time, and `runs` takes each run of like rows for a subject."""
     test_size: float = Field(0.2, gt=0, lt=1)
     gap: float | str | None = None
     """Under a time split, the span left out before the test rows: `7d`, or a number for a numeric column."""
@@ -91,9 +94,11 @@ class Study(Recipe):
         return address
 
     @model_validator(mode="after")
-    def _gap_needs_time(self) -> Self:
-        if self.split.gap is not None and (self.time is None or self.test):
+    def _split_is_possible(self) -> Self:
+        if self.split.gap is not None and (not self.is_ordered or self.test):
             raise ValueError("split.gap needs a `time` column and no `test` file.")
+        if self.split.by in ("order", "runs") and (self.time or self.group or self.test):
+            raise ValueError(f"split.by: {self.split.by} cannot go with `time`, `group` or `test`.")
         return self
 
     @classmethod
@@ -117,6 +122,16 @@ class Study(Recipe):
             return cls.of(**given | {"name": study_name(folder.name), "folder": folder} | overrides)
         except (OSError, yaml.YAMLError, ValueError, RecursionError) as error:
             raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the rows have an order in time: by a column, or as they stand in the source."""
+        return bool(self.time) or self.split.by == "order"
+
+    @property
+    def is_grouped(self) -> bool:
+        """Whether the rows belong to subjects: by a column, or as runs of like rows."""
+        return bool(self.group) or self.split.by == "runs"
 
     @property
     def withheld(self) -> set[str]:
@@ -148,7 +163,7 @@ class Study(Recipe):
 
 CHECK_SETTINGS = {"expectations", "thresholds", "waivers", "score_ceiling"}
 """What only findings depend on."""
-FIT_SETTINGS = set(Recipe.model_fields) - CHECK_SETTINGS - {"extras"}
+FIT_SETTINGS = set(Recipe.model_fields) - CHECK_SETTINGS - {"extras", "refit"}
 """What fitted assets depend on, beside their rows."""
 OPERATING_SETTINGS = {"folder", "schedule", "batches", "run_by_default", "scheduler"}
 """What no result depends on."""

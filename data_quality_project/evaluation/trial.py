@@ -55,6 +55,8 @@ class Trial:
     positive: str | None
     held_out: dict[str, list[Predictions]] = field(default_factory=dict)
     selections: list[list[str]] = field(default_factory=list)
+    scored: list[Positions] = field(default_factory=list)
+    """The rows behind each of a model's predictions."""
 
     @classmethod
     def run(
@@ -81,6 +83,7 @@ class Trial:
         for number, answers in groupby(train.map_tasks(_tried, tasks, needs), key=lambda answer: answer[0]):
             if all(tried := [one for _, one in answers]):
                 trial._add(dict(zip(models, filter(None, tried), strict=True)), held[number].y)
+                trial.scored.append(folds[number][1])
         return trial
 
     def _add(self, tried: dict[str, "_Tried"], actual: pd.Series) -> None:

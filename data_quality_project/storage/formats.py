@@ -72,7 +72,7 @@ def content_digest(value: Raw | Split) -> str:
     """Tells apart two values that were made from the same inputs and settings."""
     if isinstance(value, Split):
         rows = [_in_order(np.asarray(side.frame.index)) for side in (value.train, value.test)]
-        return digest(rows, value.schema.model_dump())
+        return digest(rows, value.schema.model_dump(), value.inferred and value.inferred.model_dump())
     cells = [
         (_in_order(row_hashes(table.frame)), table.notes.model_dump()) for table in tables_of(value).values()
     ]

@@ -1,5 +1,6 @@
 """How tables and splits lie on disk: Parquet and JSON."""
 
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pandas as pd
 from ..config.study import DATA_SETTINGS, Study
 from ..data.relearning import under
 from ..data.splitting.sides import Split
-from ..data.splitting.split import assemble, tables_of
+from ..data.splitting.split import assemble, structured, tables_of
+from ..data.splitting.structure import Structure
 from ..io.engine import Engine
 from ..io.frames import write_frame
 from ..io.raw import Raw
@@ -56,6 +58,7 @@ def write_split(split: Split, folder: Path) -> None:
         "left_out": split.left_out,
         "schema": split.schema.model_dump(mode="json"),
         "read_otherwise": split.read_otherwise,
+        "inferred": split.inferred and split.inferred.model_dump(),
     }
     write_json(facts, folder / "split.json")
 
@@ -64,11 +67,18 @@ def read_schema(split: Path) -> Schema:
     return Schema.model_validate(read_json(split / "split.json")["schema"])
 
 
+def read_structure(split: Path) -> Structure | None:
+    inferred = read_json(split / "split.json").get("inferred")
+    return inferred and Structure.model_validate(inferred)
+
+
 def read_split(folder: Path, raw: Raw) -> Split:
     facts = read_json(folder / "split.json")
-    raw = under(raw, Schema.model_validate(facts["schema"]), facts.get("read_otherwise", []))
+    inferred, changed = read_structure(folder), facts.get("read_otherwise", [])
+    raw = under(structured(raw, inferred), Schema.model_validate(facts["schema"]), changed)
     train, test = (
         table.frame.take(pd.read_parquet(folder / f"{name}.parquet")["row"].to_numpy())
         for name, table in (("train", raw.table), ("test", raw.given_test or raw.table))
     )
-    return assemble(raw, train, test, facts["method"], facts["left_out"])
+    split = assemble(raw, train, test, facts["method"], facts["left_out"])
+    return replace(split, read_otherwise=changed, inferred=inferred)

@@ -14,12 +14,11 @@ from .jumps import jumps
 from .ledger import Earlier
 from .usable import FEWEST_ROWS
 
-KNOWN_GROUP = "group already in training"
-"""Why a row beyond the boundary is left out."""
-
 
 def instants(frame: Frame, study: Study) -> NDArray[np.float64]:
     """The time column as numbers, NaN where it is missing. Dates become microseconds."""
+    if study.split.by == "order":
+        return np.asarray(frame.index, float)
     column = frame[study.time]
     if column.dtype.kind == "M":
         return np.where(column.isna(), np.nan, column.to_numpy("M8[us]").view(np.int64))
@@ -35,7 +34,7 @@ def gap_width(schema: Schema, study: Study) -> float:
     gap = study.split.gap
     if not gap:
         return 0.0
-    dated = schema.kind(str(study.time)) == "date"
+    dated = study.time is not None and schema.kind(study.time) == "date"
     try:
         if dated and str(gap).lstrip("-").replace(".", "").isdigit():
             raise ValueError("no unit")
@@ -45,7 +44,9 @@ def gap_width(schema: Schema, study: Study) -> float:
             raise ValueError("negative")
     except ValueError:
         wanted = "a span such as `7 days`" if dated else "a positive number"
-        raise InputError(f"split.gap: {gap!r} does not suit {study.time!r}; give {wanted}.") from None
+        raise InputError(
+            f"split.gap: {gap!r} does not suit {study.time or 'rows'!r}; give {wanted}."
+        ) from None
     return width
 
 
@@ -64,7 +65,7 @@ def boundary(times: NDArray[np.float64], study: Study, remembered: float | None,
         return found
     enough = (times >= found).sum() / 2
     for last in earlier()[-1:]:
-        enough = min(enough, max(len(last.test) + last.left_out.get(KNOWN_GROUP, 0), FEWEST_ROWS))
+        enough = min(enough, max(len(last.test), FEWEST_ROWS))
     return remembered if (times >= remembered).sum() >= enough else found
 
 

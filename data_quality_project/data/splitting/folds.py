@@ -14,7 +14,7 @@ Fold = tuple[Positions, Positions]
 
 def folds(train: Train, count: int = 5) -> list[Fold]:
     """Up to `count` folds; fewer, or none, where there are too few units or instants."""
-    made = _forward(train, count) if require_train(train).study.time else _stratified(train, count)
+    made = _forward(train, count) if require_train(train).study.is_ordered else _stratified(train, count)
     return [(fit, score) for fit, score in made if len(fit) and len(score)]
 
 
@@ -37,13 +37,13 @@ def holding_out(held: NDArray[np.bool_], records: Positions) -> Fold:
 
 
 def _forward(train: Train, count: int) -> list[Fold]:
-    """Score each later stretch of time with a fit on all that came before it."""
+    """Score each later stretch of time with a fit on all that came before it. Subjects may return."""
     times = instants(train.frame, train.study)
     gap = gap_width(train.schema, train.study)
     starts = np.unique(np.nanquantile(times, np.linspace(0.4, 1, count + 1)[:-1], method="higher"))
     made = []
     for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
         fit = np.flatnonzero(times < start - gap)
-        seen = np.isin(train.groups, train.groups[fit]) | np.isin(train.records, train.records[fit])
+        seen = np.isin(train.records, train.records[fit])
         made.append((fit, np.flatnonzero((times >= start) & (times < end) & ~seen)))
     return made

@@ -26,4 +26,6 @@ class Ledger:
 
 def ledger_name(study: Study) -> str:
     """A different way of splitting starts a ledger of its own."""
-    return digest(study.time, study.group, study.split.test_size, study.split.seed, study.repeats_are_real)
+    time = study.time or study.is_ordered or None
+    group = study.group or study.is_grouped or None
+    return digest(time, group, study.split.test_size, study.split.seed, study.repeats_are_real)

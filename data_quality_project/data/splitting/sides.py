@@ -17,7 +17,9 @@ from ...io.schema import Notes, Schema
 from ..arrays import Positions
 from ..duplicates.copies import Copies, find_copies
 from ..fingerprints import table_fingerprint
+from .runs import runs_of
 from .sampling import sample_rows
+from .structure import Structure
 from .units import joined
 
 Item = TypeVar("Item")
@@ -92,6 +94,8 @@ class Side:
     @cached_property
     def groups(self) -> Positions:
         """For each row, a number from 0 for its group. A row without one is a group of its own."""
+        if self.study.split.by == "runs":
+            return runs_of(self.frame, self.features)
         if not self.study.group:
             return np.arange(len(self))
         codes = pd.factorize(self.frame[self.study.group])[0]
@@ -100,7 +104,7 @@ class Side:
     @cached_property
     def units(self) -> Positions:
         """For each row, a number from 0 that it shares with its group and its copies: see `joined`."""
-        return joined(self.groups, self.records) if self.study.group else self.records
+        return joined(self.groups, self.records) if self.study.is_grouped else self.records
 
 
 class Holdout(Side):
@@ -193,7 +197,9 @@ class Split:
     known_copies: Copies | None = None
     """`copies`, if making the split has found them already."""
     read_otherwise: list[str] = field(default_factory=list)
-    """In a split just made, the columns that the training rows read otherwise than the whole table."""
+    """The columns that the training rows read otherwise than the whole table."""
+    inferred: Structure | None = None
+    """What chose the split, where the study did not. `study` has it applied."""
 
     @property
     def study(self) -> Study:

@@ -7,22 +7,27 @@ import numpy as np
 from ...config import progress
 from ...config.errors import InputError
 from ...config.study import Study
-from ...io.frames import Frame, is_missing
+from ...io.frames import Frame, is_missing, stacked, without_unused_levels
 from ...io.raw import Raw
 from ...io.schema import Table
 from ..duplicates.copies import find_copies
-from ..fingerprints import held_in, row_hashes
+from ..fingerprints import row_hashes
 from ..relearning import learned_from, read_otherwise, under
 from .at_random import split_at_random
-from .by_time import KNOWN_GROUP, boundary, gap_width, instants, is_credible
+from .by_time import boundary, gap_width, instants, is_credible
 from .ledger import Earlier, Ledger
-from .sides import Split, sides
+from .sides import Side, Split, Train, sides
+from .structure import Structure
+from .units import joined
 from .usable import require_usable
 
 
 @progress.doing("choosing the test rows")
-def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list) -> tuple[Split, Ledger]:
+def make_split(
+    raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list, inferred: Structure | None = None
+) -> tuple[Split, Ledger]:
     """The split, and `ledger` brought up to date with it."""
+    raw = structured(raw, inferred)
     study, schema, ledger = raw.study, raw.schema, ledger or Ledger()
     left_out: dict[str, int] = {}
 
@@ -44,9 +49,9 @@ def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list) 
         train, test = frame, labelled(raw.given_test.frame, "test table")
         if study.time:
             instants(train, study)
-    elif study.time:
+    elif study.is_ordered:
         method = "time"
-        frame = _in_fixed_order(keep(frame, ~is_missing(frame, study.time), "no time"), study)
+        frame = _in_fixed_order(keep(frame, ~np.isnan(instants(frame, study)), "no time"), study)
         times = instants(frame, study)
         start = boundary(times, study, ledger.boundary, earlier)
         if is_credible(start, times, study):
@@ -54,15 +59,15 @@ def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list) 
         past = times < start
         train = keep(frame[past], times[past] < start - gap_width(schema, study), "in the gap")
         test = frame[~past]
-        if study.group:
-            seen = held_in(test[study.group], train[study.group])
-            test = keep(test, ~seen, KNOWN_GROUP)
     else:
-        method = "group" if study.group else "random"
+        method = "group" if study.is_grouped else "random"
         frame = _in_fixed_order(frame, study)
         if not study.repeats_are_real:
             copies = find_copies(frame, schema, study)
         records = copies.record if copies else None
+        if study.split.by == "runs":
+            runs = Side(frame, schema, study).groups
+            records = runs if records is None else joined(runs, records)
         in_test, ledger = split_at_random(frame, schema, study, ledger, records, earlier)
         train, test = frame[~in_test], frame[in_test]
         copies = copies and copies.reordered(np.argsort(in_test, kind="stable"))
@@ -77,7 +82,9 @@ def make_split(raw: Raw, ledger: Ledger | None = None, earlier: Earlier = list) 
             train, test = (keep(side, ~is_missing(side, study.target), "no target") for side in again)
             copies = None
     split = assemble(raw, train, test, method, left_out)
-    split = replace(split, boundary=ledger.boundary, known_copies=copies, read_otherwise=changed)
+    split = replace(
+        split, boundary=ledger.boundary, known_copies=copies, read_otherwise=changed, inferred=inferred
+    )
     require_usable(split)
     return split, ledger
 
@@ -88,6 +95,23 @@ def assemble(raw: Raw, train: Frame, test: Frame, method: str, left_out: dict[st
     return Split(*sides(train, test, raw.schema, raw.study), method, notes, left_out)
 
 
+def structured(raw: Raw, inferred: Structure | None) -> Raw:
+    return replace(raw, study=inferred.applied_to(raw.study)) if inferred else raw
+
+
+def all_rows(raw: Raw, split: Split) -> Train:
+    """Both sides and the gap between them, for a model that will never be scored on any of these rows."""
+    frame = under(raw, split.schema, split.read_otherwise).table.frame
+    if raw.given_test:
+        frame = stacked(frame, raw.given_test.frame)
+    y = frame[split.schema.target]
+    known = y.isin(split.train.y.cat.categories) if y.dtype == "category" else y.notna()
+    if split.method == "time":
+        known &= ~np.isnan(instants(frame, split.study))
+    frame = _in_fixed_order(frame[known.to_numpy()], split.study)
+    return replace(split.train, frame=without_unused_levels(frame))
+
+
 def tables_of(raw: Raw) -> dict[str, Table]:
     return {"source": raw.table} | ({"test": raw.given_test} if raw.given_test else {})
 
@@ -96,5 +120,5 @@ def _in_fixed_order(frame: Frame, study: Study) -> Frame:
     """An order that depends on the values alone, so that shuffling the file changes no result."""
     hashes = row_hashes(frame)
     return frame.take(
-        np.lexsort((hashes, instants(frame, study))) if study.time else hashes.argsort(kind="stable")
+        np.lexsort((hashes, instants(frame, study))) if study.is_ordered else hashes.argsort(kind="stable")
     )
