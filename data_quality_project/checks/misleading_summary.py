@@ -64,7 +64,7 @@ def misleading_summary(
             return Fault(message, [name], gain, curve_gain)
         return None
 
-    found = map(judge, names, shapes(table[names].to_numpy(), y.to_numpy(float)))
+    found = map(judge, names, shapes(table[names].to_numpy(), y.to_numpy(float)), strict=True)
     sampled = f", in a sample of {len(table):,} rows" if step > 1 else ""
     return Outcome(
         [fault for fault in found if fault],

@@ -36,7 +36,7 @@ def run_check(check: Check, evidence: Any, split: Split) -> Finding:
         return Finding(**known, **_verdict(check, outcome, split), details=details)
     except NotApplicable as reason:
         return Finding(**known, status="skipped", message=str(reason))
-    except (InputError, ClusterError):
+    except InputError, ClusterError:
         raise
     except Exception as error:
         logging.getLogger(__name__).debug("%s crashed", check.name, exc_info=True)

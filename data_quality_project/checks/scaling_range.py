@@ -75,7 +75,7 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
     )
 
 
-def _beyond(chain: "Chain", names: list[str], low: Matrix, high: Matrix, rows: pd.DataFrame) -> np.ndarray:
+def _beyond(chain: Chain, names: list[str], low: Matrix, high: Matrix, rows: pd.DataFrame) -> np.ndarray:
     values = matrix(chain.transform(rows, "scaler"), names)
     return (values < low) | (values > high)
 

@@ -24,7 +24,7 @@ class ColumnProfile:
     def series(self) -> pd.Series:
         return self._series
 
-    def by_rows(self, work: Callable[["ColumnProfile"], NDArray[Any]]) -> NDArray[Any]:
+    def by_rows(self, work: Callable[[ColumnProfile], NDArray[Any]]) -> NDArray[Any]:
         """One entry a row. `work` may be given the column a part at a time."""
         return work(self)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial, wraps
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,7 +17,6 @@ from .column_profile import ColumnProfile
 from .lazy_profile import lazy_columns
 from .splitting.sides import Positions, Side, Split
 
-T = TypeVar("T")
 Columns = dict[str, ColumnProfile]
 
 SCAN_BYTES = 24
@@ -76,7 +75,7 @@ class Profile:
         """A column's values on both sides, sorted."""
         return _merged(self.train[name].ordered_source, self.test[name].ordered_source)
 
-    def of_ordered(self, ask: Callable[[Floats], T], names: list[str]) -> Iterator[T]:
+    def of_ordered[T](self, ask: Callable[[Floats], T], names: list[str]) -> Iterator[T]:
         """What `ask` says of each column's `ordered`. Each column is a task."""
         sources = [(self.train[name].ordered_source, self.test[name].ordered_source) for name in names]
         needs = SCAN_BYTES * (len(self.split.train) + len(self.split.test))
@@ -92,7 +91,7 @@ class Profile:
         return [n for n in self.split.train.features if not kinds or self.schema.kind(n) in kinds]
 
 
-def shared(compute: Callable[[Profile], T]) -> Callable[[Profile], T]:
+def shared[T](compute: Callable[[Profile], T]) -> Callable[[Profile], T]:
     """Makes a function of a profile run once, however many checks call it."""
 
     @wraps(compute)
@@ -126,5 +125,5 @@ def _merged(*sides: Ordered) -> Floats:
     return values
 
 
-def _asked(ask: Callable[[Floats], T], sides: tuple[Ordered, Ordered]) -> T:
+def _asked[T](ask: Callable[[Floats], T], sides: tuple[Ordered, Ordered]) -> T:
     return ask(_merged(*sides))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
 
 from ..config.errors import ClusterError
 from ..config.reading import ReadOptions
@@ -18,9 +17,6 @@ from .partitioned import Partitioned, Selection
 from .parts import parts_of
 from .scratch import Scratch
 from .source import open_parquet
-
-Item = TypeVar("Item")
-T = TypeVar("T")
 
 
 def engine_for(study: Study, workspace: Workspace) -> Engine:
@@ -35,7 +31,7 @@ class PartitionedEngine(Engine):
     state: Path
     """A workspace's `.dq/`, which the workers see under the same path."""
 
-    def map(self, task: Callable[[Item], T], items: Iterable[Item], needs: int = 0) -> Iterator[T]:
+    def map[Item, T](self, task: Callable[[Item], T], items: Iterable[Item], needs: int = 0) -> Iterator[T]:
         if not self.address:
             return map(task, items)
         return _dask().on_workers(self.address, task, items, needs)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,6 @@ from .survey import Survey, sample_step
 if TYPE_CHECKING:
     from .engine import PartitionedEngine
 
-T = TypeVar("T")
 
 TASK_PARTS = 4
 """A task reads this many parts' worth of cells, so that narrow selections do not make many tiny tasks."""
@@ -84,13 +83,13 @@ class Selection:
 
 @dataclass(frozen=True, eq=False)
 class Partitioned(LazyFrame):
-    engine: "PartitionedEngine"
+    engine: PartitionedEngine
     selection: Selection
     dtypes: Dtypes
     _sorted_files: list[Scratch] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, engine: "PartitionedEngine") -> Self:
+    def of(cls, frame: pd.DataFrame, engine: PartitionedEngine) -> Self:
         """A typed table that this process holds, written out for the workers."""
         scratch = engine.scratch()
         size = parts.rows_at_a_time(len(frame), frame.shape[1], frame.memory_usage().sum())
@@ -120,7 +119,7 @@ class Partitioned(LazyFrame):
         rows = np.concatenate([both.rows[ours.rows], both.rows[ours.stored :][theirs.rows]])
         return replace(self, selection=replace(both, rows=rows))
 
-    def by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
+    def by_parts[T](self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
         """`work` on each part, in the order in which they are stored."""
         if not len(self):
             yield work(pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in self.dtypes.items()}))
@@ -140,7 +139,7 @@ class Partitioned(LazyFrame):
         assert stored is not None
         return stored[self.selection.places()]
 
-    def transform(
+    def transform[T](
         self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
     ) -> tuple[Self, list[T]]:
         scratch = self.engine.scratch()
@@ -152,7 +151,7 @@ class Partitioned(LazyFrame):
         survey = Survey.merged(self.by_parts(partial(Survey.of, step=step, target=target, missing=missing)))
         return survey.cells(), survey.census()
 
-    def sort_columns(
+    def sort_columns[T](
         self, as_floats: Callable[[pd.Series], Floats], describe: Callable[[str, Ordered], T]
     ) -> dict[str, T]:
         scratch = self.engine.scratch()
@@ -175,5 +174,5 @@ class Partitioned(LazyFrame):
         return stored.take(self.selection.places()).set_axis(self.index)
 
 
-def _worked(work: Callable[[pd.DataFrame], T], dtypes: Dtypes, task: list[SelectedRows]) -> list[T]:
+def _worked[T](work: Callable[[pd.DataFrame], T], dtypes: Dtypes, task: list[SelectedRows]) -> list[T]:
     return [work(frame) for selected in task for frame in selected.frames(dtypes)]

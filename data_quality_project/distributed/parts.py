@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,6 @@ from numpy.typing import NDArray
 
 from ..io.frames import Dtypes, with_dtypes, without_unused_levels
 from .scratch import whole_file
-
-T = TypeVar("T")
 
 PART_CELLS = 2_000_000
 """A worker holds this many cells at a time."""
@@ -81,7 +78,7 @@ def write_part(frame: pd.DataFrame, path: Path) -> StoredPart:
     return StoredPart(path, 0, len(frame))
 
 
-def batched(items: list[T], size: Callable[[T], int], most: int) -> list[list[T]]:
+def batched[T](items: list[T], size: Callable[[T], int], most: int) -> list[list[T]]:
     """Runs of `items` whose sizes add up to `most` at most, or single items that are larger."""
     runs: list[list[T]] = []
     room = -1
@@ -94,7 +91,7 @@ def batched(items: list[T], size: Callable[[T], int], most: int) -> list[list[T]
     return runs
 
 
-def transformed(
+def transformed[T](
     work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], folder: Path, rows: pd.DataFrame
 ) -> tuple[StoredPart, T]:
     frame, summary = work(rows)

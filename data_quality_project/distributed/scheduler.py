@@ -114,7 +114,7 @@ def _answer(address: str, future: Future) -> Any:
             f"One task ended {killed.allowed_failures + 1} workers of {address} in turn, most likely for "
             f"lack of memory. Give each worker more memory or fewer threads."
         ) from None
-    except (CancelledError, OSError):
+    except CancelledError, OSError:
         raise _lost(address) from None
     if sent is None:
         raise ClusterError(
@@ -163,7 +163,7 @@ def _workers(address: str) -> list[dict[str, Any]]:
             _require_same_python(address)
             _same_python.update(members)
         return list(cluster["workers"].values())
-    except (KeyError, OSError):
+    except KeyError, OSError:
         raise _lost(address) from None
 
 

@@ -6,7 +6,7 @@ Not `dask.dataframe`, whose quantiles are approximate and whose sort shuffles ro
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,14 +19,13 @@ from .scratch import whole_file
 if TYPE_CHECKING:
     from .partitioned import Partitioned
 
-T = TypeVar("T")
 
 BYTES_A_VALUE = 12
 """Eight for the float, and room for the part that is being read."""
 
 
-def sorted_columns(
-    frame: "Partitioned",
+def sorted_columns[T](
+    frame: Partitioned,
     folder: Path,
     as_floats: Callable[[pd.Series], Floats],
     describe: Callable[[str, Ordered], T],
@@ -39,7 +38,7 @@ def sorted_columns(
     return {name: answer for some in answers for name, answer in some.items()}
 
 
-def _sorted(
+def _sorted[T](
     selected: list[SelectedRows],
     rows: int,
     folder: Path,

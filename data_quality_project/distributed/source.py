@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -27,8 +27,6 @@ from .survey import Survey, sample_step
 
 if TYPE_CHECKING:
     from .engine import PartitionedEngine
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Slice:
 
 @dataclass(frozen=True)
 class ParquetSource(LazyCells):
-    engine: "PartitionedEngine"
+    engine: PartitionedEngine
     slices: list[Slice]
     columns: list[str]
     rows: int
@@ -72,14 +70,16 @@ class ParquetSource(LazyCells):
         survey = Survey.merged(self._map(lambda parts: Survey.merged(map(of, parts))))
         return survey.cells(), survey.census()
 
-    def transform(
+    def transform[T](
         self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
     ) -> tuple[Partitioned, list[T]]:
         scratch = self.engine.scratch()
         written, summaries = zip(*self._by_parts(partial(transformed, work, scratch.path)), strict=True)
         return Partitioned(self.engine, Selection.whole(list(written), scratch), dtypes), list(summaries)
 
-    def write(self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, needs: int) -> list[T]:
+    def write[T](
+        self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, needs: int
+    ) -> list[T]:
         part_writer(out, self.rows)  # What cannot be written is refused before the work.
         scratch = self.engine.scratch()
         written = self._by_parts(partial(_written, work, out, scratch.path), needs)
@@ -87,17 +87,17 @@ class ParquetSource(LazyCells):
         join_parts(list(paths), out)
         return list(summaries)
 
-    def _by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
+    def _by_parts[T](self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
         for answers in self._map(lambda parts: list(map(work, parts)), needs):
             yield from answers
 
-    def _map(self, work: Callable[[Iterator[pd.DataFrame]], T], needs: int = 0) -> Iterator[T]:
+    def _map[T](self, work: Callable[[Iterator[pd.DataFrame]], T], needs: int = 0) -> Iterator[T]:
         """`work` on the cells of each slice, in the table's order."""
         return self.engine.map(partial(_worked, work, self.columns, self.options), self.slices, needs)
 
 
 def open_parquet(
-    files: list[Path], source: Path, options: ReadOptions, engine: "PartitionedEngine"
+    files: list[Path], source: Path, options: ReadOptions, engine: PartitionedEngine
 ) -> ParquetSource:
     """Only the files' footers are read."""
     groups, headers = [], {}
@@ -120,7 +120,7 @@ def open_parquet(
     return ParquetSource(engine, slices, columns, rows, options, how, Conventions.declared(options, how))
 
 
-def _written(
+def _written[T](
     work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, folder: Path, cells: pd.DataFrame
 ) -> tuple[Path, T]:
     frame, summary = work(cells)
@@ -130,7 +130,7 @@ def _written(
     return folder / str(start), summary
 
 
-def _worked(
+def _worked[T](
     work: Callable[[Iterator[pd.DataFrame]], T], columns: list[str], options: ReadOptions, rows: Slice
 ) -> T:
     return work(rows.cells(columns, options))

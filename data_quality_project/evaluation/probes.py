@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ CELLS = 1_000_000
 """A leak shows plainly on a sample of this size."""
 ROWS_FOR_SHUFFLED_LABELS = 500
 """Fewer, since that probe refits up to eight times."""
-
-AnySide = TypeVar("AnySide", bound=Side)
 
 
 def scores_without_top_columns(scored: Scored, most: int) -> Iterator[tuple[list[str], float, float]]:
@@ -57,7 +54,7 @@ def _test_sample(scored: Scored) -> Holdout:
     return replace(test, frame=test.fetch(fresh[sample_rows(test.y.iloc[fresh], ROWS)]))
 
 
-def _shuffled(side: AnySide, name: str, seed: int) -> AnySide:
+def _shuffled[AnySide: Side](side: AnySide, name: str, seed: int) -> AnySide:
     """Shuffling takes away all that a column tells, while every setting that names it still works."""
     frame = side.fetch().copy(deep=False)
     frame[name] = frame[name].array.take(np.random.default_rng(seed).permutation(len(frame)))

@@ -1,7 +1,5 @@
 """What a score check is given, and the record of each use of a test set."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING

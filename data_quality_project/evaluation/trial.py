@@ -86,7 +86,7 @@ class Trial:
                 trial.scored.append(folds[number][1])
         return trial
 
-    def _add(self, tried: dict[str, "_Tried"], actual: pd.Series) -> None:
+    def _add(self, tried: dict[str, _Tried], actual: pd.Series) -> None:
         first, outputs = next(iter(tried.values())), {name: one.output for name, one in tried.items()}
         if len(tried) > 1:
             outputs[BLEND] = np.mean(list(outputs.values()), axis=0)

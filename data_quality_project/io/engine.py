@@ -7,7 +7,6 @@ in place of a DataFrame, and `LazyCells` in place of `Cells`.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -15,9 +14,7 @@ from ..config.reading import ReadOptions
 from .conventions import Conventions
 from .frames import Dtypes, Frame, MissingValues, Surveyed, concatenated, with_dtypes
 
-Source: TypeAlias = pd.DataFrame | Path | str
-Item = TypeVar("Item")
-T = TypeVar("T")
+type Source = pd.DataFrame | Path | str
 
 
 class LazyCells(ABC):
@@ -32,18 +29,20 @@ class LazyCells(ABC):
         """Enough cells of each column to learn its kind from."""
 
     @abstractmethod
-    def transform(
+    def transform[T](
         self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
     ) -> tuple[Frame, list[T]]:
         """`work` returns a part's typed rows and a summary. This returns all the rows and summaries."""
 
     @abstractmethod
-    def write(self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, needs: int) -> list[T]:
+    def write[T](
+        self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], out: Path, needs: int
+    ) -> list[T]:
         """Like `transform`, but the rows go to the file `out`."""
 
 
 class Engine:
-    def map(self, task: Callable[[Item], T], items: Iterable[Item], needs: int = 0) -> Iterator[T]:
+    def map[Item, T](self, task: Callable[[Item], T], items: Iterable[Item], needs: int = 0) -> Iterator[T]:
         """`task` of each item, in order. Other engines pickle a task, and may run it twice.
 
         `needs` is the memory that a task takes, in bytes, where that is more than a part of a table does.

@@ -7,7 +7,7 @@ close over a frame.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,6 @@ from .values.words import Floats
 if TYPE_CHECKING:
     from .engine import Engine
 
-T = TypeVar("T")
 
 Dtypes = Mapping[str, str]
 """Each column's type, as pandas names it: `float64`, `datetime64[us]`, `category` or `str`."""
@@ -34,7 +33,7 @@ Ordered = Callable[[], Floats]
 class LazyFrame(ABC):
     """A typed table that is not in memory. It selects rows and columns as a DataFrame does, reading none."""
 
-    engine: "Engine"
+    engine: Engine
     dtypes: Dtypes
 
     def __len__(self) -> int:
@@ -63,16 +62,16 @@ class LazyFrame(ABC):
         """Only these columns, with these types."""
 
     @abstractmethod
-    def followed_by(self, other: "Frame") -> Self: ...
+    def followed_by(self, other: Frame) -> Self: ...
 
     @abstractmethod
-    def by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]: ...
+    def by_parts[T](self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]: ...
 
     @abstractmethod
     def by_rows(self, work: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArray[Any]: ...
 
     @abstractmethod
-    def transform(
+    def transform[T](
         self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
     ) -> tuple[Self, list[T]]:
         """`work` returns a part's new rows and a summary. This returns all the rows and summaries."""
@@ -82,7 +81,7 @@ class LazyFrame(ABC):
         """Enough cells of each column to learn its kind from."""
 
     @abstractmethod
-    def sort_columns(
+    def sort_columns[T](
         self, as_floats: Callable[[pd.Series], Floats], describe: Callable[[str, Ordered], T]
     ) -> dict[str, T]:
         """What `describe` says of each column, once sorted and without NaN.
@@ -98,8 +97,7 @@ class LazyFrame(ABC):
         """Write a whole table as a folder of Parquet files."""
 
 
-Frame: TypeAlias = pd.DataFrame | LazyFrame
-F = TypeVar("F", bound=Frame)
+type Frame = pd.DataFrame | LazyFrame
 
 
 def by_rows(frame: Frame, work: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArray[Any]:
@@ -107,7 +105,7 @@ def by_rows(frame: Frame, work: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArr
     return frame.by_rows(work) if isinstance(frame, LazyFrame) else work(frame)
 
 
-def by_parts(frame: Frame, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
+def by_parts[T](frame: Frame, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
     """One answer a part, for the caller to combine. `needs` is as in `Engine.map`."""
     return frame.by_parts(work, needs) if isinstance(frame, LazyFrame) else iter([work(frame)])
 
@@ -139,7 +137,7 @@ def write_frame(frame: Frame, path: Path) -> None:
         frame.to_parquet(path, index=False)
 
 
-def with_dtypes(frame: F, dtypes: Dtypes) -> F:
+def with_dtypes[F: Frame](frame: F, dtypes: Dtypes) -> F:
     """Only words change type: between categories and strings."""
     if isinstance(frame, LazyFrame):
         return frame.with_dtypes(dtypes)

@@ -66,7 +66,9 @@ def join_parts(parts: list[Path], out: Path) -> None:
         shared = pa.schema((same[0].name, _shared_type(same, parts)) for same in zip(*schemas, strict=True))
         with pq.ParquetWriter(scratch, shared) as writer:
             for part in parts:
-                writer.write_table(pa.table(list(map(_cast, pq.ParquetFile(part).read(), shared)), shared))
+                writer.write_table(
+                    pa.table(list(map(_cast, pq.ParquetFile(part).read(), shared, strict=True)), shared)
+                )
 
 
 def _shared_type(fields: tuple[pa.Field, ...], parts: list[Path]) -> pa.DataType:
@@ -126,7 +128,7 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
                 pa.array(column, from_pandas=True)
                 # Among dates, Arrow would drop the time of day from a datetime.
                 exact = pd.api.types.infer_dtype(column) != "date"
-            except (pa.ArrowException, OverflowError, UnicodeError):
+            except pa.ArrowException, OverflowError, UnicodeError:
                 exact = False
             frame[name] = column if exact else plain(column)
     frame.to_parquet(path, index=False)

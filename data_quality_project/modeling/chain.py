@@ -67,7 +67,7 @@ class Fitting:
         return self.train.y.iloc[self.rows.origin].reset_index(drop=True)
 
     @property
-    def chain(self) -> "Chain":
+    def chain(self) -> Chain:
         return Chain(self.parts)
 
     @property

@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # An audit lists the fitted checks too, and should not wait f
 @dataclass(frozen=True, eq=False)
 class Fitted:
     split: Split
-    fitting: "Fitting"
+    fitting: Fitting
     """Fitted through the model."""
     fold_selections: list[list[str]] = field(default_factory=list)
     """The columns that the selector kept in each fold of cross-validation."""

@@ -30,7 +30,7 @@ class Transformer(Treatment):
         values = _dense(self.estimator_.fit_transform(X, coded(y)[0]))
         try:
             names = [str(name) for name in self.estimator_.get_feature_names_out()]
-        except (AttributeError, ValueError):
+        except AttributeError, ValueError:
             names = [f"{label(self.estimator_)} {n + 1}" for n in range(values.shape[1])]
         self.names_ = unused(names, ())
         return pd.DataFrame(values, X.index, self.names_)

@@ -24,7 +24,7 @@ def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> int:
     """Run until interrupted. Calls `ready` with the address once it answers."""
     try:
         socket.create_server((HOST, port)).close()
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from None
     url, locations = f"http://{HOST}:{port}", workspace.state / "workspace.yaml"
     replace_text(locations, WORKSPACE_YAML)
@@ -85,7 +85,7 @@ def _ask(port: int, query: str) -> bool:
             "POST", "/graphql", json.dumps({"query": query}), {"Content-Type": "application/json"}
         )
         return connection.getresponse().status == 200
-    except (OSError, HTTPException):
+    except OSError, HTTPException:
         return False
     finally:
         connection.close()

@@ -87,7 +87,7 @@ def source_rows(split: Split, rows: Sequence[tuple[str, int]], names: list[str])
 def written(frame: pd.DataFrame, schema: Schema) -> dict[int, list[str]]:
     """Typed rows as text, by their position in the source."""
     kinds = [schema.kind(name) for name in frame]
-    return {row: list(map(cell, values, kinds)) for row, *values in frame.itertuples(name=None)}
+    return {row: list(map(cell, values, kinds, strict=True)) for row, *values in frame.itertuples(name=None)}
 
 
 def cell(value: Any, kind: str) -> str:

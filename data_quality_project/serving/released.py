@@ -22,7 +22,7 @@ class Released:
     release: Release
 
     @classmethod
-    def of(cls, store: Store) -> "Released":
+    def of(cls, store: Store) -> Released:
         return cls(store, require_current(store))
 
     def folder(self, asset: str) -> Path:

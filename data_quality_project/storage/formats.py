@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .run import Run
 
 
-def write(value: Any, folder: Path, run: "Run") -> None:
+def write(value: Any, folder: Path, run: Run) -> None:
     """Other values need no file: a side is part of its split, and the release is in the journal."""
     match value:
         case Raw():
@@ -43,7 +43,7 @@ def write(value: Any, folder: Path, run: "Run") -> None:
             write_json(value, folder / "value.json")
 
 
-def read(artifact: Artifact, run: "Run") -> Any:
+def read(artifact: Artifact, run: Run) -> Any:
     folder = run.store.folder(artifact.asset, artifact.key)
     match artifact.asset:
         case "raw":

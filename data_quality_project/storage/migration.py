@@ -55,7 +55,7 @@ def _add_excel_notation(root: Path, path: Path) -> None:
         split = read_json(path)
         raw = root / "artifacts" / "raw" / read_json(path.with_name("artifact.json"))["lineage"]["raw"]
         source = read_json(raw / "raw.json")["notes"]["source"]["how"].get("format")
-    except (FileNotFoundError, KeyError, ValueError):  # Pruned or damaged, so it serves no release.
+    except FileNotFoundError, KeyError, ValueError:  # Pruned or damaged, so it serves no release.
         return
     if source == "Excel":
         for column in split["schema"]["columns"].values():
@@ -71,7 +71,7 @@ def _convert_step(path: Path) -> None:
             members = {name: old.read(name) for name in old.namelist()}
         schema = json.loads(members["schema.json"])
         step = _converted(schema, objects)
-    except (BadZipFile, KeyError, ValueError):
+    except BadZipFile, KeyError, ValueError:
         return
     versions = {key: schema[key] for key in ("protocol", "_skops_version")}
     listed = {"__class__": "list", "__module__": "builtins", "__loader__": "ListNode", "content": objects}

@@ -60,7 +60,7 @@ class Store:
     name: str
 
     @classmethod
-    def named(cls, workspace: Workspace, name: str) -> "Store":
+    def named(cls, workspace: Workspace, name: str) -> Store:
         """The store of a study that has run or has a file. The file is not read, so it may be broken."""
         known = {*workspace.study_files(), *(folder.name for folder in workspace.state.glob("studies/*"))}
         if (key := workspace.key(name)) not in known:

@@ -40,7 +40,7 @@ def test_a_changed_global_changes_the_score_and_the_release(shop, monkeypatch, a
     monkeypatch.setitem(KEPT, "columns", ["height"])
     poor = make(shop, alone=alone, transform=Keep())
     for name in ("cross_validation", "evaluation"):
-        assert poor.load(name).score < good.value(name).score - 0.1
+        assert poor.load(name).score < good.load(name).score - 0.1
     assert releases.current(shop.store).score == poor.load("evaluation").score
 
 

@@ -37,7 +37,7 @@ class Copies:
     identical: Positions
     """The same for rows that are equal in all but identifiers, case and spacing, if only by chance."""
 
-    def reordered(self, rows: Positions) -> "Copies":
+    def reordered(self, rows: Positions) -> Copies:
         return Copies(numbered(self.record[rows]), self.identical[rows])
 
 

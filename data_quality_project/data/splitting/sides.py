@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,6 @@ from .runs import runs_of
 from .sampling import sample_rows
 from .structure import Structure
 from .units import joined
-
-Item = TypeVar("Item")
-T = TypeVar("T")
 
 FIT_CELLS = 30_000_000
 """A model is fitted on at most this many cells of a lazy frame, unless the study sets `fit_rows`."""
@@ -72,11 +69,13 @@ class Side:
         """`work` returns one entry for each row that it is given, whichever rows come with it."""
         return by_rows(self.frame, work)
 
-    def by_parts(self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
+    def by_parts[T](self, work: Callable[[pd.DataFrame], T], needs: int = 0) -> Iterator[T]:
         """`work` on as many rows at a time as fit in memory, for the caller to combine."""
         return by_parts(self.frame, work, needs)
 
-    def map_tasks(self, task: Callable[[Item], T], items: Iterable[Item], needs: int = 0) -> Iterator[T]:
+    def map_tasks[Item, T](
+        self, task: Callable[[Item], T], items: Iterable[Item], needs: int = 0
+    ) -> Iterator[T]:
         """`task` of each item, such as each fold, in order. See `Engine.map`."""
         return self.engine.map(task, items, needs)
 
@@ -142,23 +141,23 @@ class Train(Side):
         return sample_rows(self.y, self.most_fitted)
 
     @property
-    def fitted(self) -> "Train":
+    def fitted(self) -> Train:
         """The rows that a model is fitted on, in memory: all of them, or a sample of `most_fitted`."""
         whole = isinstance(self.frame, pd.DataFrame) and len(self) <= self.most_fitted
         return self if whole else self._sample
 
     @cached_property
-    def _sample(self) -> "Train":
+    def _sample(self) -> Train:
         return self.sample(self.fitted_rows)
 
-    def sample(self, rows: Positions) -> "Train":
+    def sample(self, rows: Positions) -> Train:
         """Like `part`, but weighted so that its classes stand for all the training rows."""
         part = self.part(rows)
         if self.schema.task == "regression":
             return part
         return replace(part, stands_for=(self.class_sizes / part.y.value_counts()).dropna().to_dict())
 
-    def part(self, rows: Positions) -> "Train":
+    def part(self, rows: Positions) -> Train:
         """These rows in memory, such as a fold's. A model is fitted on all of them."""
         frame = without_unused_levels(self.fetch(rows))
         return replace(self, frame=frame, study=self.study.with_(fit_rows=None))

@@ -100,7 +100,7 @@ class _Search:
         if not known and in_target >= (ALIKE if alike else SERIES):
             yield Structure(by="order")
 
-    def _that_matter(self, candidates: Iterable[Structure]) -> Iterator[tuple[Structure, "Optimism"]]:
+    def _that_matter(self, candidates: Iterable[Structure]) -> Iterator[tuple[Structure, Optimism]]:
         for candidate in candidates:
             optimism = self.probe().optimism(candidate)
             if optimism and optimism.matters:
@@ -117,7 +117,7 @@ class _Search:
         taken = {self.time, *self.side.study.treated_columns}
         return subjects_in(self.side, [name for name in self.names if name not in taken])[:MOST_TRIED]
 
-    def _probe(self) -> "Probe":
+    def _probe(self) -> Probe:
         from .optimism import Probe  # It needs scikit-learn, which is slow to import.
 
         return Probe(self.side)

@@ -61,10 +61,10 @@ class Probe:
         self._order = row_hashes(side.frame[[*side.features, side.schema.target]]).argsort(kind="stable")
         self._predictions = cache(self._out_of_fold)
 
-    def optimism(self, structure: Structure, against: Structure = Structure()) -> Optimism | None:
+    def optimism(self, structure: Structure, against: Structure | None = None) -> Optimism | None:
         """None if the folds of either cannot be scored."""
         rows = tuple(self._sample(structure))
-        found = [self._predictions(each, rows) for each in (against, structure)]
+        found = [self._predictions(each, rows) for each in (against or Structure(), structure)]
         if not (found[0] and found[1]):
             return None
         _, first, second = np.intersect1d(found[0][0], found[1][0], return_indices=True)

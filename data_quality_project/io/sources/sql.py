@@ -147,7 +147,7 @@ def _load_or_keep_text(connection: Any, type_name: str) -> None:
         def load(self, data: Any) -> Any:
             try:
                 return self.usual.load(data)
-            except (psycopg.DataError, OverflowError):
+            except psycopg.DataError, OverflowError:
                 return bytes(data).decode()
 
     connection.adapters.register_loader(oid, Lenient)

@@ -77,7 +77,7 @@ class Words:
         """The levels that mean a missing value if the column does not hold words."""
         return among(pc.ascii_lower(self.levels), MISSING_WORDS)
 
-    def without(self, dropped: Mask) -> "Words":
+    def without(self, dropped: Mask) -> Words:
         """The cells at the `dropped` levels become empty."""
         if not dropped.any():
             return self

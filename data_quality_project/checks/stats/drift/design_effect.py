@@ -90,7 +90,7 @@ class _Anova:
     total: float
 
     @classmethod
-    def of(cls, labels: Labels, scores: Floats) -> "_Anova":
+    def of(cls, labels: Labels, scores: Floats) -> _Anova:
         used = ~np.isnan(scores)
         centred = scores[used] - (scores[used].mean() if used.any() else 0)
         sizes, sums = np.bincount(labels[used]).astype(float), np.bincount(labels[used], centred)

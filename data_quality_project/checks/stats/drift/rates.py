@@ -27,7 +27,7 @@ class Rate(NamedTuple):
     def __str__(self) -> str:
         return percent(self.share)
 
-    def divided_by(self, factor: float) -> "Rate":
+    def divided_by(self, factor: float) -> Rate:
         return Rate(self.hits / factor, self.rows / factor)
 
 

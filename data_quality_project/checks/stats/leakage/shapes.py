@@ -46,7 +46,7 @@ def shapes(columns: Floats, y: Floats) -> Iterator[Shape]:
             x, ys = _unit(np.where(present, x, 0), present), _unit(np.where(present, y, 0), present)
             r = _dot(x, ys)
             found = (r, *_point(x, ys, r, present.sum(axis=1)), *_curve(x, ys, r, present))
-        yield from map(Shape, *found)
+        yield from map(Shape, *found, strict=True)
 
 
 def _point(x: Floats, y: Floats, r: Floats, n: np.ndarray) -> tuple[np.ndarray, ...]:
