@@ -8,8 +8,8 @@ from .config.study import Study
 from .config.workspace import Workspace
 from .data.profile import Profile
 from .data.splitting.sides import Split
-from .data.splitting.split import make_split
 from .distributed.engine import engine_for
+from .evaluation.structure.choice import first_split
 from .io.engine import Source
 from .io.raw import read_raw
 from .reporting.result import Result
@@ -31,7 +31,7 @@ def audit(
     """
     study = Study.of(source="", target=target, task=task, time=time, group=group, id=id, **settings)
     raw = read_raw(study, frame_or_path, test, engine_for(study, Workspace.at()))
-    return audit_split(make_split(raw)[0])
+    return audit_split(first_split(raw))
 
 
 def audit_split(split: Split) -> Result:

@@ -25,6 +25,7 @@ from .missingness_shift import missingness_shift
 from .outliers import outliers
 from .overfitting import overfitting
 from .rare_class_recall import rare_class_recall
+from .replaces_release import replaces_release
 from .scaling_range import scaling_range
 from .schema import schema
 from .selection_stability import selection_stability
@@ -70,6 +71,8 @@ CHECKS: list[Check] = [
     overfitting,
     weak_segments,
     holdout_reuse,
+    # Release
+    replaces_release,
 ]
 
 

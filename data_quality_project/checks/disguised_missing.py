@@ -75,7 +75,7 @@ def _suspects(
         train.ordered.mean(),
         (train.ordered.sum() + test.ordered.sum()) / (train.present + test.present),
     ]
-    found = codes.find_filled_mean(values, means, spike_ratio)
+    found = codes.find_filled_mean(values, list(map(float, means)), spike_ratio)
     yield found, "which is its mean: missing values seem to have been filled in already"
     starts_at_zero = train.ordered[0] == 0 < train.quantile(0.5)
     if starts_at_zero and values.stands_out(0, spike_ratio / 2) and zeros_look_missing(profile, name):

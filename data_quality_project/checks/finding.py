@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-Stage = Literal["table", "split", "fitted", "score"]
+Stage = Literal["table", "split", "fitted", "score", "release"]
 """Table and split checks are given a `Profile`, fitted checks a `Fitted`, score checks a `Scored`."""
 Status = Literal["error", "fail", "warn", "waived", "pass", "skipped"]
 WORST_FIRST: tuple[Status, ...] = ("error", "fail", "warn", "waived", "pass", "skipped")

@@ -3,8 +3,9 @@ import numpy as np
 from ..data.fingerprints import held_in
 from ..data.profile import Profile
 from ..data.splitting.sides import Split
+from ..data.splitting.structure import Structure
+from ..evaluation.structure.subjects import subjects_in
 from .check import Fault, NotApplicable, Outcome, check
-from .stats.leakage.subjects import find_subject
 
 
 @check(
@@ -16,13 +17,16 @@ from .stats.leakage.subjects import find_subject
 def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: float = 0.05) -> Outcome:
     """When one subject has rows on both sides, a model scores by recognising it and fails on new subjects.
 
-    A declared `group` that occurs on both sides fails. With none declared, it looks for a column whose
-    values each mark a few training rows that resemble each other, in the other columns or in the target.
-    Their likeness must reach `min_likeness`, where 0 is unrelated rows and 1 identical ones. A column with a
-    name such as `patient_id` needs much less. It warns when over `max_share` of the test rows have such a
-    subject in training.
+    A declared `group` that occurs on both sides fails, except under a time split that we make. With a `test`
+    file or `split: {by: random}`, it looks for a column whose values each mark a few training rows that
+    resemble each other, in the other columns or in the target. Their likeness must reach `min_likeness`,
+    where 0 is unrelated rows and 1 identical ones; a name such as `patient_id` needs much less. It warns if
+    over `max_share` of the test rows have such a subject in training, and holding subjects out lowers the
+    cross-validated score beyond noise.
     """
     split, study = profile.split, profile.study
+    if split.method == "time":
+        raise NotApplicable("The split is by time, so subjects may return, as they will in use.")
     if study.group:
         rows = _seen(split, study.group)
         share = len(rows) / len(split.test)
@@ -31,27 +35,29 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
         return Outcome(faults, f"No value of {study.group} is on both sides.", 0, 0)
     if study.repeats_are_real:
         raise NotApplicable("The study declares no group, and that repeats are real.")
-    if split.method == "time":
-        raise NotApplicable("The split is by time, so subjects may return, as they will in use.")
+    if split.method == "group":
+        return Outcome([], "Each run of like rows is on one side.", 0, 0)
 
-    names = [n for n in split.train.frame if n not in (study.target, study.time)]
-    names = [n for n in names if profile.schema.kind(n) not in ("date", "boolean")]
-    subject = find_subject(split.train, names, min_likeness)
-    if subject is None:
-        return Outcome([], "No column names subjects that repeat.", 0, max_share)
-    rows = _seen(split, subject.column)
-    share, count = len(rows) / len(split.test), split.train.frame[subject.column].nunique()
-    message = (
-        f"{subject.column} looks like a subject, and {share:.0%} of the test rows share one with training: "
-        f"it has {count:,} values, whose rows are {subject.target_likeness:.0%} alike in the target "
-        f"and {subject.feature_likeness:.0%} in the other columns."
+    is_sought = split.method == "random" and study.split.by == "auto"  # The split has looked for them.
+    names = (
+        [] if is_sought else [name for name in split.train.frame if name not in (study.target, study.time)]
     )
-    if share <= max_share:
-        return Outcome([], message, share, max_share)
-    return Outcome(
-        [Fault(message, [subject.column], share, max_share, test_rows=rows, fix={"group": subject.column})],
-        "",
-    )
+    for name in subjects_in(split.train, names, min_likeness) if names else ():
+        rows = _seen(split, name)
+        if (share := len(rows) / len(split.test)) > max_share and (optimism := _optimism(split, name)):
+            message = (
+                f"{name} looks like a subject, and {share:.0%} of the test rows share one with training. "
+                f"In cross-validation on new values of it, {optimism}."
+            )
+            return Outcome([Fault(message, [name], share, max_share, test_rows=rows, fix={"group": name})])
+    return Outcome([], "No column names subjects that raise the score.", 0, max_share)
+
+
+def _optimism(split: Split, name: str) -> str | None:
+    from ..evaluation.structure.optimism import Probe  # It needs scikit-learn, which is slow to import.
+
+    found = Probe(split.train).optimism(Structure(group=name))
+    return str(found) if found and found.matters else None
 
 
 def _seen(split: Split, name: str) -> np.ndarray:

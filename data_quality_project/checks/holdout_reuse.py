@@ -15,10 +15,11 @@ def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:
     test rows help to choose the model, and the score drifts above what new rows will give.
 
     The check counts the different models scored on these test rows, or on mostly the same rows, over all
-    runs. It warns above `most_models`. A rerun does not count, nor do the same settings on a grown table. An
-    estimator given from Python counts again whenever its score changes.
+    runs. Another seed or another column makes another model. It warns above `most_models`. A rerun does not
+    count, nor do the same settings on a grown table. An estimator given from Python counts again whenever
+    its score changes.
     """
-    uses = [*on_these_rows(scored.earlier, scored.split.test), scored.use]
+    uses = [*on_these_rows(scored), scored.use]
     first_of_model = {use.model: use for use in reversed(uses)}
     count = len({use.settings for use in first_of_model.values()})
     # The user's own estimators can differ in their code alone, under the same settings.

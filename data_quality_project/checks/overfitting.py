@@ -18,7 +18,7 @@ def overfitting(scored: Scored, *, largest_drop: float = 0.3) -> Outcome:
     result = scored.evaluation
     if result.train_score is None:
         raise NotApplicable("The training rows have no score.")
-    drop = scored.skill(result.train_score) - max(map(scored.skill, result.interval))
+    drop = scored.skill(result.train_score) - min(scored.skill_interval[1], 1)
     message = (
         f"{result.metric} is {result.train_score:.3g} on training rows and {result.score:.3g} on test rows"
     )

@@ -85,7 +85,7 @@ def _near_perfect(scored: Scored, limit: float) -> Fault | None:
 
 
 def _far_above(scored: Scored, skill: float, evidence: str) -> Fault | None:
-    surely = min(map(scored.skill, scored.evaluation.interval))
+    surely = scored.skill_interval[0]
     return _sign(scored, evidence, skill) if surely > max(skill, DETECTABLE_SKILL) else None
 
 

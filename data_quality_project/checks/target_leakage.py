@@ -1,6 +1,7 @@
 from ..data.profile import Profile
 from .check import Fault, Outcome, check
 from .stats.leakage.joint import joint_leaks
+from .stats.leakage.means import mean_leaks
 from .stats.leakage.search import LeakSearch, Limits
 from .stats.leakage.single import single_leaks
 
@@ -28,12 +29,14 @@ def target_leakage(
 
     It sorts a sample of the training rows by each column, and by the best formulas of two or three columns.
     The score is the share of the target that a row's neighbour then explains. It fails at `near_exact`, and
-    warns at `strong` (`strong_for_classes` for classes) unless two other columns do nearly as well. An
-    identifier's order warns at `identifier`, and a missing value or a word at `gap_or_word`.
+    warns at `strong` (`strong_for_classes` for classes) unless two other columns do nearly as well and err
+    in the same rows, as measurements of one thing do. An identifier's order warns at `identifier`, and a
+    missing value or a word at `gap_or_word`.
 
-    It also finds the target cut into bins or copied into some rows, and levels or a sharp-edged range that
-    hold a single outcome and `given_away` of its rows. All evidence must be significant, allowing for how
-    much was tried.
+    It also finds the target cut into bins or copied into some rows, means of the target that were taken
+    before the split, and levels or a sharp-edged range that hold a single outcome and `given_away` of its
+    rows, or a quarter of that for a rare class. All evidence must be significant, allowing for how much was
+    tried.
     """
     search = LeakSearch(profile.split.train)
     limits = Limits(
@@ -43,7 +46,11 @@ def target_leakage(
         identifier,
         given_away,
     )
-    leaks = single_leaks(search, limits)
+    means = {leak.columns[0]: leak for leak in mean_leaks(search, profile.split)}
+    leaks = [
+        *means.values(),
+        *(leak for leak in single_leaks(search, limits) if leak.columns[0] not in means),
+    ]
     leaks += joint_leaks(search, limits, [leak.columns[0] for leak in leaks if leak.fails])
     sampled = f", in a sample of {len(search.rows):,} training rows" if search.is_sample else ""
     faults = [

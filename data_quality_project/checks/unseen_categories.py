@@ -52,7 +52,7 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
 def _fault(profile: Profile, name: str, unseen: list[str], min_share: float, alpha: float) -> Iterator[Fault]:
     train, test = profile.train[name], profile.test[name]
     singleton, is_new = singleton_rows(profile, name), test.holds(unseen)
-    old, new = Rate(singleton.sum(), train.present), Rate(is_new.sum(), test.present)
+    old, new = Rate(int(singleton.sum()), train.present), Rate(int(is_new.sum()), test.present)
     if profile.is_batch and train.levels.min() >= SETTLED_ROWS and not old.hits:
         surprising = True
     else:

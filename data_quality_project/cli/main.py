@@ -108,11 +108,11 @@ def parser() -> argparse.ArgumentParser:
     )
 
     releases = command(
-        "releases", "operating", "list a study's released models, or restore one", of_study=True
+        "releases", "operating", "list a study's released and held models, or put one in use", of_study=True
     )
     releases.add_argument("--restore", type=int, metavar="N", help="make release N the current one")
 
-    prune = command("prune", "operating", "delete old artifacts, but never those of a release")
+    prune = command("prune", "operating", "delete old artifacts, but never a release's model")
     prune.add_argument("--days", type=float, default=30, help="keep what was used this recently (default 30)")
 
     alerts = command("alerts", "operating", "show the alert log")
@@ -130,11 +130,14 @@ def _table_arguments(command: argparse.ArgumentParser) -> argparse.ArgumentParse
     add("--test", metavar="FILE", help="test rows of your own, in place of a split")
     add("--time", metavar="COL", help="split so that the test rows come later")
     add("--group", metavar="COL", help="keep each group, such as a patient, on one side")
+    add(
+        "--split", choices=["auto", "random", "order", "runs"], help="`random` looks for no subjects or times"
+    )
     add("--id", metavar="COL", help="the identifier, which is never a feature")
     add("--task", choices=["binary", "multiclass", "regression"], help="inferred when absent")
     add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster, such as tcp://127.0.0.1:8786")
     add("--name", metavar="N", help="the study's name; the file's stem by default")
     add("--json", action="store_true", help="print only JSON")
     add("--junit", metavar="FILE.xml", help="also write the findings as JUnit XML")
-    add("--strict", action="store_true", help="exit 1 on warnings too")
+    add("--strict", action="store_true", help="on a warning too, exit 1 and release nothing")
     return command

@@ -8,7 +8,6 @@ from ..config.errors import InputError
 from ..config.workspace import Workspace
 from ..reporting.text import plain
 from ..storage import alerts as stored_alerts
-from ..storage import pruning
 from ..storage import releases as released
 from ..storage.store import Store
 from .main import DONE, FOUND_FAULTS, complain
@@ -70,14 +69,17 @@ def releases(arguments: Namespace) -> int:
     store = Store.named(Workspace.at(), arguments.study)
     if arguments.restore is not None:
         released.restore(store, arguments.restore)
-    current = released.require_current(store)
-    for release in released.releases(store):
-        mark = "  current" if release == current else ""
-        print(f"{release.number:4}  {release.at}  {release.metric} {release.score:.4f}{mark}")
+    listed = released.releases(store)
+    current = released.current(store) if listed else released.require_current(store)
+    for release in listed:
+        mark = "  current" if release == current else f"  held back: {release.held}" if release.held else ""
+        print(plain(f"{release.number:4}  {release.at}  {release.metric} {release.score:.4f}{mark}"))
     return DONE
 
 
 def prune(arguments: Namespace) -> int:
+    from ..serving import pruning
+
     if not arguments.days >= 0:
         raise InputError("--days cannot be negative.")
 

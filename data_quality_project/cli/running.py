@@ -14,8 +14,8 @@ from ..checks.custom import with_workspace_checks
 from ..config.errors import InputError, describe
 from ..config.study import Study
 from ..config.workspace import Workspace
-from ..data.splitting.split import make_split
 from ..distributed.engine import engine_for
+from ..evaluation.structure.choice import first_split
 from ..io.atomic import replace_text
 from ..io.raw import Raw, read_raw
 from ..reporting.junit import junit_xml
@@ -69,7 +69,9 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
     def progress(asset: str) -> None:
         _say(f"{time.monotonic() - began:7.1f} s  {asset}")
 
-    result = run_study(study, workspace, cv_only=arguments.cv_only, raw=raw, say=progress)
+    result = run_study(
+        study, workspace, cv_only=arguments.cv_only, strict=arguments.strict, raw=raw, say=progress
+    )
     if result.evaluation or result.stopped:
         _say(f"Report: {Store(workspace, study.name).report.relative_to(workspace.root)}. Lineage: `dq ui`.")
     return result
@@ -82,7 +84,7 @@ def _checks(arguments: Namespace, workspace: Workspace) -> Work:
         engine = engine_for(study, workspace)
         raw = read_raw(study, engine=engine)
         return audit_split(
-            make_split(raw)[0] if arguments.target else preview(Store(workspace, study.name), raw, engine)
+            first_split(raw) if arguments.target else preview(Store(workspace, study.name), raw, engine)
         )
 
     if is_table(arguments, workspace):

@@ -9,7 +9,7 @@ from ..config.errors import InputError
 from ..config.study import Study, study_name
 from ..config.workspace import Workspace
 
-_FLAGS = ("target", "test", "time", "group", "id", "task", "scheduler")
+_FLAGS = ("target", "test", "time", "group", "split", "id", "task", "scheduler")
 
 
 def is_table(arguments: Namespace, workspace: Workspace) -> bool:
@@ -45,6 +45,8 @@ def table_study(arguments: Namespace, workspace: Workspace) -> tuple[Study, dict
         name = study_name(name)
     flags = {flag: getattr(arguments, flag) for flag in _FLAGS if getattr(arguments, flag) is not None}
     settings = {"source": arguments.subject} | flags
+    if arguments.split:
+        settings["split"] = {"by": arguments.split}
     study = Study.of(name=name, **settings)
     folder = workspace.root / "data" / name
     return study, settings | {

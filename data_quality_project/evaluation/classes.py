@@ -40,7 +40,7 @@ def _recall_interval(predictions: Predictions, code: int, units: Positions) -> I
     rows = np.flatnonzero(predictions.actual == code)
     found, units = predictions.predicted[rows] == code, pd.factorize(units[rows])[0]
     if found.all() or not found.any():  # No variance to measure, so count each unit as one row.
-        return wilson(found.mean(), units.max() + 1)
+        return wilson(found.mean(), int(units.max()) + 1)
     return wilson(found.mean(), len(rows) / _design_effect(found - found.mean(), units))
 
 

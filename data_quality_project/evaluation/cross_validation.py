@@ -1,5 +1,6 @@
 """Choosing the model and the decision threshold, from training rows alone."""
 
+import math
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -8,6 +9,7 @@ from ..data.splitting.folds import Fold, folds
 from ..data.splitting.sides import Train, require_train
 from ..data.splitting.usable import require_scorable
 from ..modeling.chain import Choice, Provenance, candidates
+from ..modeling.model import BLENDED
 from .metrics import metric_for
 from .sampling import sampled
 from .trial import BLEND, FoldScores, Trial
@@ -18,6 +20,8 @@ MOST_CELLS = 10_000_000
 LARGE_ROWS = 10_000
 LARGE_CELLS = 2_000_000
 """Beyond either, three folds score about as steadily as five, in under half the time."""
+ENOUGH_SCORED = 1500
+"""A score that is only shown for comparison stops at the fold that brings it to so many rows."""
 
 
 class CrossValidation(BaseModel):
@@ -25,6 +29,8 @@ class CrossValidation(BaseModel):
     score: float | None
     """The chosen model's; None if no fold could be scored."""
     fold_scores: list[float]
+    fold_rows: float = 0
+    """The rows that a fold scores, on average."""
     candidates: dict[str, float | None]
     """Each model tried, and its score."""
     choice: Choice
@@ -67,14 +73,25 @@ def cross_validate(train: Train) -> CrossValidation:
         metric=metric.name,
         score=score,
         fold_scores=scores[chosen].each,
+        fold_rows=sum(map(len, trial.scored)) / max(len(trial.scored), 1),
         candidates={name: each.score for name, each in scores.items()},
-        choice=Choice(model=chosen, threshold=trial.threshold(chosen)),
+        choice=Choice(model=chosen, threshold=trial.threshold(chosen), positive=train.rarer_class),
         fold_selections=trial.selections if train.study.select else [],
         rows=train.fitted.fingerprint,
         settings=Provenance.of(train, "model").settings,
         rows_used=len(sample),
         notes=notes,
     )
+
+
+def random_split_score(train: Train, model: str) -> float | None:
+    """What `model` scores in folds that ignore subjects and time, with the subject as a feature."""
+    study = train.study
+    plain = study.with_(group=None, time=None, split=study.split.with_(by="random", gap=None))
+    sample = sampled(replace(train, study=plain), MOST_ROWS, MOST_CELLS)
+    made = folds(sample)[: math.ceil(5 * ENOUGH_SCORED / len(sample))]
+    models = list(BLENDED) if model == BLEND else [model]
+    return Trial.run(sample, made, models, positive=train.rarer_class).scores(model).score
 
 
 def _best(scores: dict[str, FoldScores], sign: int) -> str:

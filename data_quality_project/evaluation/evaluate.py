@@ -6,19 +6,20 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from ..config.errors import InputError, LeakageError
+from ..data.fingerprints import held_in
 from ..data.splitting.sampling import sample_rows
 from ..data.splitting.sides import Holdout, Side, Split, Train
 from ..data.splitting.usable import require_scorable
 from ..modeling.chain import Chain, Provenance
 from .baseline import baseline_for
 from .classes import calibration_of, class_results
-from .cross_validation import CrossValidation
+from .cross_validation import CrossValidation, random_split_score
 from .importance import permutation_importance
-from .intervals import blocks_of, intervals_of
+from .intervals import FEWEST_BACKTESTS, Backtest, blocks_of, intervals_of
 from .metrics import Metric, metric_for, metrics_for
 from .predicting import predict
 from .predictions import Predictions
-from .results import Evaluation, Residual
+from .results import Evaluation, Interval, Residual, SubjectScore
 from .segments import weakest_segments
 
 # Only the test score needs every row. What is shown beside it is measured on at most this much.
@@ -41,8 +42,8 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
     predictions, fresh = everything[rows], Holdout(split.test.frame.take(rows), split.schema, split.study)
     score = _required_score(metric, predictions, split)
 
-    baseline, blocks = baseline_for(train.y, predictions, metric), blocks_of(split.test, rows)
-    interval, gain_interval = intervals_of(metric, predictions, baseline, blocks)
+    baseline = baseline_for(train.y, predictions, metric)
+    interval, gain_interval, method = _intervals(metric, predictions, baseline, split, cross_validation)
     importance, notes = permutation_importance(chain, train.fitted, fresh, metric)
 
     units, searched = split.test.units[rows], sample_rows(fresh.y, SEGMENT_ROWS)
@@ -55,12 +56,14 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         interval=interval,
         baseline=metric.compute(baseline),
         higher_is_better=metric.sign > 0,
-        interval_method=blocks.method,
+        interval_method=method,
         gain_interval=gain_interval,
         rows=len(rows),
         fitted_rows=len(train.fitted),
         copied_rows=len(everything) - len(rows),
         inflated_score=metric(everything) if len(rows) < len(everything) else None,
+        random_split_score=random_split_score(train, chain.model.name) if split.inferred else None,
+        subjects=_by_subject(metric, predictions, fresh, train),
         train_score=_train_score(chain, train.fitted, fresh),
         other_metrics={
             name: value
@@ -115,6 +118,32 @@ def _required_score(metric: Metric, predictions: Predictions, split: Split) -> f
         f"The {len(predictions):,} test rows to score {problem}, so {metric.name} would mean nothing. "
         "Add rows, raise `split.test_size`, or give other `test` rows."
     )
+
+
+def _intervals(
+    metric: Metric, predictions: Predictions, baseline: Predictions, split: Split, folded: CrossValidation
+) -> tuple[Interval | None, Interval, str]:
+    """Of the score and of its lead over the baseline; and the method, or why the score has none."""
+    blocks = blocks_of(split.test, np.flatnonzero(split.fresh))
+    backtest = Backtest(folded.fold_scores, folded.fold_rows) if split.study.is_ordered else None
+    if backtest and len(backtest.scores) < FEWEST_BACKTESTS:
+        gain = intervals_of(metric, predictions, baseline, blocks)[1]
+        return None, gain, "the training rows cover too few periods to show how the score moves in time"
+    method = (
+        f"{blocks.method}, and a backtest of {len(backtest.scores)} periods" if backtest else blocks.method
+    )
+    return *intervals_of(metric, predictions, baseline, blocks, backtest), method
+
+
+def _by_subject(metric: Metric, predictions: Predictions, test: Side, train: Train) -> list[SubjectScore]:
+    if not (train.study.time and (group := train.study.group)):
+        return []
+    returning = held_in(test.frame[group], train.frame[group])
+    return [
+        SubjectScore(kind=kind, rows=rows.sum(), score=metric(predictions[rows]))
+        for kind, rows in (("returning", returning), ("new", ~returning))
+        if rows.any()
+    ]
 
 
 def _train_score(chain: Chain, train: Train, test: Side) -> float | None:

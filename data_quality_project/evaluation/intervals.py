@@ -1,10 +1,12 @@
 """95% intervals by the block jackknife: leave out one block of dependent rows at a time.
 
 SciPy's `bootstrap` would need thousands of scorings where this needs 200, and it knows nothing of groups or
-time. `benchmarks/coverage.py` measures how often these intervals hold the true score.
+time. Under a time split, the interval also takes in how the score moves from one period to the next.
+`benchmarks/coverage.py` measures how often these intervals hold the true score.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +25,8 @@ ROWS_SCORED = 8_000_000
 """Between those two bounds, a test set gets as many blocks as keep rows times blocks near this."""
 PERIODS = 8
 """Blocks of time are few and long, so that autocorrelation stays within a block."""
+FEWEST_BACKTESTS = 2
+"""With fewer earlier periods, nothing is known of how the score moves."""
 NEGLIGIBLE = 1e-12
 """A standard error below this is rounding."""
 WIDEST = 1000.0
@@ -40,13 +44,30 @@ class Blocks:
         return int(self.of_row.max()) + 1
 
 
+@dataclass(frozen=True)
+class Backtest:
+    """The scores of the periods before the test rows, oldest first."""
+
+    scores: list[float]
+    rows: float
+    """The rows in each."""
+
+    def movement(self, scale: Callable[[Floats], Floats], score: float, error: float, rows: int) -> float:
+        """The standard deviation of the true score's step from one period to the next, on `scale`.
+
+        That is the mean squared successive difference, less what the sampling `error` on `rows` explains.
+        """
+        steps = np.diff(scale(np.array([*self.scores, score])))
+        return math.sqrt(max(0, np.square(steps).mean() - 2 * error**2 * rows / self.rows))
+
+
 def blocks_of(side: Side, rows: Positions) -> Blocks:
     """Periods of time if there is a time column; otherwise groups, or records with their copies."""
     units = pd.factorize(side.units[rows])[0]
-    count, kind = units.max() + 1, "groups" if side.study.group else "records"
+    count, kind = units.max() + 1, "groups" if side.study.is_grouped else "records"
     if count < 2:
         units, count, kind = np.arange(len(rows)), len(rows), "rows, which are all of one group"
-    if side.study.time:
+    if side.study.is_ordered:
         began = pd.Series(instants(side.frame, side.study)[rows]).groupby(units).transform("min")
         place = (began.rank(method="min", na_option="bottom") - 1) / len(rows)
         periods = pd.factorize(np.floor(place * PERIODS))[0]
@@ -66,17 +87,22 @@ def replicates(metric: Metric, predictions: Predictions, blocks: Blocks) -> Floa
     return np.array([metric(predictions[rows]) for rows in kept], float)
 
 
-def score_interval(metric: Metric, predictions: Predictions, without: Floats) -> Interval:
+def score_interval(
+    metric: Metric, predictions: Predictions, without: Floats, backtest: Backtest | None = None
+) -> Interval:
     """The interval around a score, from its `replicates`. A bounded score is treated as a proportion.
 
     Wilson's interval, on as many trials as give the jackknife's standard error, never leaves the range.
     """
     score, (low, high) = metric.compute(predictions), sorted((metric.best, metric.worst))
     if math.isinf(metric.worst):
-        return _error_interval(metric, score, without)
+        return _error_interval(metric, score, without, len(predictions), backtest)
     share, error = (score - low) / (high - low), standard_error(without) / (high - low)
     if metric.name == "balanced_accuracy":
         error = max(error, _error_of_recalls(predictions))
+    if backtest:
+        movement = backtest.movement(lambda scores: scores / (high - low), score, error, len(predictions))
+        error = math.hypot(error, movement)
     trials = _effective_rows(metric, predictions)
     if np.isnan(without).any():  # One block holds all of a class.
         trials = 2
@@ -87,15 +113,23 @@ def score_interval(metric: Metric, predictions: Predictions, without: Floats) ->
 
 
 def intervals_of(
-    metric: Metric, predictions: Predictions, baseline: Predictions, blocks: Blocks
+    metric: Metric,
+    predictions: Predictions,
+    baseline: Predictions,
+    blocks: Blocks,
+    backtest: Backtest | None = None,
 ) -> tuple[Interval, Interval]:
     """The interval of the score, and that of its lead over the baseline on the same rows."""
     without = replicates(metric, predictions, blocks)
-    interval, baseline_score = score_interval(metric, predictions, without), metric.compute(baseline)
+    interval, baseline_score = (
+        score_interval(metric, predictions, without, backtest),
+        metric.compute(baseline),
+    )
     leads = without - replicates(metric, baseline, blocks)
     if np.isnan(leads).any() or standard_error(leads - without) < NEGLIGIBLE:
         # The baseline scores the same without any block, so only the model's score is uncertain.
-        low, high = sorted(metric.sign * (end - baseline_score) for end in interval)
+        ends = score_interval(metric, predictions, without)
+        low, high = sorted(metric.sign * (end - baseline_score) for end in ends)
         return interval, (low, high)
     lead = metric.sign * (metric.compute(predictions) - baseline_score)
     margin = _quantile(leads) * standard_error(leads)
@@ -116,14 +150,21 @@ def standard_error(without: Floats) -> float:
     return math.sqrt((len(known) - 1) * known.var()) if len(known) else 0.0
 
 
-def _error_interval(metric: Metric, score: float, without: Floats) -> Interval:
+def _error_interval(
+    metric: Metric, score: float, without: Floats, rows: int, backtest: Backtest | None
+) -> Interval:
     """The distance from a perfect score is positive and skewed, so work with its logarithm."""
-    distance, others = abs(score - metric.best), np.abs(without - metric.best)
+    distance = abs(score - metric.best)
     if distance == 0:
         return score, score
-    logs = np.log(np.maximum(others, distance / WIDEST))
-    known = np.count_nonzero(~np.isnan(logs)) > 1
-    margin = min(_quantile(without) * standard_error(logs) if known else math.inf, math.log(WIDEST))
+
+    def logs(scores: Floats) -> Floats:
+        return np.log(np.maximum(np.abs(scores - metric.best), distance / WIDEST))
+
+    error = standard_error(logs(without)) if np.count_nonzero(~np.isnan(without)) > 1 else math.inf
+    if backtest:
+        error = math.hypot(error, backtest.movement(logs, score, error, rows))
+    margin = min(_quantile(without) * error, math.log(WIDEST))
     low, high = sorted(metric.best - metric.sign * distance * math.exp(end) for end in (-margin, margin))
     return low, high
 

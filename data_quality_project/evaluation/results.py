@@ -1,5 +1,7 @@
 """What scoring a model yields, as plain values that survive a round trip through JSON."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 Interval = tuple[float, float]
@@ -63,10 +65,19 @@ class Importance(BaseModel):
     """How much worse the score gets when the column is shuffled among test rows."""
 
 
+class SubjectScore(BaseModel):
+    """The score on the test rows of subjects that the training rows have, or lack."""
+
+    kind: Literal["returning", "new"]
+    rows: int
+    score: float | None
+
+
 class Evaluation(BaseModel):
     metric: str
     score: float
-    interval: Interval
+    interval: Interval | None
+    """None where no honest one can be had; `interval_method` then says why."""
     baseline: float
     """The score of a prediction made from the training targets alone."""
     higher_is_better: bool = True
@@ -81,6 +92,10 @@ class Evaluation(BaseModel):
     """Test rows left out of `score` since they copy a training row."""
     inflated_score: float | None = None
     """The score with the copied rows counted; None if there are none."""
+    random_split_score: float | None = None
+    """Under an inferred split, the score in random folds of the training rows."""
+    subjects: list[SubjectScore] = []
+    """Under a time split with a `group`. `score` is of both kinds, mixed as they arrive."""
     train_score: float | None = None
     other_metrics: dict[str, float] = {}
 
@@ -113,5 +128,19 @@ class Use(BaseModel):
     score: float
     sketch: str = ""
     """Hashes of a few test rows, by which the test set is still known after its table has grown."""
+    targets: str = ""
+    """A digest of the test rows' places and targets, by which they are known after a column is added."""
     inputs: str = ""
     """With the user's own estimator: the rows and settings. Models that share them differ in code."""
+
+
+class Decision(BaseModel):
+    """What became of a model that passed its checks."""
+
+    number: int
+    """Its number among the study's releases."""
+    current: bool
+    """Whether it now answers predictions."""
+    held: bool
+    """Whether it was held back, as opposed to overtaken by a later run or by hand."""
+    reason: str

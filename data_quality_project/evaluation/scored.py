@@ -1,15 +1,16 @@
 """What a score check is given, and the record of each use of a test set."""
 
+import math
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ..config.settings import digest
-from ..data.fingerprints import row_hashes
-from ..data.splitting.sides import Holdout, Split
+from ..data.fingerprints import row_hashes, table_fingerprint
+from ..data.splitting.sides import Split
 from .metrics import METRICS, Metric
 from .results import Evaluation, Use
 
@@ -46,6 +47,11 @@ class Scored:
         """`score` on the scale where the baseline is 0 and a perfect score is 1."""
         return self.metric.skill(score, self.evaluation.baseline)
 
+    @property
+    def skill_interval(self) -> list[float]:
+        """Lowest first. With no interval, any skill is possible."""
+        return sorted(map(self.skill, self.evaluation.interval or ())) or [-math.inf, math.inf]
+
 
 def use_of(chain: Chain, split: Split, evaluation: Evaluation) -> Use:
     provenance = chain.parts[-1].provenance
@@ -61,18 +67,26 @@ def use_of(chain: Chain, split: Split, evaluation: Evaluation) -> Use:
         settings=provenance.settings,
         metric=evaluation.metric,
         score=evaluation.score,
+        targets=_targets(split),
         sketch=" ".join(f"{row:x}" for row in np.unique(row_hashes(split.test.frame))[:SKETCHED_ROWS]),
     )
 
 
-def on_these_rows(uses: list[Use], test: Holdout) -> list[Use]:
-    """The uses whose test rows are all, or mostly, among those of `test`."""
-    if all(use.test == test.fingerprint for use in uses):
-        return uses
-    here = pd.Index(row_hashes(test.frame))
+def on_these_rows(scored: Scored) -> list[Use]:
+    """The earlier uses whose test rows could be test rows now: under a random split, any of the table's."""
+    now, split = scored.use, scored.split
+    sides = [split.train, split.test] if split.method in ("random", "group") else [split.test]
+    here = cache(lambda: pd.Index(np.concatenate([row_hashes(side.frame) for side in sides])))
 
     def overlaps(use: Use) -> bool:
-        found = [int(row, 16) in here for row in use.sketch.split()]
+        found = [int(row, 16) in here() for row in use.sketch.split()]
         return bool(found) and sum(found) >= SAME_TEST_SET * len(found)
 
-    return [use for use in uses if use.test == test.fingerprint or overlaps(use)]
+    return [
+        use for use in scored.earlier if use.test == now.test or use.targets == now.targets or overlaps(use)
+    ]
+
+
+def _targets(split: Split) -> str:
+    """A digest of the test rows' places in their source, and of their targets."""
+    return table_fingerprint(split.test.y.to_frame("y").reset_index(names="row").astype({"row": float}))

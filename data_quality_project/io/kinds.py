@@ -127,7 +127,7 @@ def _are_numbers(values: Values, may_be_padded: bool) -> bool:
     unreadable = filled.levels.filter(~readable)
     if len(unreadable) > FEW_STAND_INS and matching(unreadable, _CODE).mean() > 0.5:
         return False
-    return _enough(values, readable, many=readable.sum() > FEW_VALUES)
+    return _enough(values, readable, many=int(readable.sum()) > FEW_VALUES)
 
 
 def _share(values: Values, levels: Mask) -> float:
@@ -194,11 +194,11 @@ def _are_serial(values: Values, numbers: Floats, share: float) -> bool:
 def _look_serial(numbers: Floats, count: int, share: float) -> bool:
     rows = round(count / share)
     if rows < MANY_ROWS:
-        return rows >= 2 * FEW_VALUES and numbers.min() >= 0 and numbers.max() <= rows
+        return bool(rows >= 2 * FEW_VALUES and numbers.min() >= 0 and numbers.max() <= rows)
     low, high = np.quantile(numbers, [(1 - NEARLY_ALL) / 2, (1 + NEARLY_ALL) / 2], method="nearest")
     crowded = low >= 0 and high - low < 2 * rows  # measurements this close together would tie
     one_width = low >= LONG_CODE and len(str(int(low))) == len(str(int(high)))
-    return crowded or (one_width and not UNIX_SECONDS[0] < low < high < UNIX_SECONDS[1])
+    return bool(crowded or (one_width and not UNIX_SECONDS[0] < low < high < UNIX_SECONDS[1]))
 
 
 def named(name: str, pattern: str) -> bool:

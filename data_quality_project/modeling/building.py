@@ -22,6 +22,8 @@ class Choice(BaseModel):
 
     model: str
     threshold: float | None = None
+    positive: str | None = None
+    """The class that the threshold is for; by default, the rarer."""
 
 
 def candidates(train: Train) -> list[str]:
@@ -68,7 +70,7 @@ def _model(train: Train, choice: Choice | None) -> Model:
         model.set_params(estimator=study.model)
     if task == "binary":
         threshold = next(value for value in (study.threshold, choice.threshold, 0.5) if value is not None)
-        model.set_params(positive=train.rarer_class, threshold=float(threshold))
+        model.set_params(positive=choice.positive or train.rarer_class, threshold=float(threshold))
     elif study.threshold is not None:
         raise InputError(f"threshold: it divides two classes, and this is a {task} task. Remove it.")
     elif task == "multiclass" and study.metric in (None, "balanced_accuracy"):

@@ -109,8 +109,12 @@ class Chain(BaseEstimator):
 
     def fit(self, train: Train, y: None = None) -> Self:
         """Refit every step, with the same model and threshold. It takes a `Train`, never a bare frame."""
-        self.parts = fit_chain(train, Choice(model=self.model.name, threshold=self.threshold)).parts
+        self.parts = fit_chain(train, self.choice).parts
         return self
+
+    @property
+    def choice(self) -> Choice:
+        return Choice(model=self.model.name, threshold=self.threshold, positive=self.positive)
 
     @property
     def model(self) -> Model:

@@ -13,6 +13,7 @@ from ..checks.runner import run_check
 from ..config.study import Study
 from ..data.profile import Profile
 from ..data.splitting.sides import Split
+from ..evaluation.results import Decision
 from ..evaluation.scored import Scored
 from ..modeling.fitted import Fitted
 from ..storage import history
@@ -21,7 +22,13 @@ from ..storage.store import Artifact
 from ..storage.uses import record_use, uses
 from . import metadata
 
-ASSET_OF_STAGE = {"table": "split", "split": "split", "fitted": "model", "score": "evaluation"}
+ASSET_OF_STAGE = {
+    "table": "split",
+    "split": "split",
+    "fitted": "model",
+    "score": "evaluation",
+    "release": "release",
+}
 
 
 def checks_of_asset(study: Study, name: str) -> list[Check]:
@@ -71,12 +78,14 @@ def _still_valid(run: Run, artifact: Artifact) -> dict[str, Finding]:
     return {f.name: f for f in last.findings if f.status != "error" and f.name not in own}
 
 
-def _evidence(run: Run, artifact: Artifact, value: Any) -> tuple[Profile | Fitted | Scored, Split]:
+def _evidence(run: Run, artifact: Artifact, value: Any) -> tuple[Profile | Fitted | Scored | Decision, Split]:
     if value is None:
         value = run.value_of(artifact)
     if artifact.asset == "split":
         earlier = history.missing_before(run.store, "run", history.run_name(value), value.study)
         return Profile(value, earlier), value
+    if artifact.asset == "release":
+        return value, run.load("split")
     split, validation = run.load("split"), run.load("cross_validation")
     if artifact.asset == "model":
         return Fitted(split, value, validation.fold_selections), split

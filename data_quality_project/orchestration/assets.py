@@ -20,12 +20,12 @@ from ..evaluation import extras
 from ..evaluation.cross_validation import CrossValidation, cross_validate
 from ..evaluation.evaluate import evaluate
 from ..evaluation.metrics import metric_for
-from ..evaluation.results import Evaluation
+from ..evaluation.results import Decision, Evaluation
 from ..io.raw import Raw, read_raw
 from ..modeling.chain import Fitting
 from ..reporting.stored import write_report
-from ..storage import formats, recording, releases, splits
-from ..storage.releases import Release
+from ..serving import releasing
+from ..storage import formats, recording, splits
 from ..storage.run import Run
 from .decorator import study_asset
 from .schedules import freshness_of
@@ -118,11 +118,12 @@ def evaluation(run: Run, model: Fitting, cross_validation: CrossValidation, test
 
 
 @study_asset(fits=False, content=str)
-def release(run: Run, evaluation: Evaluation) -> Release:
-    """The model that answers predictions: the last to pass its checks."""
-    use = formats.read_use(run.folder("evaluation"))
-    releases.promote(run.store, run.id, run.artifact("evaluation").lineage, use)
-    return releases.require_current(run.store)
+def release(run: Run, evaluation: Evaluation) -> Decision:
+    """The model that answers predictions. A new one replaces it unless that is clearly worse.
+
+    Under `refit` it is fitted again on all rows, after its score is taken.
+    """
+    return releasing.decide(run)
 
 
 @study_asset(fits=False, content=str)
@@ -174,7 +175,7 @@ def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.Ass
         cross_validation(study),
         *analyses,
         evaluation(study, freshness_policy=freshness_of(study.schedule) if study.schedule else None),
-        release(study),
+        release(study, deps=analyses),
         report(study, deps=analyses),
     ]
 
@@ -186,7 +187,9 @@ def _chain_after(previous: Train | Fitting) -> Fitting:
 def _how_split(study: Study) -> str:
     if study.test:
         return "The training and test tables, as given."
-    if study.time:
+    if study.is_ordered:
         return "Earlier rows train and later rows test. The boundary moves forward as the table grows."
-    unit = "Each group, with its copies," if study.group else "Each record, with its copies,"
+    if study.split.by == "auto" and not study.group:
+        return "By subject or by time if the table shows either, and otherwise a stratified random split."
+    unit = "Each group, with its copies," if study.is_grouped else "Each record, with its copies,"
     return f"A stratified random split. {unit} stays on one side, also as the table grows."

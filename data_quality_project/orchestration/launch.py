@@ -41,12 +41,13 @@ def run_study(
     workspace: Workspace,
     *,
     cv_only: bool,
+    strict: bool = False,
     raw: Raw | None = None,
     say: Callable[[str], None] | None = None,
 ) -> Result:
     """`raw` is the study's tables, if they have been read already. `say` takes progress lines."""
     manager, job = _prepared(study, workspace, run_job(study.name), say)
-    manager.run.raw = raw
+    manager.run.raw, manager.run.strict = raw, strict
     selection = [key for key in job.asset_layer.executable_asset_keys if key.path[-1] not in USE_TEST_ROWS]
     with open_instance(workspace) as instance:
         tags = {VERSION_TAG: study_version(manager.run.study, instance)}

@@ -24,7 +24,7 @@ VERSION_TAG = "dq/version"
 
 
 def study_version(study: Study, instance: dg.DagsterInstance, source: dg.AssetKey | None = None) -> str:
-    """Changes when the study's settings or tables do."""
+    """Two words: one changes with the study's settings, and the other with its tables."""
     versions = []
     for table in filter(None, (None if source else study.source, study.test)):
         try:
@@ -35,27 +35,42 @@ def study_version(study: Study, instance: dg.DagsterInstance, source: dg.AssetKe
         versions += [
             str(record.storage_id) for record in instance.fetch_materializations(source, limit=1).records
         ]
-    versions += [check.name for check in study.checks]
-    return digest(study.digest(set(Study.model_fields) - OPERATING_SETTINGS), versions)
+    settings = (
+        study.digest(set(Study.model_fields) - OPERATING_SETTINGS),
+        [check.name for check in study.checks],
+    )
+    return f"{digest(settings)} {digest(versions)}"
 
 
 def change_sensor(
-    name: str, job: str, version: Callable[[dg.DagsterInstance], str | None], on: bool
+    store: Store,
+    job: str,
+    version: Callable[[dg.DagsterInstance], str | None],
+    on: bool,
+    trial: list[dg.AssetKey] | None = None,
 ) -> dg.SensorDefinition:
-    """`version` gives None while the study cannot be run."""
+    """`version` gives None while the study cannot be run. `trial` is the assets that use no test rows."""
 
-    @_sensor(f"{name}_changes", job, on)
+    @_sensor(f"{store.name}_changes", job, on)
     def changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Reruns the study once its source or its study file has changed, then held still for a tick."""
+        """Reruns the study once its source or its study file has changed, then held still for a tick.
+
+        An edit to a study that has a release is only cross-validated.
+        """
         now = version(context.instance)
         if now is None or now != context.cursor:
             return dg.SensorResult(
                 skip_reason="Waiting for the source and the definitions to settle.", cursor=now
             )
         runs = context.instance.get_runs(dg.RunsFilter(job_name=job), limit=50)
-        if next((run.tags[VERSION_TAG] for run in runs if VERSION_TAG in run.tags), None) == now:
+        earlier = [run.tags[VERSION_TAG] for run in runs if VERSION_TAG in run.tags]
+        if earlier[:1] == [now]:
             return dg.SensorResult(skip_reason="Nothing has changed.")
-        return dg.SensorResult([dg.RunRequest(tags={VERSION_TAG: now})])
+        tables = [each.partition(" ")[2] for each in (now, *earlier)]
+        is_edit = tables[0] == next(filter(None, tables[1:]), None) and releases.current(store)
+        return dg.SensorResult(
+            [dg.RunRequest(tags={VERSION_TAG: now}, asset_selection=trial if is_edit else None)]
+        )
 
     return changes
 

@@ -16,7 +16,7 @@ from ..reporting.text import plain
 from ..storage.ownership import require_own_state
 from ..storage.store import Store
 from . import metadata
-from .assets import study_assets
+from .assets import USE_TEST_ROWS, study_assets
 from .batch_assets import batch_assets
 from .io_manager import ArtifactIOManager, io_manager_definition, io_manager_key
 from .lineage import check_lineage
@@ -76,6 +76,7 @@ def study_definitions(
     require_own_state(study, store, source.to_user_string() if source else None)
     assets = study_assets(study, source)
     batches = batch_assets(study)
+    trial = [asset.key for asset in assets if asset.key.path[-1] not in USE_TEST_ROWS]
 
     def version(instance: dg.DagsterInstance) -> str | None:
         try:
@@ -99,7 +100,7 @@ def study_definitions(
         ],
         schedules=[schedule_of(study, study.schedule, run_job(study.name))] if study.schedule else [],
         sensors=[
-            change_sensor(study.name, run_job(study.name), version, on=study.run_by_default),
+            change_sensor(store, run_job(study.name), version, study.run_by_default, trial),
             batch_sensor(study, store, batch_job(study.name)),
             alert_sensor(store),
         ],
@@ -146,5 +147,5 @@ def _broken(store: Store, message: str) -> dg.Definitions:
     return dg.Definitions(
         assets=[study_file],
         jobs=[_job(store.name, job, [study_file], "Fails, to say what is wrong with the study file.")],
-        sensors=[change_sensor(store.name, job, lambda _: digest(message), on=True), alert_sensor(store)],
+        sensors=[change_sensor(store, job, lambda _: digest(message), on=True), alert_sensor(store)],
     )

@@ -52,7 +52,9 @@ def dates(span: Range) -> Ticks:
     unit = "Y" if days > 1500 else "M" if days > 120 else "D" if days > 4 else "m"
     first, last = (np.datetime64(int(day * 1440), "m").astype(f"M8[{unit}]") for day in span)
     steps = int((last - first).astype(int))
-    marks = first + np.arange(1, steps + 1, max(math.ceil(steps / (2 if unit == "m" else 3)), 1))
+    marks = first + np.arange(1, steps + 1, max(math.ceil(steps / (2 if unit == "m" else 3)), 1)).astype(
+        f"m8[{unit}]"
+    )
     return [(mark.astype("M8[m]").astype(int) / 1440, str(mark).replace("T", " ")) for mark in marks]
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from ..checks.finding import Finding, worst_first
+from . import wording
 from .result import Result
-from .text import counted, listed, one_line
+from .text import counted, listed
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,17 @@ def leakage_sheet(result: Result) -> list[Answer]:
         ),
         Answer(
             "Time",
-            f"The time column is {one_line(study.time)}." if study.time else "No time column is declared.",
+            f"Time is told by {wording.time_of(study)}."
+            if study.is_ordered
+            else "No time is declared or found.",
             checks("time_order"),
             "Will the model predict the future? Was any value revised after the fact?",
         ),
         Answer(
             "Rows that are not independent",
-            f"The group column is {one_line(study.group)}."
-            if study.group
-            else "No group column is declared.",
+            f"Subjects are told by {wording.subjects_of(study)}."
+            if study.is_grouped
+            else "No subjects are declared or found.",
             checks("group_overlap"),
             "Do rows share a person, device or place that the table does not name?",
         ),

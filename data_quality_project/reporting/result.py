@@ -64,6 +64,12 @@ class Result:
             "task": split.schema.task,
             "split": {
                 "method": split.method,
+                "group": split.study.group,
+                "time": split.study.time,
+                "gap": split.study.split.gap,
+                "by": split.study.split.by,
+                "inferred": split.inferred is not None,
+                "reason": split.inferred and split.inferred.reason,
                 "train_rows": len(split.train),
                 "test_rows": len(split.test),
                 "left_out": split.left_out,

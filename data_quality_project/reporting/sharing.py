@@ -17,7 +17,7 @@ _CROSS_VALIDATION = {"metric", "score", "candidates", "fold_scores"}
 _EVALUATION = {
     *("metric", "score", "interval", "baseline", "higher_is_better", "interval_method", "gain_interval"),
     *("rows", "fitted_rows", "copied_rows", "inflated_score", "train_score", "other_metrics"),
-    *("model", "threshold", "confusion", "importance"),
+    *("model", "threshold", "confusion", "importance", "random_split_score", "subjects"),
 }
 
 

@@ -20,12 +20,16 @@ def show(result: Result, console: Console) -> None:
     question = f": predicting {one_line(split.schema.target)} ({split.schema.task})"
     console.print(Text.assemble((split.study.name, "bold"), question))
     _say(console, Text(wording.split_sentence(split)))
+    if why := wording.why_this_split(split):
+        _say(console, Text(why))
     for finding in wording.in_reading_order(result.findings):
         if finding.alarms or finding.status == "waived":
             _show_finding(finding, console)
     console.print()
     _show_passed(result, console)
     _show_score(result, console)
+    if released := wording.release_sentence(result):
+        _say(console, Text(released))
     verdict = wording.verdict(result)
     console.print(Text(f"{verdict.headline}.", STYLES[verdict.status]))
 

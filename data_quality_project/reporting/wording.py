@@ -1,16 +1,18 @@
 """The sentences that the terminal, the report and the Dagster UI share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import yaml
 
 from ..checks.finding import Finding, worst_first
+from ..config.study import Study
 from ..data.splitting.sides import Split
 from .result import Result
 from .text import counted, listed, one_line, score
 
+TOP_FEATURES = 5
 _INFLATE_THE_SCORE = (
     "target_leakage",
     "duplicates_across_split",
@@ -105,14 +107,54 @@ def score_notes(result: Result) -> list[str]:
         copies = counted(evaluation["copied_rows"], "test row")
         inflated = score(evaluation.get("inflated_score"))
         notes.insert(0, f"Left out as copies of training rows: {copies}. With them the score is {inflated}.")
-    return notes
+    return [*_about_the_split(evaluation), *notes, *_top_features(evaluation)]
+
+
+def _about_the_split(evaluation: Mapping[str, Any]) -> Iterator[str]:
+    if evaluation and not evaluation["interval"]:
+        yield f"No interval can be given: {evaluation['interval_method']}."
+    if (claimed := evaluation.get("random_split_score")) is not None:
+        yield f"A random split of the training rows would have claimed {score(claimed)}."
+    if subjects := evaluation.get("subjects"):
+        each = (
+            f"{score(s['score']) or 'none'} on {counted(s['rows'], 'row')} of {s['kind']} ones"
+            for s in subjects
+        )
+        yield f"By subject, the score is {' and '.join(each)}."
+
+
+def _top_features(evaluation: Mapping[str, Any]) -> Iterator[str]:
+    if names := [each["column"] for each in evaluation.get("importance", []) if each["drop"] > 0]:
+        yield f"Top features: {listed(names[:TOP_FEATURES])}. Is each one known when you predict?"
 
 
 def split_sentence(split: Split) -> str:
-    how = _METHODS[split.method].format(group=split.study.group, time=split.study.time)
+    how = _METHODS[split.method].format(group=subjects_of(split.study), time=time_of(split.study))
     left_out = ", ".join(f"{count:,} ({why})" for why, count in split.left_out.items())
-    sentence = f"{len(split.train):,} training and {counted(len(split.test), 'test row')}, {one_line(how)}."
+    sentence = f"{len(split.train):,} training and {counted(len(split.test), 'test row')}, {how}."
     return f"{sentence} Left out: {left_out}." if left_out else sentence
+
+
+def why_this_split(split: Split) -> str:
+    """Empty unless the split was inferred."""
+    if not split.inferred:
+        return ""
+    reason = one_line(split.inferred.reason)
+    return f"The table calls for this split. {reason} `split: {{by: random}}` in study.yaml overrules it."
+
+
+def subjects_of(study: Study) -> str:
+    return one_line(study.group or "runs of like rows")
+
+
+def time_of(study: Study) -> str:
+    return one_line(study.time or "the rows' places")
+
+
+def release_sentence(result: Result) -> str:
+    """Empty if nothing was released, or if the check `replaces_release` has said why."""
+    release = result.extras.get("release")
+    return one_line(release["reason"]) if release and not release["held"] else ""
 
 
 def study_lines(fix: Mapping[str, Any]) -> str:

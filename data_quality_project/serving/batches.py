@@ -19,7 +19,6 @@ from ..io.reading import Cells, open_cells
 from ..io.schema import Table
 from ..storage import history
 from ..storage.run import Run
-from ..storage.splits import stored_split
 from ..storage.store import Artifact, Store
 from .arrivals import batch_folder, file_version
 from .predicting import Predicted, write_predictions
@@ -54,7 +53,7 @@ class Batch:
         self.version = file_version(self.path)
         self.published = _predictions_path(self.store, self.path)
         self._asset = _asset_name(name)
-        self._model = self.released.release.lineage["model"]
+        self._model = self.released.key
 
     def check(self) -> Artifact:
         """A batch that fails, or that corrects an earlier version, withdraws that version's predictions."""
@@ -115,7 +114,7 @@ class Batch:
         """
         now = {key: getattr(self.study, key) for key in (*CHECK_SETTINGS, "scheduler")}
         release, (_, table) = self.released.release, self._readable()
-        train = stored_split(self.store, release.lineage, self.run.engine, **now, metric=release.metric).train
+        train = self.released.fitted_on(self.run.engine, **now, metric=release.metric)
         return Split(
             *sides(train.frame, table.frame, train.schema, train.study), "batch", {"test": table.notes}
         )

@@ -3,17 +3,31 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..config.reading import ReadOptions
+from ..config.recipe import STEP_SETTINGS
+from ..config.study import Study
+from ..data.splitting.sides import Side, Split, Train
+from ..data.splitting.split import all_rows
+from ..evaluation.results import Evaluation
+from ..io.engine import Engine
+from ..io.raw import Raw
 from ..io.schema import Schema
 from ..io.values.labels import in_own_type
 from ..modeling.chain import Chain
 from ..storage import tables
 from ..storage.estimators import read_step
+from ..storage.files import read_json
 from ..storage.releases import Release, require_current
+from ..storage.samples import SAMPLE, TABLES
 from ..storage.store import Store
+
+REFIT = "refit"
+"""In a release's lineage, the artifact that holds its steps as they were fitted on all rows."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +40,44 @@ class Released:
         return cls(store, require_current(store))
 
     def folder(self, asset: str) -> Path:
+        """A sample stands in for a table that has been pruned."""
+        if asset in TABLES and self._sample.exists():
+            return self._sample
         return self.store.folder(asset, self.release.lineage[asset])
+
+    @property
+    def key(self) -> str:
+        """That of the artifact which completes the release."""
+        return list(self.release.lineage.values())[-1]
+
+    @property
+    def _sample(self) -> Path:
+        return self.store.folder(SAMPLE, self.key)
 
     @cached_property
     def schema(self) -> Schema:
         return tables.read_schema(self.folder("split"))
+
+    @cached_property
+    def study(self) -> Study:
+        """The data settings that it was made with, and what was inferred."""
+        return tables.read_structured_study(self.folder("raw"), self.folder("split"))
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return Evaluation.model_validate(read_json(self.folder("evaluation") / "value.json"))
+
+    def split(self, engine: Engine, **changes: Any) -> Split | None:
+        """The split that it was scored on, or None if only a sample is left. `changes` are to the study."""
+        return None if self._sample.exists() else self._tables(engine, changes)[1]
+
+    def fitted_on(self, engine: Engine, **changes: Any) -> Train:
+        """The rows that it has learned from, or a sample of them."""
+        raw, split = self._tables(engine, changes)
+        return all_rows(raw, split) if REFIT in self.release.lineage else split.train
+
+    def _tables(self, engine: Engine, changes: dict[str, Any]) -> tuple[Raw, Split]:
+        return tables.read_tables(self.folder("raw"), self.folder("split"), engine, **changes)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -40,8 +87,23 @@ class Released:
 
     @cached_property
     def chain(self) -> Chain:
-        folders = map(self.folder, self.release.lineage)
-        return Chain([read_step(folder) for folder in folders if (folder / "part.json").exists()])
+        if REFIT not in self.release.lineage:
+            return self.scored_chain
+        return Chain([read_step(self.folder(REFIT) / step) for step in self._steps])
+
+    @cached_property
+    def scored_chain(self) -> Chain:
+        """The chain as it was fitted on the training rows."""
+        return Chain([read_step(self.folder(step)) for step in self._steps])
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it predicts from, known without loading it."""
+        return Side(pd.DataFrame(), self.schema, self.study).features
+
+    @property
+    def _steps(self) -> list[str]:
+        return [asset for asset in self.release.lineage if asset in STEP_SETTINGS]
 
     @property
     def optional(self) -> set[str]:

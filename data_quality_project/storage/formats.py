@@ -12,11 +12,11 @@ from ..data.fingerprints import row_hashes
 from ..data.splitting.sides import Split
 from ..data.splitting.split import tables_of
 from ..evaluation.cross_validation import CrossValidation
-from ..evaluation.results import Evaluation, Use
+from ..evaluation.results import Decision, Evaluation, Use
 from ..evaluation.scored import use_of
 from ..io.raw import Raw
 from ..modeling.chain import Fitting
-from . import estimators, releases, tables
+from . import estimators, tables
 from .files import read_json, write_json
 from .store import Artifact
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def write(value: Any, folder: Path, run: Run) -> None:
-    """Other values need no file: a side is part of its split, and the release is in the journal."""
+    """Other values need no file: a side is part of its split."""
     match value:
         case Raw():
             tables.write_raw(value, folder)
@@ -33,7 +33,7 @@ def write(value: Any, folder: Path, run: Run) -> None:
             tables.write_split(value, folder)
         case Fitting():
             estimators.write_step(value.parts[-1], folder)
-        case CrossValidation():
+        case CrossValidation() | Decision():
             write_json(value.model_dump(mode="json"), folder / "value.json")
         case Evaluation():
             write_json(value.model_dump(mode="json"), folder / "value.json")
@@ -61,7 +61,7 @@ def read(artifact: Artifact, run: Run) -> Any:
         case "evaluation":
             return Evaluation.model_validate(read_json(folder / "value.json"))
         case "release":
-            return releases.require_current(run.store)
+            return Decision.model_validate(read_json(folder / "value.json"))
         case "report":
             return run.store.report
         case _:

@@ -16,21 +16,33 @@ class Release:
     metric: str
     score: float
     at: str
+    held: str | None = None
+    """Why it was not put in use, if it was held back."""
 
 
-def promote(store: Store, run: str, lineage: dict[str, str], use: Use) -> None:
-    """Release a model that passed its checks.
-
-    A restored release stays current while runs only repeat their last model, and a run that was
-    overtaken by a later one does not displace that one's model.
-    """
+def add(store: Store, lineage: dict[str, str], use: Use) -> int:
+    """Put a model on the list, but not in use. Returns its number."""
     with store.transaction() as journal:
         text = json.dumps(lineage)
         journal.execute(
             "INSERT OR IGNORE INTO releases (lineage, metric, score) VALUES (?, ?, ?)",
             [text, use.metric, use.score],
         )
-        [number] = journal.execute("SELECT number FROM releases WHERE lineage = ?", [text]).fetchone()
+        return journal.execute("SELECT number FROM releases WHERE lineage = ?", [text]).fetchone()[0]
+
+
+def hold(store: Store, number: int, reason: str) -> None:
+    store.write("INSERT OR REPLACE INTO holds VALUES (?, ?)", number, reason)
+
+
+def promote(store: Store, run: str, number: int, use: Use) -> None:
+    """Put a release in use.
+
+    A restored release stays current while runs only repeat their last model, and a run that was
+    overtaken by a later one does not displace that one's model.
+    """
+    with store.transaction() as journal:
+        journal.execute("DELETE FROM holds WHERE release = ?", [number])
         [began] = journal.execute(
             "SELECT coalesce(min(id), (SELECT max(id) FROM steps)) FROM steps WHERE run = ?", [run]
         ).fetchone()
@@ -49,11 +61,15 @@ def promote(store: Store, run: str, lineage: dict[str, str], use: Use) -> None:
 def restore(store: Store, number: int) -> None:
     if number not in [release.number for release in releases(store)]:
         raise InputError(f"{store.name} has no release {number}. `dq releases {store.name}` lists them.")
-    store.write("INSERT INTO promotions (release) VALUES (?)", number)
+    with store.transaction() as journal:
+        journal.execute("DELETE FROM holds WHERE release = ?", [number])
+        journal.execute("INSERT INTO promotions (release) VALUES (?)", [number])
 
 
 def releases(store: Store) -> list[Release]:
-    rows = store.read("SELECT * FROM releases ORDER BY number")
+    rows = store.read(
+        "SELECT releases.*, reason AS held FROM releases LEFT JOIN holds ON release = number ORDER BY number"
+    )
     return [Release(**dict(row) | {"lineage": json.loads(row["lineage"])}) for row in rows]
 
 

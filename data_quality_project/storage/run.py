@@ -31,6 +31,8 @@ class Run:
         self.id = id or str(uuid.uuid4())
         self.raw: Raw | None = None
         """The study's tables, if the caller has read them already."""
+        self.strict = False
+        """Whether a warning keeps the model from being released."""
         self.reused: set[str] = set()
         """The assets that this run found stored and did not compute."""
         self._artifacts: dict[str, Artifact | None] = {}

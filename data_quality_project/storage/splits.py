@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 from filelock import FileLock
@@ -11,14 +10,16 @@ from ..config.study import Study
 from ..data.splitting.ledger import Ledger, ledger_name
 from ..data.splitting.recognition import sides_in
 from ..data.splitting.sides import Split
-from ..data.splitting.split import make_split
+from ..data.splitting.split import make_split, structured
 from ..data.splitting.strata import TRAIN
+from ..evaluation.structure.choice import first_split
 from ..io.engine import Engine
 from ..io.frames import stacked
 from ..io.raw import Raw
 from . import tables
 from .ledgers import read_ledger, write_ledger
 from .store import Store
+from .structures import record_structure, structure_of
 
 Lineage = dict[str, str]
 
@@ -28,22 +29,16 @@ def assign(store: Store, raw: Raw, raw_key: str, engine: Engine) -> Split:
     store.root.mkdir(parents=True, exist_ok=True)
     with FileLock(store.root / "split.lock"):
         split, ledger = _continued(store, raw, engine, raw_key)
+        record_structure(store, raw.study, raw_key, split.inferred)
         if ledger.columns:
             with store.transaction() as journal:
-                write_ledger(journal, raw.study, ledger)
+                write_ledger(journal, split.study, ledger)
     return split
 
 
 def preview(store: Store, raw: Raw, engine: Engine) -> Split:
     """The split that a run would make. Nothing is stored."""
-    return (_continued(store, raw, engine) if store.exists else make_split(raw))[0]
-
-
-def stored_split(store: Store, lineage: Lineage, engine: Engine, **changes: Any) -> Split:
-    """The split of `lineage`, under the data settings that it was made with, but for `changes`."""
-    raw, split = (store.folder(asset, lineage[asset]) for asset in ("raw", "split"))
-    study = tables.read_study(raw).with_(**changes)
-    return tables.read_split(split, tables.read_stored_raw(raw, study, engine))
+    return _continued(store, raw, engine)[0] if store.exists else first_split(raw)
 
 
 def keep_boundary(store: Store, split: Split) -> None:
@@ -58,25 +53,29 @@ def keep_boundary(store: Store, split: Split) -> None:
 def _continued(store: Store, raw: Raw, engine: Engine, raw_key: str | None = None) -> tuple[Split, Ledger]:
     """Rows are sought in the last split, and in the last one that was fitted on: the former may be of a
     broken export that lacks most of them."""
-    study = raw.study
+    inferred = structure_of(store, raw, raw_key)
+    study = structured(raw, inferred).study
     with store.transaction() as journal:
         ledger = read_ledger(journal, study)
     fitted, last = (_latest(store, study, asset) for asset in ("cross_validation", "split"))
 
     @cache
     def load(raw: str, split: str) -> Split:
-        return stored_split(store, {"raw": raw, "split": split}, engine, scheduler=study.scheduler)
+        folders = store.folder("raw", raw), store.folder("split", split)
+        return tables.read_tables(*folders, engine, scheduler=study.scheduler)[1]
 
     def earlier() -> list[Split]:
-        if last and last["raw"] == raw_key and not study.time:  # The ledger has every row of this table.
+        if last and last["raw"] == raw_key and not study.is_ordered:  # The ledger has every row.
             return []
         return list(dict.fromkeys(load(each["raw"], each["split"]) for each in (fitted, last) if each))
 
-    split, updated = make_split(raw, ledger, earlier)
+    split, updated = make_split(raw, ledger, earlier, inferred)
     split = replace(split, earlier_boundary=ledger.boundary)
     if split.method == "time" and fitted and fitted["raw"] != raw_key:
         rows = stacked(split.train.frame, split.test.frame)
-        was = sides_in(load(fitted["raw"], fitted["split"]), rows, changed=[str(study.time)])
+        was = sides_in(
+            load(fitted["raw"], fitted["split"]), rows, changed=[study.time] if study.time else None
+        )
         split = replace(split, trained_before=np.flatnonzero(was[len(split.train) :] == TRAIN))
     return split, updated
 
@@ -85,8 +84,11 @@ def _latest(store: Store, study: Study, asset: str) -> Lineage | None:
     """What lies behind the latest `asset` that is still stored and was made under this study's ledger."""
     for step in store.read("SELECT key FROM steps WHERE asset = ? GROUP BY key ORDER BY max(id) DESC", asset):
         artifact = store.artifact(asset, step["key"])
-        if artifact and all(store.folder(name, artifact.lineage[name]).exists() for name in ("raw", "split")):
-            then = tables.read_study(store.folder("raw", artifact.lineage["raw"]))
+        folders = (
+            [store.folder(name, artifact.lineage[name]) for name in ("raw", "split")] if artifact else []
+        )
+        if artifact and all(folder.exists() for folder in folders):
+            then = tables.read_structured_study(*folders)
             if not then.test and ledger_name(then) == ledger_name(study):
                 return artifact.lineage
     return None

@@ -23,8 +23,10 @@ _TABLES = [
     "runs (run TEXT PRIMARY KEY, batch TEXT, settled INTEGER NOT NULL DEFAULT 0, outcome TEXT)",
     f"steps (id INTEGER PRIMARY KEY, run TEXT, asset TEXT, key TEXT, at {_NOW})",
     "ledgers (name TEXT PRIMARY KEY, columns TEXT, boundary REAL, keys BLOB, in_test BLOB)",
+    "structures (name TEXT PRIMARY KEY, raw TEXT, structure TEXT)",
     "uses (id INTEGER PRIMARY KEY, use TEXT UNIQUE)",
     f"releases (number INTEGER PRIMARY KEY, lineage TEXT UNIQUE, metric TEXT, score REAL, at {_NOW})",
+    "holds (release INTEGER PRIMARY KEY, reason TEXT)",
     f"promotions (id INTEGER PRIMARY KEY, release INTEGER, model TEXT, step INTEGER, at {_NOW})",
     f"history (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, point TEXT, at {_NOW}, UNIQUE (kind, name))",
     "alarms (subject TEXT, name TEXT, alarm TEXT, PRIMARY KEY (subject, name))",
@@ -105,10 +107,11 @@ class Store:
                 raise InputError(
                     f"{self.root} has format {version}, and this release reads {FORMAT}: upgrade."
                 )
-            if version == 0:
+            if version < FORMAT:
                 for table in _TABLES:
-                    journal.execute(f"CREATE TABLE {table}")
-                journal.execute("CREATE INDEX steps_by_run ON steps (run)")
+                    journal.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+                journal.execute("CREATE INDEX IF NOT EXISTS steps_by_run ON steps (run)")
+            if version == 0:
                 journal.execute(f"PRAGMA user_version = {FORMAT}")
             if version == 1 or migration.is_unfinished(self.root):
                 migration.migrate(self.root, journal)

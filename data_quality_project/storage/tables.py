@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,12 @@ def read_study(folder: Path) -> Study:
     return Study.of(**read_json(folder / "raw.json")["study"])
 
 
+def read_structured_study(raw: Path, split: Path) -> Study:
+    """The data settings with which a split was made, whether declared or inferred."""
+    inferred = _read_structure(split)
+    return inferred.applied_to(read_study(raw)) if inferred else read_study(raw)
+
+
 def read_stored_raw(folder: Path, study: Study, engine: Engine) -> Raw:
     facts = read_json(folder / "raw.json")
     schema = Schema.model_validate(facts["schema"])
@@ -67,14 +74,14 @@ def read_schema(split: Path) -> Schema:
     return Schema.model_validate(read_json(split / "split.json")["schema"])
 
 
-def read_structure(split: Path) -> Structure | None:
+def _read_structure(split: Path) -> Structure | None:
     inferred = read_json(split / "split.json").get("inferred")
     return inferred and Structure.model_validate(inferred)
 
 
 def read_split(folder: Path, raw: Raw) -> Split:
     facts = read_json(folder / "split.json")
-    inferred, changed = read_structure(folder), facts.get("read_otherwise", [])
+    inferred, changed = _read_structure(folder), facts.get("read_otherwise", [])
     raw = under(structured(raw, inferred), Schema.model_validate(facts["schema"]), changed)
     train, test = (
         table.frame.take(pd.read_parquet(folder / f"{name}.parquet")["row"].to_numpy())
@@ -82,3 +89,9 @@ def read_split(folder: Path, raw: Raw) -> Split:
     )
     split = assemble(raw, train, test, facts["method"], facts["left_out"])
     return replace(split, read_otherwise=changed, inferred=inferred)
+
+
+def read_tables(raw: Path, split: Path, engine: Engine, **changes: Any) -> tuple[Raw, Split]:
+    """Both, under the data settings that they were made with, but for `changes`."""
+    table = read_stored_raw(raw, read_study(raw).with_(**changes), engine)
+    return table, read_split(split, table)

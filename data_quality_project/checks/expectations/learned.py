@@ -74,6 +74,8 @@ def _tolerated(profile: Profile, filled: float, rules: int) -> float:
     If a share s of the rows are test rows, the k most extreme ones all are with probability s ** k.
     """
     train, test = profile.split.train, profile.split.test
-    old, new = (int(side.units.max()) + 1 if profile.study.group else len(side) for side in (train, test))
+    old, new = (
+        int(side.units.max()) + 1 if profile.study.is_grouped else len(side) for side in (train, test)
+    )
     rows = math.log(ALPHA / rules) / math.log(new / (old + new))
     return round(min(max(rows / (new * filled), MIN_TOLERATED), MAX_TOLERATED), 3)

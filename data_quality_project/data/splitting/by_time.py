@@ -63,7 +63,7 @@ def boundary(times: NDArray[np.float64], study: Study, remembered: float | None,
     found = float(values[1 + np.abs(before - (1 - study.split.test_size)).argmin()])
     if remembered is None or remembered <= found:
         return found
-    enough = (times >= found).sum() / 2
+    enough = int((times >= found).sum()) / 2
     for last in earlier()[-1:]:
         enough = min(enough, max(len(last.test), FEWEST_ROWS))
     return remembered if (times >= remembered).sum() >= enough else found

@@ -10,7 +10,8 @@ import numpy as np
 
 from ...config import progress
 from ...data.splitting.by_time import instants
-from ...data.splitting.sides import Side
+from ...data.splitting.sides import Side, Split
+from ...data.splitting.split import make_split
 from ...data.splitting.structure import Structure
 from ...io.frames import is_missing
 from ...io.raw import Raw
@@ -23,13 +24,16 @@ if TYPE_CHECKING:
 
 FEWEST_ROWS = 60
 """In fewer rows, no drop in a score can be told from noise."""
-MOST_TRIED = 2
-"""So many columns are tried as the subject."""
 ALIKE = 0.3
 """The order of the rows is examined if consecutive ones are this alike."""
 SERIES = 0.75
 """A target that is this alike from one moment to the next is a time series, whatever the score says."""
 MICROSECONDS = {"days": 86_400e6, "hours": 3600e6, "minutes": 60e6, "seconds": 1e6}
+
+
+def first_split(raw: Raw) -> Split:
+    """The split of a study that has no history."""
+    return make_split(raw, inferred=infer_structure(raw))[0]
 
 
 @progress.doing("looking for subjects and times")
@@ -79,7 +83,11 @@ class _Search:
         dated = replace(dated, frame=dated.frame[~np.isnan(instants(dated.frame, study))])
         for series in [study.group] if study.group else [*self.subjects(), None]:
             if len(dated) >= FEWEST_ROWS and (width := overlap_of(dated, series)):
-                gap = _span(width) if study.time and dated.schema.kind(study.time) == "date" else width
+                gap = (
+                    _span(width)
+                    if study.time and dated.schema.kind(study.time) == "date"
+                    else _rounded(width)
+                )
                 parted = found.model_copy(update={"gap": gap})
                 if (optimism := self.probe().optimism(parted, against=found)) and optimism.matters:
                     reason = f"Labels less than {gap} apart are alike, and with that gap {optimism}."
@@ -115,7 +123,7 @@ class _Search:
 
     def _subjects(self) -> list[str]:
         taken = {self.time, *self.side.study.treated_columns}
-        return subjects_in(self.side, [name for name in self.names if name not in taken])[:MOST_TRIED]
+        return subjects_in(self.side, [name for name in self.names if name not in taken])
 
     def _probe(self) -> Probe:
         from .optimism import Probe  # It needs scikit-learn, which is slow to import.
@@ -133,3 +141,7 @@ def _span(microseconds: float) -> str:
     """Rounded up, in the longest unit that it holds several of."""
     unit = next((unit for unit, length in MICROSECONDS.items() if microseconds >= 2 * length), "seconds")
     return f"{math.ceil(microseconds / MICROSECONDS[unit])} {unit}"
+
+
+def _rounded(width: float) -> float:
+    return float(math.ceil(width)) if width >= 1 else float(f"{width:.2g}")

@@ -17,6 +17,8 @@ FEWEST_PAIRS = 15
 """With fewer, a standard error means little."""
 MOST_CANDIDATES = 12
 """Only the likeliest columns are compared in every feature, which bounds the time."""
+MOST_TRIED = 2
+"""So many columns are returned, since each is then cross-validated."""
 FEWEST_SUBJECTS = 8
 """Fewer values cannot be split into a test side and folds."""
 MANY_SUBJECTS = 30
@@ -54,8 +56,8 @@ class Subject:
     """Whether each value's rows follow each other in the source."""
 
 
-def subjects_in(side: Side, names: list[str]) -> list[str]:
-    """The columns among `names` that may name subjects, the plainest first."""
+def subjects_in(side: Side, names: list[str], alike: float = ALIKE) -> list[str]:
+    """The columns among `names` that may name subjects, the plainest first. `alike` is a clear likeness."""
     rows = np.sort(at_random(np.arange(len(side)))[:MOST_ROWS])
     features, target = side.features[:MOST_COMPARED], side.schema.target
     names = [name for name in names if side.schema.kind(name) not in ("date", "boolean")]
@@ -68,23 +70,27 @@ def subjects_in(side: Side, names: list[str]) -> list[str]:
     found.sort(key=lambda each: (not each.named, each.numeric, not each.together, -in_target[each.column]))
 
     def is_subject(each: Subject) -> bool:
-        alike = np.array([comparable(name).likeness(*each.pairs) for name in features if name != each.column])
-        return _is_subject(each, in_target[each.column], alike)
+        in_features = np.array(
+            [comparable(name).likeness(*each.pairs) for name in features if name != each.column]
+        )
+        return _is_subject(each, in_target[each.column], in_features, alike)
 
     subjects = list(filter(is_subject, found[:MOST_CANDIDATES]))
     # Beside a plainer column, an unnamed number is a trait of those subjects, such as their age.
-    return [each.column for each in subjects if each is subjects[0] or each.named or not each.numeric]
+    return [each.column for each in subjects if each is subjects[0] or each.named or not each.numeric][
+        :MOST_TRIED
+    ]
 
 
-def _is_subject(each: Subject, in_target: float, in_features: np.ndarray) -> bool:
-    traits = int((in_features >= ALIKE).sum())
+def _is_subject(each: Subject, in_target: float, in_features: np.ndarray, alike: float) -> bool:
+    traits = int((in_features >= alike).sum())
     if each.named or (each.together and (each.balanced or each.count >= MANY_SUBJECTS)):
         return in_target >= FAINT or traits >= 1
     if each.count < MANY_SUBJECTS:
         return False
-    if traits >= 2 and in_features.mean() >= ALIKE:
+    if traits >= 2 and in_features.mean() >= alike:
         return True
-    return in_target >= ALIKE and each.rows_each <= FEW_ROWS_EACH
+    return in_target >= alike and each.rows_each <= FEW_ROWS_EACH
 
 
 def _repeating(sample: pd.DataFrame) -> list[str]:
@@ -116,7 +122,7 @@ def _candidate(column: pd.Series, table_rows: int) -> Subject | None:
         controls = (sizes.cumsum() - sizes)[following] + controls % sizes[following]
     rows_each = 1 + (sizes @ (sizes - 1)) / len(rows) * table_rows / len(column)
     together = stretches - len(sizes) <= (1 - MOSTLY) * len(pairs) and stretches < 2 * len(sizes)
-    balanced = np.median(sizes) > 1 and (sizes == np.median(sizes)).mean() > 1 / 2
+    balanced = bool(np.median(sizes) > 1 and (sizes == np.median(sizes)).mean() > 1 / 2)
     if numeric and not (named or balanced) and (values[rows] % 1).any():
         return None
     paired = rows[pairs], rows[pairs + 1], rows[controls]

@@ -124,7 +124,7 @@ def plain(column: pd.Series, point: str = ".") -> pd.Series:
 
 def spell(value: object, point: str = ".") -> str:
     """A value as a person would type it: `1` and never `1.0`."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18:
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e18:
         return str(int(value))
     if isinstance(value, float | np.floating | decimal.Decimal):
         return str(value).replace(".", point)

@@ -44,6 +44,7 @@ def of_split(run: Run, name: str) -> Metadata:
     split = run.load(name)
     return (
         {"split": wording.split_sentence(split)}
+        | ({"why": wording.why_this_split(split)} if split.inferred else {})
         | of_point(run.store, "run", history.run_name(split))
         | _compared(split, run.findings(name))
         | _passed_on(split.schema, split.study, "raw")

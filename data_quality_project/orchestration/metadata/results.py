@@ -20,9 +20,11 @@ def of_evaluation(run: Run, name: str) -> Metadata:
         {"metric": m, "score": score}
         for m, score in {found.metric: found.score, **found.other_metrics}.items()
     ]
-    low, high = found.interval
+    low, high = found.interval or (None, None)
     shown = {"metric": found.metric, "score": found.score, "baseline": found.baseline}
     shown |= {"interval low": low, "interval high": high, "dagster/row_count": found.rows}
+    shown |= {"interval": found.interval_method, "a random split would claim": found.random_split_score}
+    shown |= {f"score on {each.kind} subjects": each.score for each in found.subjects}
     if found.fitted_rows < len(run.load("train")):
         shown |= {"fitted on a sample of": found.fitted_rows}
     shown |= display.plot([evidence.comparison, *scores.pictures(found)]) | display.main_table(
@@ -34,12 +36,14 @@ def of_evaluation(run: Run, name: str) -> Metadata:
 
 
 def of_release(run: Run, name: str) -> Metadata:
-    current = run.load(name)
+    current = releases.current(run.store)
     rows = [
-        {"release": r.number, "at": r.at, "metric": r.metric, "score": r.score, "in use": r == current}
+        {"release": r.number, "at": r.at, "metric": r.metric, "score": r.score}
+        | {"in use": r == current, "held back": r.held or ""}
         for r in reversed(releases.releases(run.store))
     ]
-    return {"release": str(current.number), "score": current.score} | display.main_table("releases", rows)
+    in_use = {"release": str(current.number), "score": current.score} if current else {}
+    return in_use | {"decision": run.load(name).reason} | display.main_table("releases", rows)
 
 
 def of_written_report(run: Run, name: str) -> Metadata:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri, stdtr
 
 from ....data.profile import Profile, shared
+from ....data.splitting.by_time import instants
 
 PERIODS = 32
 """The training rows are cut into this many periods: enough to see how much one differs from the next."""
@@ -117,14 +118,14 @@ class _Anova:
 @shared
 def _clusterings(profile: Profile) -> list[_Clustering]:
     split, study, found = profile.split, profile.study, []
-    if study.group:
+    if study.is_grouped:
         found.append(_Clustering(split.train.units, split.test.units))
     elif not profile.is_batch:
         record = split.copies.record
         found.append(_Clustering(record[: len(split.train)], record[len(split.train) :]))
-    if study.time:
+    if study.is_ordered:
         rows = max(2, len(split.train) // PERIODS)
-        past, future = (_periods(side[study.time].values, rows) for side in (profile.train, profile.test))
+        past, future = (_periods(instants(side.frame, study), rows) for side in (split.train, split.test))
         found.append(_Clustering(past, future, is_time=True))
     return found
 

@@ -153,7 +153,7 @@ def _ranks(train: ColumnProfile, values: NDArray[np.float64]) -> Matrix:
     if not train.present:
         return np.zeros(len(values), np.float32)
     counts = np.diff(train.ordered.searchsorted(train.edges, "right"), prepend=0)
-    return midranks(counts).astype(np.float32)[train.edges[:-1].searchsorted(values)]
+    return midranks(counts.astype(float)).astype(np.float32)[train.edges[:-1].searchsorted(values)]
 
 
 def _centred(matrix: Matrix) -> tuple[Matrix, Matrix]:

@@ -57,7 +57,7 @@ def missing_causes(profile: Profile, min_effect: float, alpha: float) -> dict[st
     """What each testable column's missing training values depend on: a variable a column, strongest first."""
     variables, names, found = encode(profile).variables, _testable(profile), _training_contrast(profile)
     z, tested = found.z_scores(), np.isfinite(found.difference)
-    depends = (2 * ndtr(-z) <= alpha / max(1, tested.sum())) & (np.abs(found.difference) >= min_effect)
+    depends = (2 * ndtr(-z) <= alpha / max(1, int(tested.sum()))) & (np.abs(found.difference) >= min_effect)
     causes = {}
     for i in np.flatnonzero(tested.any(axis=1)):
         by_column: dict[str, Variable] = {}
@@ -82,7 +82,7 @@ def changed_causes(
     z = change / np.sqrt(
         (np.maximum(old.variances, new.variances) * (1 / old.rows + 1 / new.rows)).sum(axis=0)
     )
-    pair_alpha = alpha / max(1, np.isfinite(change).sum())
+    pair_alpha = alpha / max(1, int(np.isfinite(change).sum()))
     suspects = np.argwhere((2 * ndtr(-z) <= pair_alpha) & (change >= min_change))
     if not len(suspects):
         return
@@ -96,7 +96,7 @@ def changed_causes(
         if name in blamed or variable.column in blamed:
             continue
         effect = design_effect(
-            profile, _influence(encoding.train, name, j), _influence(encoding.test, name, j)
+            profile, *(_influence(side, name, int(j)) for side in (encoding.train, encoding.test))
         )
         if effect.p_value(z[i, j]) <= pair_alpha:
             blamed.add(name)

@@ -13,7 +13,7 @@ def singleton_rows(profile: Profile, name: str) -> NDArray[np.bool_]:
     """
     column = profile.train[name]
     holders = column.levels.to_numpy()
-    if profile.study.group and len(holders):
+    if profile.study.is_grouped and len(holders):
         pairs = np.unique((profile.split.train.units * len(holders) + column.codes)[~column.is_missing])
         holders = np.bincount(pairs % len(holders), minlength=len(holders))
     if not (holders == 1).any():

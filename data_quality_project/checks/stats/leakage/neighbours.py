@@ -67,7 +67,7 @@ class SortedColumn:
     def explains(self) -> Strength:
         """One minus how much neighbours differ in the target over how much random rows do."""
         a, b = self._neighbours()
-        independent, y = min(len(a), self.independent.sum()), self.target.values
+        independent, y = min(len(a), int(self.independent.sum())), self.target.values
         if independent < 2 or self.target.distinct < 2:
             return Strength(0, 0)
         if not self.target.classes:

@@ -59,7 +59,7 @@ def _regions_of_events(column: SortedColumn) -> Iterator[Region]:
             rows = column.order[np.repeat(chosen, column.sizes)]
             choices = 2 if column.ordered else chosen.sum()  # a range's two ends, or each level
             log_tries = choices * np.log(len(column.sizes))
-            yield _region(event, held, rows, column, column.independent[chosen].sum(), log_tries)
+            yield _region(event, held, rows, column, int(column.independent[chosen].sum()), log_tries)
 
 
 def _levels_at_one_end(column: SortedColumn, by_target: SortedColumn) -> Iterator[Region]:

@@ -103,7 +103,7 @@ def is_nearly_as_good(other: float, score: float) -> bool:
 def _sample_rows(train: Train) -> tuple[Positions, bool]:
     """Shuffled positions, one for each set of copies; and whether other rows were left out too."""
     rows = np.random.default_rng(0).permutation(len(train))
-    if not train.study.group and train.units.max() + 1 < len(train):
+    if not train.study.is_grouped and train.units.max() + 1 < len(train):
         rows = rows[~seen_before(train.units[rows])]
     count = np.clip(MOST_CELLS // len(train.schema.columns), FEWEST_ROWS, MOST_ROWS)
     if train.y.dtype != "category" or len(rows) <= count:

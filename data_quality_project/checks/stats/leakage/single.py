@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from ....data.arrays import Positions
 from .neighbours import FEW_VALUES, SortedColumn
@@ -16,6 +17,10 @@ from .words import telling_words
 
 EASY_COLUMNS = 3
 """A target is honestly easy if so many columns explain it nearly equally well."""
+SHARED_ERROR = 0.15
+"""Their errors correlate at least this much. Those of noisy copies of the target do not."""
+RARE = 0.15
+"""An honest column hardly ever settles that a row has a class with under this share of the rows."""
 EXACT_BINS = 0.95
 """A column is the target cut into bins if the target explains this much of it."""
 ROUGH_BINS = 0.8
@@ -74,11 +79,24 @@ def _of_all_rows(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak
 
     if score >= limits.strong:
         alike = [
-            s for s in search.scores.values() if 0 < s < limits.near_exact and is_nearly_as_good(s, score)
+            other
+            for other, s in search.scores.items()
+            if 0 < s < limits.near_exact and is_nearly_as_good(s, score)
         ]
-        if len(alike) < EASY_COLUMNS:
+        if len(alike) < EASY_COLUMNS or not any(
+            _err_together(search, name, other) for other in alike if other != name
+        ):
             how = f"{name} alone explains {score:.0%} of {target}, far more than is usual"
             yield Leak([name], how, score, limits.strong)
+
+
+def _err_together(search: LeakSearch, *names: str) -> bool:
+    """Whether two columns are still related among rows that have nearly the same target."""
+    steps = []
+    for column in (search.columns[name] for name in names):
+        step = np.diff(rankdata(column.values)[search.by_target.order])
+        steps.append(step if column.ordered else step != 0)
+    return not abs(np.corrcoef(steps)[0, 1]) < SHARED_ERROR
 
 
 def _of_flags(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak]:
@@ -114,13 +132,16 @@ def _of_region(
     """If `column` is a flag, `labels` put its no and its yes into words."""
     for region in pure_regions(column, search.by_target):
         # Honest columns more often settle a majority class or one end of a number, so those need more rows.
-        if region.base_rate > MAJORITY:
+        is_rare = len(search.target.classes) == 2 and region.base_rate < RARE
+        if is_rare:
+            limit = limits.given_away / 4
+        elif region.base_rate > MAJORITY:
             limit = 3 * limits.given_away
         else:
             limit = limits.given_away if search.target.classes else 2 * limits.given_away
         if region.coverage < limit or not search.is_significant(region.evidence, tries):
             continue
-        if _has_other_cause(search, name, region.rows, limits):
+        if not is_rare and _has_other_cause(search, name, region.rows, limits):
             continue
         if labels:
             where = labels[int(column.values[region.rows[0]])]
