@@ -36,7 +36,7 @@ def target_leakage(
     It also finds the target cut into bins or copied into some rows, means of the target that were taken
     before the split, and levels or a sharp-edged range that hold a single outcome and `given_away` of its
     rows, or a quarter of that for a rare class. All evidence must be significant, allowing for how much was
-    tried.
+    tried. In a time series, a column must explain clearly more than time itself does.
     """
     search = LeakSearch(profile.split.train)
     limits = Limits(

@@ -125,6 +125,13 @@ def intervals_of(
         score_interval(metric, predictions, without, backtest),
         metric.compute(baseline),
     )
+    if backtest:  # One lucky period does not speak for the next.
+        usual = float(np.median(backtest.scores))
+        interval = (
+            (min(interval[0], usual), interval[1])
+            if metric.sign > 0
+            else (interval[0], max(interval[1], usual))
+        )
     leads = without - replicates(metric, baseline, blocks)
     if np.isnan(leads).any() or standard_error(leads - without) < NEGLIGIBLE:
         # The baseline scores the same without any block, so only the model's score is uncertain.

@@ -25,4 +25,5 @@ def record_structure(store: Store, study: Study, raw_key: str, found: Structure 
 
 def _name(study: Study) -> str:
     """Each way of declaring the split leaves something else to find."""
-    return digest(study.target, study.time, study.group, study.split.by, study.split.gap, bool(study.test))
+    split = study.split.model_dump(exclude_unset=True, exclude={"seed"})
+    return digest(study.target, study.time, study.group, bool(study.test), split)

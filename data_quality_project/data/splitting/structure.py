@@ -17,6 +17,7 @@ class Structure(BaseModel):
     time: str | None = None
     by: Literal["auto", "order", "runs"] = "auto"
     gap: float | str | None = None
+    test_size: float | None = None
     reason: str = ""
     """What was measured, in a sentence or two. It names columns, but no cell."""
 
@@ -27,5 +28,5 @@ class Structure(BaseModel):
                 f"The split is by {self.group!r}, which names subjects, so it cannot be used as a feature. "
                 "Remove it from the study's treatments, or set `split: {by: random}`."
             )
-        split = study.split.with_(by=self.by, gap=self.gap)
+        split = study.split.with_(by=self.by, gap=self.gap, test_size=self.test_size or study.split.test_size)
         return study.with_(group=self.group or study.group, time=self.time or study.time, split=split)

@@ -28,6 +28,9 @@ ALIKE = 0.3
 """The order of the rows is examined if consecutive ones are this alike."""
 SERIES = 0.75
 """A target that is this alike from one moment to the next is a time series, whatever the score says."""
+TEST_SUBJECTS = 100
+TEST_SHARES = 0.2, 0.3
+"""Subjects, not rows, decide how wide an interval is. So with few of them, a larger share is held out."""
 MICROSECONDS = {"days": 86_400e6, "hours": 3600e6, "minutes": 60e6, "seconds": 1e6}
 
 
@@ -49,6 +52,9 @@ def infer_structure(raw: Raw) -> Structure | None:
     found = Structure(time=study.time) if study.time else search.harshest()
     if found and (found.time or found.by == "order") and study.split.gap is None:
         found = search.with_gap(found)
+    elif found and (found.group or found.by == "runs") and "test_size" not in study.split.model_fields_set:
+        share = np.clip(TEST_SUBJECTS / search.count_subjects(found), *TEST_SHARES)
+        found = found.model_copy(update={"test_size": round(float(share), 2)})
     return None if found == Structure(time=study.time) else found
 
 
@@ -65,7 +71,7 @@ class _Search:
     def harshest(self) -> Structure | None:
         """The candidate with the greatest optimism, so that the score holds for the others too."""
         found = dict(self._that_matter(self._columns()))
-        found |= dict(self._that_matter(self._without_a_column(list(found))))
+        found |= self._without_a_column(list(found))
         if not found:
             return self._series()
         chosen = next(iter(found))
@@ -94,19 +100,24 @@ class _Search:
                     return parted.model_copy(update={"reason": f"{found.reason} {reason}".strip()})
         return found
 
+    def count_subjects(self, found: Structure) -> int:
+        return int(replace(self.side, study=found.applied_to(self.side.study)).groups.max()) + 1
+
     def _columns(self) -> list[Structure]:
         groups = [Structure(group=name) for name in self.subjects()]
         return [*groups, Structure(time=self.time)] if self.time else groups
 
-    def _without_a_column(self, known: list[Structure]) -> Iterator[Structure]:
+    def _without_a_column(self, known: list[Structure]) -> dict[Structure, Optimism]:
         if any(each.group for each in known):
-            return
+            return {}
         in_target, in_features = serial_likeness(self.side)
         alike, runs = in_features.mean() >= ALIKE, Structure(by="runs")
-        if alike and replace(self.side, study=runs.applied_to(self.side.study)).groups.max() >= MANY_SUBJECTS:
-            yield runs
-        if not known and in_target >= (ALIKE if alike else SERIES):
-            yield Structure(by="order")
+        found = dict(self._that_matter([runs] if alike and self.count_subjects(runs) > MANY_SUBJECTS else []))
+        # Classes in long stretches, beside features that show no order, have merely been sorted.
+        is_series = in_target >= SERIES and (alike or self.side.schema.task == "regression")
+        if not known and (is_series or (alike and in_target >= ALIKE and not found)):
+            found |= self._that_matter([Structure(by="order")])
+        return found
 
     def _that_matter(self, candidates: Iterable[Structure]) -> Iterator[tuple[Structure, Optimism]]:
         for candidate in candidates:

@@ -9,6 +9,7 @@ from ....config.reading import Kind
 from ....data.arrays import Positions, seen_before
 from ....data.column_profile import ColumnProfile
 from ....data.duplicates.matching import MISSING_VALUE, Floats
+from ....data.splitting.by_time import instants
 from ....data.splitting.sampling import among_first
 from ....data.splitting.sides import Train
 from .neighbours import SortedColumn, Strength
@@ -26,6 +27,8 @@ ALPHA = 1e-4
 """The significance level for a whole table. It is strict because a finding can stop the run."""
 LEAST_PRESENT = 0.1
 """Values that are present in a smaller share of the rows give little away."""
+SERIES = 0.9
+"""If time explains this much of the target, so does any trend, and any earlier value of the target."""
 NEARLY_AS_GOOD = 3
 """One score is nearly as good as another if it leaves at most this many times as much unexplained."""
 
@@ -73,6 +76,10 @@ class LeakSearch:
         for name, values in self.values.items():
             ordered = self.kind(name) in ("number", "date", "identifier")
             self.columns[name] = SortedColumn(np.fmax(values, MISSING_VALUE), self.target, ordered)
+        self.by_time = 0.0
+        if train.study.is_ordered:
+            times = np.fmax(instants(train.frame, train.study)[self.rows], MISSING_VALUE)
+            self.by_time = SortedColumn(times, self.target).explains().score
         self.scores = {name: self.score(column.explains()) for name, column in self.columns.items()}
 
     def about(self, event: str) -> str:
@@ -84,7 +91,9 @@ class LeakSearch:
         return bool(evidence >= np.log(len(self.columns) * tries / ALPHA))
 
     def score(self, strength: Strength, tries: float = 1) -> float:
-        """The score if it is significant, and otherwise 0."""
+        """The score if it is significant and, in a series, clearly better than time's own; otherwise 0."""
+        if self.by_time >= SERIES and is_nearly_as_good(self.by_time, strength.score):
+            return 0.0
         return strength.score if self.is_significant(strength.evidence, tries) else 0.0
 
     def score_where_present(self, values: Floats, target: Target, tries: float = 1) -> float:
