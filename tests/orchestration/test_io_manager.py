@@ -7,7 +7,7 @@ from data_quality_project import InputError, LeakageError, load_model
 from data_quality_project.config.errors import Stopped
 from data_quality_project.reporting.stored import run_result
 from data_quality_project.serving import pruning
-from data_quality_project.storage import history, , releases
+from data_quality_project.storage import history, releases
 from tests.tables import customers
 from tests.workspaces import with_leak
 

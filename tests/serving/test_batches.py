@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from data_quality_project.config.errors import Stopped
+from data_quality_project.serving import pruning
 from data_quality_project.serving.arrivals import at_rest, batch_files
 from data_quality_project.serving.batches import Batch, is_done
-from data_quality_project.serving import pruning
-from data_quality_project.storage import history, 
+from data_quality_project.storage import history
 from tests.tables import customers
 from tests.workspaces import Shop
 
