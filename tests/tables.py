@@ -33,6 +33,15 @@ def customers(rows=1000, seed=0, task="binary"):
     return frame
 
 
+def visits(people=150, each=6, seed=0):
+    """Each person's rows are alike, and nothing bears on the outcome of a new person."""
+    rng = np.random.default_rng(seed)
+    person = np.repeat(np.arange(people), each)
+    traits = rng.normal(size=(people, 4))[person] + rng.normal(0, 0.15, (len(person), 4))
+    frame = pd.DataFrame(traits.round(3)).add_prefix("x")
+    return frame.assign(person=person, y=rng.integers(2, size=people)[person])
+
+
 def split_of(frame, test=None, target="y", **settings):
     return make_split(read_raw(Study.of(source="", target=target, **settings), frame, test))[0]
 

@@ -47,10 +47,8 @@ def _listed_as(run: Run, use: Use) -> int | None:
     for release in releases.releases(run.store):
         if release.score == use.score and (REFIT in release.lineage) == _refits(run):
             listed = Released(run.store, release)
-            if (
-                formats.read_use(listed.folder("evaluation")) == use
-                and listed.schema == run.load("split").schema
-            ):
+            then = formats.read_use(listed.folder("evaluation"))
+            if (then.model, then.test, listed.schema) == (use.model, use.test, run.load("split").schema):
                 return release.number
     return None
 

@@ -149,3 +149,46 @@ def test_spending_that_only_the_accepted_can_have():
 def test_a_date_far_in_the_future():
     until = np.where(HALF, "9999-12-31", "2024-01-01")
     assert finding_of(target_leakage, customers(ROWS).assign(until=until)).status == "pass"
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+def test_target_means_are_a_leak_only_if_they_saw_the_test_rows(task):
+    frame, earlier = (customers(3000, seed, task) for seed in (0, 1))
+    cell = pd.Series(np.random.default_rng(2).integers(300, size=3000))
+    y, past = ((each.y == "left") * 1.0 if task == "binary" else each.y for each in (frame, earlier))
+
+    def found(means, given=False):
+        table = frame.assign(risk=cell.map(means).round(4))
+        return finding_of(target_leakage, *([table[:2400], table[2400:]] if given else [table]))
+
+    leak = found(y.groupby(cell).mean())
+    assert (leak.status, leak.columns) == ("fail", ["risk"])
+    assert found(past.groupby(cell).mean()).status == "pass"
+    assert found(y[:2400].groupby(cell).mean(), given=True).status == "pass"
+
+
+@pytest.mark.parametrize(("shared", "named"), [(0, ["a", "b", "c"]), (0.22, [])])
+def test_noisy_copies_do_not_excuse_each_other_but_related_measurements_do(shared, named):
+    y, common, *own = np.random.default_rng(0).normal(size=(5, 2000))
+    errors = {
+        name: shared * common + np.sqrt(0.26**2 - shared**2) * each
+        for name, each in zip("abc", own, strict=True)
+    }
+    frame = pd.DataFrame(errors).add(y, axis=0).assign(y=y)
+    assert sorted(finding_of(target_leakage, frame).columns) == named
+
+
+def test_every_flag_that_implies_a_rare_class_is_named():
+    rng, frame = np.random.default_rng(0), customers(10_000)
+    frame["y"] = rng.random(len(frame)) < 0.04
+    shares = {"worn": 0.35, "hot": 0.3, "strained": 0.25, "stalled": 0.05}
+    flags = {name: frame.y & (rng.random(len(frame)) < share) for name, share in shares.items()}
+    assert set(finding_of(target_leakage, frame.assign(**flags)).columns) == set(flags)
+
+
+def test_in_a_series_a_trend_is_no_leak_and_a_copy_still_is():
+    day = np.arange(1000.0)
+    y = np.random.default_rng(0).normal(size=1000).cumsum() + day / 5
+    frame = pd.DataFrame({"day": day, "population": day**1.1, "yesterday": np.roll(y, 1), "y": y})[1:]
+    assert finding_of(target_leakage, frame, time="day").status == "pass"
+    assert finding_of(target_leakage, frame.assign(cents=100 * frame.y), time="day").columns == ["cents"]

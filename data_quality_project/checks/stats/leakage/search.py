@@ -76,10 +76,14 @@ class LeakSearch:
         for name, values in self.values.items():
             ordered = self.kind(name) in ("number", "date", "identifier")
             self.columns[name] = SortedColumn(np.fmax(values, MISSING_VALUE), self.target, ordered)
-        self.by_time = 0.0
+        self.series: SortedColumn | None = None
+        """The rows' times, if the target is a time series."""
         if train.study.is_ordered:
-            times = np.fmax(instants(train.frame, train.study)[self.rows], MISSING_VALUE)
-            self.by_time = SortedColumn(times, self.target).explains().score
+            times = SortedColumn(
+                np.fmax(instants(train.frame, train.study)[self.rows], MISSING_VALUE), self.target
+            )
+            self._by_time = times.explains().score
+            self.series = times if self._by_time >= SERIES else None
         self.scores = {name: self.score(column.explains()) for name, column in self.columns.items()}
 
     def about(self, event: str) -> str:
@@ -92,7 +96,7 @@ class LeakSearch:
 
     def score(self, strength: Strength, tries: float = 1) -> float:
         """The score if it is significant and, in a series, clearly better than time's own; otherwise 0."""
-        if self.by_time >= SERIES and is_nearly_as_good(self.by_time, strength.score):
+        if self.series and is_nearly_as_good(self._by_time, strength.score):
             return 0.0
         return strength.score if self.is_significant(strength.evidence, tries) else 0.0
 

@@ -155,7 +155,7 @@ def _of_region(
 
 
 def _has_other_cause(search: LeakSearch, name: str, region: Positions, limits: Limits) -> bool:
-    """Whether another number picks out the region's rows about as well as the target does.
+    """Whether time or another number picks out the region's rows about as well as the target does.
 
     Then they are a real kind, such as senior staff, and were not marked after the outcome. A number whose
     own pure region is mostly the same rows does not count, or two leaks would excuse each other.
@@ -163,6 +163,8 @@ def _has_other_cause(search: LeakSearch, name: str, region: Positions, limits: L
     inside = np.isin(np.arange(len(search.rows)), region)
     membership = search.target.yes_or_no(inside)
     needed = AS_WELL * replace(search.by_target, target=membership).explains().score
+    if search.series and replace(search.series, target=membership).explains().score > needed:
+        return True
     others = sorted(search.scores.keys() - {name}, key=lambda other: (-search.scores[other], other))
     for other in others[:MOST_COMPARED]:
         if search.kind(other) != "number" or search.scores[other] >= limits.near_exact:
