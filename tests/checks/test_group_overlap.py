@@ -25,7 +25,7 @@ def visits(name, label):
     ],
 )
 def test_an_undeclared_subject_warns_until_it_is_declared(name, label):
-    finding = finding_of(group_overlap, visits(name, label))
+    finding = finding_of(group_overlap, visits(name, label), split={"by": "random"})
     assert (finding.status, finding.columns, finding.fix) == ("warn", [name], {"group": name})
     assert finding_of(group_overlap, visits(name, label), **finding.fix).status == "pass"
 
@@ -46,4 +46,4 @@ def test_ordinary_categories_and_whole_measurements_are_not_subjects():
         state=[f"S{n}" for n in state], y=rows.y + state / 3, shop_id=rng.integers(300, size=3000)
     )
     rows = rows.assign(months=(rows.age * 12).round(), score=(rows.y * 5 + rng.normal(0, 20, 3000)).round())
-    assert finding_of(group_overlap, rows).status == "pass"
+    assert finding_of(group_overlap, rows, split={"by": "random"}).status == "pass"

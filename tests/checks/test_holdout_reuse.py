@@ -38,3 +38,15 @@ def test_tuning_is_still_seen_when_the_test_set_grows_but_not_when_it_is_new():
 
     assert after_three_models(pd.concat([customers(100, seed=1), customers(50, seed=2)])) == 4
     assert after_three_models(customers(100, seed=2)) == 1
+
+
+@pytest.mark.slow
+def test_other_seeds_and_other_columns_count():
+    frame = customers(200)
+    assert tuning([(frame, {"split": {"seed": seed}}) for seed in range(4)]).observed == 4
+    test = customers(100, seed=1)
+    uses = []
+    for name in "abcd":
+        scored = linear(*(side.assign(**{name: side.age**2}) for side in (frame, test)), earlier=uses)
+        uses = [*uses, scored.use]
+    assert verdict(holdout_reuse, scored).observed == 4

@@ -10,7 +10,7 @@ from data_quality_project.config.errors import InputError, LeakageError
 from data_quality_project.data.splitting.sides import Holdout
 from data_quality_project.evaluation.evaluate import evaluate, score_rows
 from data_quality_project.evaluation.results import Evaluation
-from tests.evaluation.scoring import noise, scored_of
+from tests.evaluation.scoring import linear, noise, scored_of
 from tests.tables import customers
 
 
@@ -92,3 +92,25 @@ def test_a_batch_is_scored_on_its_labelled_rows(scored):
     assert score_rows(scored.chain, partly) == score_rows(scored.chain, first) > 0.6
     for rows in (test.frame[test.y == "left"], test.frame[:0]):
         assert score_rows(scored.chain, replace(test, frame=rows)) is None
+
+
+def test_a_panel_keeps_its_later_rows_and_scores_new_subjects_apart():
+    frame = customers(1000, task="regression").assign(month=np.arange(1000) // 50, shop=np.arange(1000) % 50)
+    frame.loc[900:, "shop"] += 50
+    found = linear(frame, time="month", group="shop").evaluation
+    assert found.rows == 200 and [(s.kind, s.rows) for s in found.subjects] == [
+        ("returning", 100),
+        ("new", 100),
+    ]
+
+
+def test_the_interval_widens_when_the_score_moves_between_periods():
+    steady = customers(3000, task="regression").assign(day=np.arange(3000))
+    noise = np.random.default_rng(0).normal(0, 25, 3000) * (steady.day // 300 % 2) * (steady.day < 2400)
+    calm, moving = (linear(f, time="day").evaluation for f in (steady, steady.assign(y=steady.y + noise)))
+    assert moving.interval[0] < calm.interval[0] - 0.15 and "backtest" in moving.interval_method
+
+
+def test_too_few_periods_give_no_interval():
+    found = linear(customers(600).assign(year=np.arange(600) // 200), time="year").evaluation
+    assert found.interval is None and "too few periods" in found.interval_method

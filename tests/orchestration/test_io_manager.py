@@ -111,7 +111,7 @@ def test_a_restored_release_stays_until_a_new_model_passes(shop):
     assert shop.answers() == first
     shop.set_table(customers(500, seed=2))
     shop.make()
-    assert releases.current(shop.store).number == 4
+    assert releases.current(shop.store).number == 3
     assert shop.dq("releases", "shop", "--restore", 9).status == 2
 
 

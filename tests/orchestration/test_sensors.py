@@ -35,11 +35,14 @@ def test_a_change_to_the_source_or_the_study_starts_one_run(shop, tick):
     run("shop", shop.root)
     assert not tick("shop_changes")
     shop.set_table(customers(410))
-    assert len(tick("shop_changes")) == 1
+    [request] = tick("shop_changes")
+    assert request.asset_selection is None
     run("shop", shop.root)
     assert not tick("shop_changes")
     shop.set_study(ignore=["age"])
-    assert len(tick("shop_changes")) == 1
+    [request] = tick("shop_changes")
+    selected = {key.path[-1] for key in request.asset_selection}
+    assert "cross_validation" in selected and not selected & {"evaluation", "release"}
 
 
 def test_each_file_starts_one_run_and_a_corrected_file_another(shop, tick):

@@ -1,8 +1,9 @@
 """An inferred split is told to the user, and stays put."""
 
-import numpy as np
+import pandas as pd
 import pytest
 
+from data_quality_project import audit
 from tests.tables import visits
 from tests.workspaces import Shop
 
@@ -23,8 +24,10 @@ def test_the_choice_is_explained_everywhere_and_can_be_overruled(tmp_path):
 def test_no_subject_changes_side_when_the_evidence_fades(tmp_path):
     shop = Shop(tmp_path, visits())
     before = set(shop.make("raw", "split").load("split").test.frame.person.astype(int))
-    noise = visits(200).assign(y=np.random.default_rng(1).integers(2, size=1200))
+    singles = visits(20_000, each=1, seed=1)
+    noise = pd.concat([visits(), singles.assign(person=singles.person + 150)])
     shop.set_table(noise.sample(frac=1, random_state=0))
+    assert not audit(noise.sample(frac=1, random_state=0), "y").split.inferred
     after = shop.make("raw", "split").load("split")
     assert (
         after.study.group == "person"

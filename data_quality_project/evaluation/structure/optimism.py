@@ -64,7 +64,12 @@ class Probe:
     def optimism(self, structure: Structure, against: Structure | None = None) -> Optimism | None:
         """None if the folds of either cannot be scored."""
         rows = tuple(self._sample(structure))
-        found = [self._predictions(each, rows) for each in (against or Structure(), structure)]
+        # Forward folds fit on about half of the rows, and so must their control, or it would win by size.
+        count = 2 if not against and self._study(structure).is_ordered else FOLDS
+        found = [
+            self._predictions(against or Structure(), rows, count),
+            self._predictions(structure, rows, FOLDS),
+        ]
         if not (found[0] and found[1]):
             return None
         _, first, second = np.intersect1d(found[0][0], found[1][0], return_indices=True)
@@ -87,12 +92,12 @@ class Probe:
         return rows[: self.size]
 
     def _out_of_fold(
-        self, structure: Structure, rows: tuple[int, ...]
+        self, structure: Structure, rows: tuple[int, ...], count: int
     ) -> tuple[Positions, Predictions] | None:
         """The structure decides the folds alone: every fit sees the same columns."""
         side = self.side
         train = Train(side.frame, side.schema, self._study(Structure())).part(np.array(rows))
-        made = folds(replace(train, study=self._study(structure)), FOLDS)
+        made = folds(replace(train, study=self._study(structure)), count)
         trial = Trial.run(train, made, ["boosting"])
         if len(trial.scored) < FOLDS - 1:
             return None
