@@ -27,6 +27,8 @@ FOLDS = 3
 LEAST_DROP = 0.025
 """A smaller drop in r2 or AUC misleads nobody."""
 STANDARD_ERRORS = 3
+SMALL_FITS = 1.4
+"""Fits on half of the rows vary too. On simulated independent rows, that widens the error so many times."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,8 @@ class Probe:
             return None
         blocks = Blocks(np.random.default_rng(0).permutation(len(first)) % FEWEST_BLOCKS, "rows")
         drops = replicates(self.metric, claimed, blocks) - replicates(self.metric, honest, blocks)
-        return Optimism(self.metric.name, scores[0], scores[1], standard_error(drops))
+        error = standard_error(drops) * (SMALL_FITS if count < FOLDS else 1)
+        return Optimism(self.metric.name, scores[0], scores[1], error)
 
     def _sample(self, structure: Structure) -> Positions:
         """Whole subjects, or rows from all times. It does not depend on the order of the source."""
