@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .config.errors import InputError as InputError
     from .config.errors import LeakageError as LeakageError
     from .config.study import Study as Study
+    from .mending import clean as clean
     from .orchestration.component import StudyComponent as StudyComponent
     from .orchestration.launch import run as run
     from .orchestration.lineage import FITS_NOTHING as FITS_NOTHING
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `dq --help` does not wait for pandas or Dagster.
 _HOMES = {
     "audit": "auditing",
+    "clean": "mending",
     "run": "orchestration.launch",
     "check": "checks.check",
     "Fault": "checks.check",

@@ -3,7 +3,9 @@
 from typing import Any
 
 from .checks.catalog import checks_of
+from .checks.custom import with_workspace_checks
 from .checks.runner import run_checks
+from .checks.waivers import Waivers
 from .config.study import Study
 from .config.workspace import Workspace
 from .data.profile import Profile
@@ -13,6 +15,9 @@ from .evaluation.structure.choice import first_split
 from .io.engine import Source
 from .io.raw import read_raw
 from .reporting.result import Result
+from .storage.splits import preview
+from .storage.store import Store
+from .storage.waivers import waivers_of
 
 
 def audit(
@@ -34,6 +39,13 @@ def audit(
     return audit_split(first_split(raw))
 
 
-def audit_split(split: Split) -> Result:
+def audit_split(split: Split, waivers: Waivers | None = None) -> Result:
     checks = [check for check in checks_of(split.study) if check.stage in ("table", "split")]
-    return Result(split, run_checks(checks, Profile(split), split))
+    return Result(split, run_checks(checks, Profile(split), split, waivers))
+
+
+def audit_study(study: Study, workspace: Workspace) -> Result:
+    """What a run's table and split checks would find, given the study's history. Nothing is stored."""
+    study, store = with_workspace_checks(study, workspace), Store(workspace, study.name)
+    engine = engine_for(study, workspace)
+    return audit_split(preview(store, read_raw(study, engine=engine), engine), waivers_of(store))

@@ -4,10 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..checks.finding import WORST_FIRST, Finding
-
-MUCH_WORSE = 2
-"""A fault is worse once it lies this many times further past its limit than when it was last reported."""
+from ..checks.finding import WORST_FIRST, Finding, is_much_worse
 
 
 @dataclass(frozen=True)
@@ -36,12 +33,5 @@ def changes(
 
 
 def _worse(now: Finding, before: Finding) -> bool:
-    if WORST_FIRST.index(now.status) < WORST_FIRST.index(before.status) or set(now.columns) - set(
-        before.columns
-    ):
-        return True
-    if now.observed is None or before.observed is None or now.limit is None or before.limit is None:
-        return False
-    past, was = abs(now.observed - now.limit), abs(before.observed - before.limit)
-    # A fault that was barely over its limit doubles on any wobble, so the limit itself sets a floor.
-    return past > was and past >= MUCH_WORSE * max(was, abs(before.limit) / 2)
+    is_graver = WORST_FIRST.index(now.status) < WORST_FIRST.index(before.status)
+    return is_graver or not set(now.columns) <= set(before.columns) or is_much_worse(now, before)

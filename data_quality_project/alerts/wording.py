@@ -50,8 +50,8 @@ def _paragraph(change: Change) -> str:
     lines = [f"{change.kind.capitalize()}: {finding.name} {_VERBS[finding.status]}{where}."]
     figures = [f"{finding.rows:,} rows"] if finding.rows else []
     if finding.observed is not None:
-        limit = "" if finding.limit is None else f" (limit {finding.limit:.3g})"
-        figures.append(f"{finding.measure} {finding.observed:.3g}{limit}")
+        limit = "" if finding.limit is None else f" against a limit of {finding.limit:.3g}"
+        figures.append(f"{finding.observed:.3g}{limit} ({finding.measure})")
     if figures:
         lines.append(f"How much: {'; '.join(figures)}.")
     return "\n".join([*lines, f"What to do: {finding.remedy}"])

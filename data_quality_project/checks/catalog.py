@@ -18,6 +18,8 @@ from .fitted_on_train_only import fitted_on_train_only
 from .group_overlap import group_overlap
 from .holdout_reuse import holdout_reuse
 from .imputation_distortion import imputation_distortion
+from .inconsistent_values import inconsistent_values
+from .label_errors import label_errors
 from .label_shift import label_shift
 from .misleading_summary import misleading_summary
 from .missingness import missingness
@@ -40,14 +42,15 @@ CHECKS: list[Check] = [
     # Table
     duplicate_rows,
     conflicting_labels,
-    misleading_summary,
     target_leakage,
     expectations,
     outliers,
+    misleading_summary,
     schema,
     missingness,
     disguised_missing,
     category_variants,
+    inconsistent_values,
     useless_columns,
     class_imbalance,
     # Split
@@ -63,6 +66,7 @@ CHECKS: list[Check] = [
     imputation_distortion,
     scaling_range,
     selection_stability,
+    label_errors,
     # Score
     suspicious_score,
     beats_baseline,

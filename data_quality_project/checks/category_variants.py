@@ -2,14 +2,15 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
-from .stats.anomalies.spelling import variants
+from .stats.anomalies.spelling import level_counts, variants
 from .wording import MOST_QUOTED
 
 
 @check(
     "table",
     measure="share of rows with a rarer spelling",
-    remedy="Settle on one spelling at the source. If the levels really differ, waive the column.",
+    remedy="Map them to one spelling under `clean`. If the levels really differ, waive the column.",
+    without_codes=True,
 )
 def category_variants(profile: Profile, *, typo_ratio: float = 20.0) -> Outcome:
     """Guards against one category spelt several ways, such as `New York`, `new york` and `New_York`. A model
@@ -26,7 +27,7 @@ def category_variants(profile: Profile, *, typo_ratio: float = 20.0) -> Outcome:
     faults = []
     for name in names:
         train, test = profile.train[name], profile.test[name]
-        if found := variants(train.levels.add(test.levels, fill_value=0), typo_ratio):
+        if found := variants(level_counts(train, test), typo_ratio):
             rarer = [level for levels in found for level in levels[1:]]
             rows = profile.offending(np.concatenate([train.holds(rarer), test.holds(rarer)]))
             examples = "; ".join(
@@ -34,5 +35,8 @@ def category_variants(profile: Profile, *, typo_ratio: float = 20.0) -> Outcome:
             )
             message = f"{name} spells {len(found):,} of its levels in more than one way: {examples}."
             share = sum(map(len, rows)) / profile.judged_rows
-            faults.append(Fault(message, [name], share, train_rows=rows[0], test_rows=rows[1]))
+            fix = {
+                "clean": {"spellings": {name: {rare: levels[0] for levels in found for rare in levels[1:]}}}
+            }
+            faults.append(Fault(message, [name], share, None, "warn", *rows, fix, safe=True))
     return Outcome(faults, f"Each level has one spelling in {len(names):,} category columns.")

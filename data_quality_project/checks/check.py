@@ -41,6 +41,10 @@ class Check:
     remedy: str
     on_batches: bool = False
     """Whether it also judges a new batch against the training rows."""
+    without_codes: bool = False
+    """Whether it is given the table with the codes that `disguised_missing` reports made missing."""
+    restates: tuple[str, ...] = ()
+    """Earlier checks. Its warning on a column that one of them has named is only a note."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]+", self.name):
@@ -63,9 +67,15 @@ class Check:
 
 
 def check(
-    stage: Stage = "table", *, measure: str = "value", remedy: str = "", on_batches: bool = False
+    stage: Stage = "table",
+    *,
+    measure: str = "value",
+    remedy: str = "",
+    on_batches: bool = False,
+    without_codes: bool = False,
+    restates: tuple[str, ...] = (),
 ) -> Callable[[Callable[..., Outcome]], Check]:
     """Make a check of a function. Its keyword-only defaults are thresholds that a study can set."""
     if stage not in get_args(Stage):
         raise InputError(f'Write `@check("table")`, or give another stage: {", ".join(get_args(Stage)[1:])}.')
-    return lambda judge: Check(judge, stage, measure, remedy, on_batches)
+    return lambda judge: Check(judge, stage, measure, remedy, on_batches, without_codes, restates)

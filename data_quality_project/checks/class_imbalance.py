@@ -2,6 +2,7 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .finding import Status
 from .wording import percent
 
 QUOTED_CLASSES = 5
@@ -13,13 +14,14 @@ QUOTED_CLASSES = 5
     measure="rarest class over commonest",
     remedy="Judge the model by `roc_auc`, `average_precision` or `balanced_accuracy` and by the rare class's "
     "recall, not by accuracy. Collect more rows of the rare class, or merge it with a like one.",
+    without_codes=True,
 )
 def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
     """A model can score well by never predicting a rare class.
 
-    It warns when a class has under `min_ratio` of the training rows of the commonest class. It also warns
-    when a class has no test row, so that the score says nothing of it, or no training row, so that it is
-    never predicted.
+    A class with under `min_ratio` of the training rows of the commonest is a note, or under `accuracy` a
+    warning. It also warns when a class has no test row, so that the score says nothing of it, or no training
+    row, so that it is never predicted.
     """
     target = profile.schema.target
     if profile.schema.task == "regression":
@@ -35,7 +37,8 @@ def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
             f"{percent(seen.iloc[-1] / train.rows)}."
         )
         rare = np.flatnonzero(train.holds(seen.index[seen < min_ratio * seen.iloc[-1]]))
-        faults.append(Fault(message, [target], ratio, min_ratio, train_rows=rare))
+        status: Status = "warn" if profile.study.metric == "accuracy" else "note"
+        faults.append(Fault(message, [target], ratio, min_ratio, status, rare))
     for counts, side, consequence in (
         (new, "test", "the score says nothing of it"),
         (old, "training", "it is never predicted"),
@@ -46,7 +49,7 @@ def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
                 listed += f" or {len(absent) - QUOTED_CLASSES} more"
             old_rows, new_rows = np.flatnonzero(train.holds(absent)), np.flatnonzero(test.holds(absent))
             message = f"No {side} row has {target} {listed}, so {consequence}."
-            faults.append(Fault(message, [target], train_rows=old_rows, test_rows=new_rows))
+            faults.append(Fault(message, [target], train_rows=old_rows, test_rows=new_rows, kind="absent"))
     summary = (
         f"The rarest of {len(seen)} classes has {percent(seen.iloc[0] / train.rows)} of the training rows."
     )

@@ -3,8 +3,14 @@ from typing import Any
 
 import numpy as np
 
-from ..data.column_profile import BINS
-from ..data.profile import Profile
+from ..config.cleaning import Cleaning
+from ..config.settings import merge
+from ..data.cleaning import cleaned
+from ..data.column_profile import BINS, ColumnProfile
+from ..data.profile import Profile, shared
+from ..data.splitting.sides import Split, sides
+from ..io.frames import is_missing
+from ..io.values.words import spell
 from .check import Fault, Outcome, check
 from .stats.anomalies import codes
 from .stats.anomalies.codes import SortedValues
@@ -22,12 +28,14 @@ NEW_ZEROS_CHANGE = 0.05
 """The rise in the share of zeros that matters: the same as for missing values in `missingness_shift`."""
 NEW_ZEROS_RATIO = 2.5
 """New zeros must be this many times as frequent as in training, and as the values next to them."""
+A_WORD, A_CODE = "which reads as a missing value", "which looks like a code for missing"
+"""The plain cases. Only a person can say whether a zero or a mean is real."""
 
 
 @check(
     "table",
     measure="share of rows",
-    remedy="If the value means that nothing is known, list it under `read.missing` so that it counts as "
+    remedy="If the value means that nothing is known, list it under `clean.missing` so that it counts as "
     "missing. If it is real, waive the column.",
     on_batches=True,
 )
@@ -39,18 +47,48 @@ def disguised_missing(profile: Profile, *, heap_ratio: float = 10.0, alpha: floa
     it is a spike, it is far out of range. Inside the column, a customary code or the mean counts when it is
     `heap_ratio` times as frequent as its neighbours. A spike of zeros counts unless other columns explain
     it, and so does one that is new in the test rows, at significance level `alpha`. Among categories it looks
-    for words such as `?` and `null`, but not `NA` or `None`, which are often real.
+    for words such as `?` and `null`, but not `NA` or `None`, which are often real. The other checks of values
+    then judge the table as if these were missing.
     """
+    faults = _faults(profile, heap_ratio, alpha)
+    return Outcome(faults, f"No code for a missing value was found in {len(_searched(profile)):,} columns.")
+
+
+@shared
+def without_codes(profile: Profile) -> Profile:
+    """The table as it would be with the codes missing, so that other checks do not report them again."""
+    split, study, name = profile.split, profile.study, disguised_missing.name
+    real = {waiver.column for waiver in study.waivers if waiver.check == name}
+    settings: dict[str, Any] = {"clean": {}}
+    for fault in _faults(profile, **disguised_missing.thresholds | study.thresholds.get(name, {})):
+        if real.isdisjoint({None, *fault.columns}):
+            merge(settings, fault.fix)
+    if not (rules := Cleaning(**settings["clean"])):
+        return profile
+    frames = [cleaned(side.frame, rules) for side in (split.train, split.test)]
+    if study.target in rules.missing:
+        frames = [frame[~is_missing(frame, study.target)] for frame in frames]
+    if not all(map(len, frames)):
+        return profile
+    train, test = sides(frames[0], frames[1], split.schema, study)
+    return Profile(Split(train, test, split.method, split.notes), profile.history, rules.columns)
+
+
+def _searched(profile: Profile) -> list[str]:
     names = profile.features("number", "date", "category")
-    if not profile.is_batch:
-        names.append(profile.schema.target)
-    faults: list[Fault] = []
-    for name in filter(lambda name: profile.train[name].present, names):
-        seen: set[Any] = set()
-        for found, why in _suspects(profile, name, heap_ratio, alpha / len(names)):
-            faults += _fault(profile, name, [value for value in found if value not in seen], why)
-            seen.update(found)
-    return Outcome(faults, f"No code for a missing value was found in {len(names):,} columns.")
+    return names if profile.is_batch else [*names, profile.schema.target]
+
+
+def _faults(profile: Profile, heap_ratio: float, alpha: float) -> list[Fault]:
+    if (key := (_faults, heap_ratio, alpha)) not in profile.memo:
+        names, faults = _searched(profile), list[Fault]()
+        for name in filter(lambda name: profile.train[name].present, names):
+            seen: set[Any] = set()
+            for found, why in _suspects(profile, name, heap_ratio, alpha / len(names)):
+                faults += _fault(profile, name, [value for value in found if value not in seen], why)
+                seen.update(found)
+        profile.memo[key] = faults
+    return profile.memo[key]
 
 
 def _suspects(
@@ -59,12 +97,12 @@ def _suspects(
     """Sets of suspect values, which may be empty, each with the reason."""
     train, test = profile.train[name], profile.test[name]
     if train.kind == "category":
-        yield _missing_words(profile, name), "which reads as a missing value"
+        yield _missing_words(profile, name), A_WORD
         return
     customary = codes.DATE_CODES if train.kind == "date" else codes.NUMBER_CODES
     if any(codes.may_hold_codes(side.ordered, customary) for side in (train, test)):
         found = codes.find_codes(SortedValues(profile.ordered(name)), customary, spike_ratio)
-        yield found, "which looks like a code for missing"
+        yield found, A_CODE
     if train.kind != "number" or len(train.edges) <= BINS // 3:  # among few values, each is a spike
         return
     if _has_new_zeros(profile, name, alpha):
@@ -97,10 +135,20 @@ def _has_new_zeros(profile: Profile, name: str, alpha: float) -> bool:
         new.share > NEW_ZEROS_RATIO * old.share
         and SortedValues(test.ordered).stands_out(0, NEW_ZEROS_RATIO)
         and name not in time_like_columns(profile)
+        and not _is_one_day(profile, test.holds([0]))
         and rate_changed(
             profile, old, new, lambda: (train.holds([0]), test.holds([0])), NEW_ZEROS_CHANGE, alpha
         )
     )
+
+
+def _is_one_day(profile: Profile, rows: np.ndarray) -> bool:
+    """The rows of one busy day share its weather, prices and so on."""
+    name = profile.study.time
+    if profile.is_batch or not name or profile.schema.kind(name) != "date":
+        return False
+    days = np.floor(profile.test[name].values)
+    return bool(np.ptp(days[rows]) == 0 < np.ptp(days))
 
 
 def _fault(profile: Profile, name: str, found: list[Any], why: str) -> Iterator[Fault]:
@@ -118,17 +166,11 @@ def _fault(profile: Profile, name: str, found: list[Any], why: str) -> Iterator[
             count / profile.judged_rows,
             train_rows=train,
             test_rows=test,
-            fix=_fix(profile, name, found),
+            fix={"clean": {"missing": {name: [_written(column, value) for value in found]}}},
+            kind=why,
+            safe=why in (A_WORD, A_CODE),
         )
 
 
-def _fix(profile: Profile, name: str, found: list[Any]) -> dict[str, Any]:
-    """No fix is offered if the study has one list of codes for all columns: these may be real in another."""
-    column, listed = profile.train[name], profile.study.read.missing or {}
-    if not isinstance(listed, dict):
-        return {}
-    if column.kind == "number":
-        found = [str(value).removesuffix(".0") for value in found]
-    elif column.kind == "date":
-        found = [column.spell(value) for value in found]
-    return {"read": {"missing": {name: [*listed.get(name, []), *found]}}}
+def _written(column: ColumnProfile, value: Any) -> str:
+    return column.spell(value) if column.kind == "date" else spell(value)

@@ -3,6 +3,7 @@ from .check import Fault, NotApplicable, Outcome, check
 from .stats.drift.encoding import encode
 from .stats.drift.missing_causes import MIN_CAUSE_CHANGE, changed_causes
 from .stats.drift.one_column import compare
+from .stats.drift.ordinary import as_drift
 from .stats.drift.relations import broken_relations
 from .stats.drift.time_like import time_like_columns
 
@@ -16,6 +17,7 @@ LISTED_COLUMNS = 50
     remedy="Look for a change of unit, source, population or join key. Mend an error at its source. If the "
     "change is real, retrain on rows like the new ones, and expect the score to move as the data does.",
     on_batches=True,
+    without_codes=True,
 )
 def distribution_shift(
     profile: Profile, *, min_moved: float = 0.1, min_correlation_change: float = 0.2, alpha: float = 0.003
@@ -27,7 +29,8 @@ def distribution_shift(
     least `min_moved` of the rows must have moved. The rank correlation of two columns, the target included,
     must change by `min_correlation_change`. `alpha` is the significance level over all tests. Rows of one
     group, record or period count for less than independent rows. Under a time order and in batches, columns
-    that merely tell the time are skipped.
+    that merely tell the time are skipped. Under a time split, this and the other shifts are notes if the
+    training rows' own periods differ as much.
     """
     time_like, side = time_like_columns(profile), profile.test_name
     compared = {name: compare(profile, name) for name in profile.features() if name not in time_like}
@@ -50,10 +53,12 @@ def distribution_shift(
             f"correlation of {worst.first} with {worst.second} is {worst.test:.2f} in {side} rows and "
             f"{worst.train:.2f} in training rows."
         )
-        faults.append(Fault(message, columns, worst.change, min_correlation_change))
+        faults.append(Fault(message, columns, worst.change, min_correlation_change, kind="relation"))
     summary = f"None of {len(compared)} features shifted significantly, alone or in relation to the others."
     details = {
         "moved": [{"column": name, "share": pair.moved} for name, pair in ranked[:LISTED_COLUMNS]],
         "tell_the_time": sorted(time_like),
     }
-    return Outcome(faults, summary + encode(profile).caveat, ranked[0][1].moved, min_moved, details)
+    return Outcome(
+        as_drift(profile, faults), summary + encode(profile).caveat, ranked[0][1].moved, min_moved, details
+    )

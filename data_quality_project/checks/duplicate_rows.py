@@ -1,18 +1,15 @@
 import numpy as np
 
 from ..data.arrays import seen_before
-from ..data.fingerprints import column_hashes, repeated
 from ..data.profile import Profile
+from ..data.splitting.repeats import repeats
 from .check import Fault, NotApplicable, Outcome, check
-
-SCREENING_ROWS = 1000
-"""Only a column that is unique in so many rows is read in full, to see whether it is a key."""
 
 
 @check(
     "table",
     measure="share of rows that repeat an earlier row",
-    remedy="Find the join or export that repeats them, and remove them at the source. "
+    remedy="Drop exact copies under `clean`, and find the join or export that repeats them. "
     "If the same records will recur in use, set `repeats_are_real: true`.",
 )
 def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outcome:
@@ -28,11 +25,7 @@ def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outc
     if profile.study.repeats_are_real:
         raise NotApplicable("The study declares that repeats are real.")
     cut, total = len(split.train), len(split.train) + len(split.test)
-    # A given split is two tables, and copies between them are for `duplicates_across_split` to report.
-    apart = cut if split.method == "given" else total
-    identical, copied = _repeats(split.copies.identical, apart), _repeats(split.copies.record, apart)
-    if (identical & ~copied).any() and _has_key(profile, identical):
-        copied |= identical
+    copied, identical = map(seen_before, repeats(split))
     exact, share = int((identical & copied).sum()), copied.mean()
     details = {
         "exact": exact,
@@ -51,21 +44,6 @@ def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outc
         f"{exact:,} exactly, {details['near']:,} with rounding or one field changed."
     )
     train_rows, test_rows = map(np.flatnonzero, np.split(copied, [cut]))
-    fault = Fault(message, (), share, 0 if exact else near_copy_share, "warn", train_rows, test_rows)
+    limit, fix = (0, {"clean": {"drop_copies": True}}) if exact else (near_copy_share, {})
+    fault = Fault(message, (), share, limit, "warn", train_rows, test_rows, fix, safe=True)
     return Outcome([fault], "", details=details)
-
-
-def _repeats(numbers: np.ndarray, apart: int) -> np.ndarray:
-    """Which rows have the number of an earlier row, looking before and after `apart` separately."""
-    return np.concatenate([seen_before(part) for part in np.split(numbers, [apart])])
-
-
-def _has_key(profile: Profile, repeats: np.ndarray) -> bool:
-    """Whether most rows are distinct, and some feature differs between all the distinct training rows."""
-    if repeats.mean() > 0.5:
-        return False
-    rows = np.flatnonzero(~repeats[: len(profile.split.train)])
-    train = profile.split.train
-    distinct, first = train.X.take(rows), train.fetch(rows[:SCREENING_ROWS], train.features)
-    unique = (name for name, column in first.items() if column.is_unique)
-    return any(not len(repeated(column_hashes(distinct, name))) for name in unique)

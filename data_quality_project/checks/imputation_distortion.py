@@ -7,6 +7,7 @@ from ..modeling.fitted import Fitted
 from ..modeling.quiet import quietly
 from ..modeling.step import SUMMARY_ROWS
 from .check import Fault, NotApplicable, Outcome, check
+from .finding import Status
 from .stats.distortion import drop_shifts, fill_costs
 
 STANDARD_ERRORS = 4
@@ -30,7 +31,7 @@ def imputation_distortion(
     It compares each numeric column's variance and strongest correlation before and after the fill, on up
     to 50,000 training rows. If rows were dropped, it measures how far the mean of each number and of the
     target moved. A correlation or mean must move by four standard errors. Stochastic and multiple fills are
-    reported but not judged.
+    reported but not judged, and a fill beside a missing-value indicator is only a note.
     """
     before = fitted.rows_before("imputer")
     if not before.X.isna().to_numpy().any():
@@ -79,6 +80,6 @@ def _fill_faults(
             if moved:
                 message += f" and took its correlation with {row['partner']} from {was:.2f} to {now:.2f}"
             observed, limit = (lost, most_lost) if lost > most_lost else (change, most_change)
-            yield Fault(
-                f"{message}.", [name], observed, limit, fix={"impute": {"columns": {name: "stochastic"}}}
-            )
+            status: Status = "note" if impute.indicators else "warn"
+            fix = {"impute": {"columns": {name: "stochastic"}}}
+            yield Fault(f"{message}.", [name], observed, limit, status, fix=fix)

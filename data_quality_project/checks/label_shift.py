@@ -4,7 +4,8 @@ from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
 from .stats.drift.encoding import MIN_ROWS
 from .stats.drift.one_column import compare
-from .stats.drift.rates import Rate, rate_changed
+from .stats.drift.ordinary import as_drift
+from .stats.drift.rates import Rate, least_change, rate_changed
 
 
 @check(
@@ -13,6 +14,7 @@ from .stats.drift.rates import Rate, rate_changed
     remedy="Check that both sides were sampled and labelled the same way. If the change is real, predicted "
     "probabilities and the decision threshold are off by it: retrain on rows like the new ones.",
     on_batches=True,
+    without_codes=True,
 )
 def label_shift(
     profile: Profile, *, min_change: float = 0.05, min_moved: float = 0.1, alpha: float = 0.002
@@ -34,7 +36,7 @@ def label_shift(
         if pair.moved >= min_moved and pair.is_significant(profile, alpha):
             message = pair.describe(target, side)
             faults.append(Fault(message, [target], pair.moved, min_moved, test_rows=pair.surplus_rows()))
-        return Outcome(faults, summary, pair.moved, min_moved)
+        return Outcome(as_drift(profile, faults), summary, pair.moved, min_moved)
 
     train, test = pair.train, pair.test
     old_counts, new_counts = train.levels.align(test.levels, fill_value=0)
@@ -51,5 +53,13 @@ def label_shift(
         if rate_changed(profile, old, new, flags, min_change, alpha / len(classes)):
             message = f"{target} is {name!r} in {new} of {side} rows and {old} of training rows."
             rows = np.flatnonzero(test.holds([name]))
-            faults.append(Fault(message, [target], changes[name], min_change, test_rows=rows))
-    return Outcome(faults, summary, changes.max(), min_change)
+            faults.append(
+                Fault(
+                    message,
+                    [target],
+                    changes[name],
+                    least_change(old.share, new.share, min_change),
+                    test_rows=rows,
+                )
+            )
+    return Outcome(as_drift(profile, faults), summary, changes.max(), min_change)

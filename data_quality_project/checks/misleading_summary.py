@@ -19,6 +19,8 @@ NOTABLE = 0.05
     "table",
     measure="change in correlation",
     remedy="Plot the column against the target. Verify the one row, or use a model that can bend.",
+    without_codes=True,
+    restates=("outliers",),
 )
 def misleading_summary(
     profile: Profile, *, point_change: float = 0.15, curve_gain: float = 0.25, alpha: float = 0.001
@@ -28,7 +30,7 @@ def misleading_summary(
     It sets each numeric feature against a numeric or two-class target. It warns when leaving out one
     outlying row moves the correlation by `point_change`, or when a polynomial explains `curve_gain` more of
     the target's variance than a line does. Either must be significant at `alpha`, corrected for the number
-    of columns. A large table is sampled.
+    of columns. A curve is only a note unless the model is `linear`. A large table is sampled.
     """
     split, names, target = profile.split, profile.features("number"), profile.schema.target
     if profile.schema.task == "multiclass" or not names:
@@ -61,7 +63,14 @@ def misleading_summary(
                 f"{opening} hides a curve: a line explains {shape.correlation**2:.0%} of the variance "
                 f"and a curve {shape.curve_r2:.0%}."
             )
-            return Fault(message, [name], gain, curve_gain)
+            return Fault(
+                message,
+                [name],
+                gain,
+                curve_gain,
+                "warn" if split.study.model == "linear" else "note",
+                kind="curve",
+            )
         return None
 
     found = map(judge, names, shapes(table[names].to_numpy(), y.to_numpy(float)), strict=True)

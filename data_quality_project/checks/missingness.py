@@ -2,6 +2,7 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, Outcome, check
+from .finding import Status
 from .stats.drift.encoding import Variable, encode
 from .stats.drift.missing_causes import missing_causes
 from .wording import MOST_QUOTED, percent
@@ -30,8 +31,9 @@ def missingness(
 
     For each feature, the training rows that lack it are compared with the rest on every other column and on
     the target. Its missing values depend on a column if the two differ by `min_effect` standard deviations,
-    at significance level `alpha` over all pairs. It warns when such values reach `min_missing` of the rows,
-    and when any missing values reach `max_missing`. Dependence on the hidden value itself cannot be tested.
+    at significance level `alpha` over all pairs. It reports such values from `min_missing` of the rows, and
+    any from `max_missing`: as a note while the model gets missing-value indicators, and otherwise as a
+    warning. Dependence on the hidden value itself cannot be tested.
     """
     train = profile.train
     incomplete = [name for name in profile.features() if train[name].missing and train[name].present]
@@ -45,7 +47,8 @@ def missingness(
         limit = min_missing if causes.get(name) else max_missing
         if share >= limit:
             message = f"{name} is missing in {percent(share)} of training rows, {pattern}."
-            faults.append(Fault(message, [name], share, limit, train_rows=np.flatnonzero(column.is_missing)))
+            status: Status = "note" if profile.study.impute.indicators else "warn"
+            faults.append(Fault(message, [name], share, limit, status, np.flatnonzero(column.is_missing)))
     dependent, caveat = sum(map(bool, causes.values())), UNTESTABLE + encode(profile).caveat
     summary = (
         f"{len(incomplete):,} of {len(profile.features()):,} features have missing values: "

@@ -7,7 +7,8 @@ from .check import Fault, Outcome, check
 from .stats.drift.encoding import encode
 from .stats.drift.history import early_rate, is_rising, is_usual
 from .stats.drift.missing_causes import changed_causes
-from .stats.drift.rates import Rate, fisher_p_value, matters, rate_changed
+from .stats.drift.ordinary import as_drift
+from .stats.drift.rates import Rate, fisher_p_value, least_change, matters, rate_changed
 
 
 @check(
@@ -17,6 +18,7 @@ from .stats.drift.rates import Rate, fisher_p_value, matters, rate_changed
     "from the training rows, which misleads once they are more frequent or mean something else. Mend the "
     "source, or list the column under `ignore`.",
     on_batches=True,
+    without_codes=True,
 )
 def missingness_shift(
     profile: Profile, *, min_change: float = 0.05, min_cause_change: float = 0.5, alpha: float = 0.002
@@ -33,9 +35,10 @@ def missingness_shift(
     """
     names, train, test = profile.features(), profile.train, profile.test
     incomplete = [name for name in names if train[name].missing or test[name].missing]
+    incomplete = [name for name in incomplete if name not in profile.masked]
     faults = [_share_fault(profile, name, min_change, alpha / 2 / len(incomplete)) for name in incomplete]
     found = [fault for fault in faults if fault]
-    blamed = {fault.columns[0] for fault in found}
+    blamed = {*profile.masked, *(fault.columns[0] for fault in found)}
     for name, variable, old, new in changed_causes(profile, blamed, min_cause_change, alpha / 2):
         message = (
             f"The missing values in {name} have a different cause: on {variable}, the rows that lack it "
@@ -53,7 +56,7 @@ def missingness_shift(
         summary += encode(profile).caveat
     worst = max((abs(row["test"] - row["train"]) for row in shares), default=0.0)
     found.sort(key=lambda fault: -(fault.observed or 0))
-    return Outcome(found, summary, worst, min_change, {"shares": shares})
+    return Outcome(as_drift(profile, found, of_missing=True), summary, worst, min_change, {"shares": shares})
 
 
 def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -> Fault | None:
@@ -62,21 +65,22 @@ def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -
     history = [Rate(*entry[name]) for entry in profile.history if name in entry and entry[name][1]]
     latest = new if profile.is_batch else Rate(old.hits + new.hits, old.rows + new.rows)
 
-    def fault(message: str, change: float, *, both_sides: bool = False) -> Fault:
+    def fault(message: str, was: Rate, now: Rate, *, both_sides: bool = False) -> Fault:
         train_rows = np.flatnonzero(train.is_missing) if both_sides and not profile.is_batch else ()
         test_rows = np.flatnonzero(test.is_missing)
         message = f"{name} is missing in {message}."
-        return Fault(message, [name], abs(change), min_change, train_rows=train_rows, test_rows=test_rows)
+        change, limit = abs(now.share - was.share), least_change(was.share, now.share, min_change)
+        return Fault(message, [name], change, limit, train_rows=train_rows, test_rows=test_rows)
 
     if is_rising([*history, latest], min_change, alpha):
         message = (
             f"{latest} of the rows, a steady rise from {history[0]} over {len(history)} runs and batches"
         )
-        return fault(message, latest.share - history[0].share, both_sides=True)
+        return fault(message, history[0], latest, both_sides=True)
     changed = rate_changed(profile, old, new, lambda: (train.is_missing, test.is_missing), min_change, alpha)
     if changed and not is_usual(history, old.share, new.share):
         message = f"{new} of {profile.test_name} rows and {old} of training rows"
-        return fault(message, new.share - old.share, both_sides=new.share < old.share)
+        return fault(message, old, new, both_sides=new.share < old.share)
     if history and not profile.is_batch:  # a new export may be worse on both sides alike
         early = early_rate(history)
         risen = latest.share > early.share and matters(early.share, latest.share, min_change)
@@ -86,5 +90,5 @@ def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -
             and not is_usual(history, early.share, latest.share)
         ):
             message = f"{latest} of the rows, against {early} in earlier runs"
-            return fault(message, latest.share - early.share, both_sides=True)
+            return fault(message, early, latest, both_sides=True)
     return None

@@ -5,20 +5,30 @@ from typing import Any
 import numpy as np
 
 from ..data.profile import Profile
+from ..io.kinds import named
 from .check import Fault, NotApplicable, Outcome, check
 from .stats.anomalies.combinations import contradictions
 from .stats.anomalies.tails import plausible_range
-from .stats.drift.rates import Rate, rate_changed
+from .stats.anomalies.units import rescaling
+from .stats.drift.one_column import compare
+from .stats.drift.ordinary import as_drift
+from .stats.drift.rates import Rate, least_change, rate_changed
 from .stats.drift.time_like import time_like_columns
 from .wording import counted
+
+_CODES = r"(.* )?(zip|zipcode|postcode|postal|plz|fips|code|id)"
+"""Columns with such names hold labels, whose size means nothing."""
+SHIFTED = 0.1
+"""A column in which this share of the rows has moved is for `distribution_shift` to report."""
 
 
 @check(
     "table",
     measure="share of rows",
-    remedy="Look at the rows. Mend errors at their source, and state the true range under `expectations` to "
-    "stop the next ones. Waive the column if the values are real. Nothing was deleted or capped.",
+    remedy="Look at the rows. Mend errors under `clean` or at their source, and state the true range under "
+    "`expectations` to stop the next ones. Waive the column if the values are real.",
     on_batches=True,
+    without_codes=True,
 )
 def outliers(
     profile: Profile, *, min_ratio: float = 2.5, min_change: float = 0.05, alpha: float = 0.004
@@ -33,7 +43,7 @@ def outliers(
     is the significance level over all columns.
     """
     target = [profile.schema.target] if profile.schema.task == "regression" else []
-    numbers = [*profile.features("number"), *target]
+    numbers = [*(name for name in profile.features("number") if not named(name, _CODES)), *target]
     names = [name for name in (*numbers, *profile.features("date")) if profile.train[name].present]
     if not names:
         raise NotApplicable("There is no column of numbers or dates.")
@@ -49,7 +59,16 @@ def outliers(
         if count := len(train_rows) + len(test_rows):
             message = f"{found.what} in {counted(count, 'row')}."
             share = count / profile.judged_rows
-            faults.append(Fault(message, found.columns, share, train_rows=train_rows, test_rows=test_rows))
+            faults.append(
+                Fault(
+                    message,
+                    found.columns,
+                    share,
+                    train_rows=train_rows,
+                    test_rows=test_rows,
+                    kind="combination",
+                )
+            )
     tukey: list[dict[str, Any]] = []
     for name in numbers:
         fences = profile.train[name].fences
@@ -79,7 +98,26 @@ def _implausible(profile: Profile, name: str, low: float, high: float) -> Iterat
             f"{' and '.join(map(train.spell, ends))}; the others run from "
             f"{train.spell(low)} to {train.spell(high)}."
         )
-        yield Fault(message, [name], count / profile.judged_rows, train_rows=train_rows, test_rows=test_rows)
+        rules = _rescalings(profile, name, low, high)
+        yield Fault(
+            message,
+            [name],
+            count / profile.judged_rows,
+            train_rows=train_rows,
+            test_rows=test_rows,
+            fix={"clean": {"rescale": {name: rules}}} if rules else {},
+            safe=name != profile.schema.target,
+        )
+
+
+def _rescalings(profile: Profile, name: str, low: float, high: float) -> list[dict[str, float]]:
+    if profile.schema.kind(name) != "number" or name == profile.study.time:
+        return []
+    values, known = profile.ordered(name), profile.train[name].ordered
+    usual = known[(known >= low) & (known <= high)]
+    return list(
+        filter(None, (rescaling(odd, usual) for odd in (values[values < low], values[values > high])))
+    )
 
 
 def _changed_share(
@@ -98,4 +136,8 @@ def _changed_share(
             f"{new} of {profile.test_name} rows and {old} of training rows."
         )
         rows = np.flatnonzero(test.outside(low, high))
-        yield Fault(message, [name], abs(new.share - old.share), min_change, test_rows=rows)
+        if compare(profile, name).moved < SHIFTED:
+            change, limit = abs(new.share - old.share), least_change(old.share, new.share, min_change)
+            yield from as_drift(
+                profile, [Fault(message, [name], change, limit, test_rows=rows, kind="share")]
+            )

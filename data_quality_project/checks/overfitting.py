@@ -12,8 +12,8 @@ def overfitting(scored: Scored, *, largest_drop: float = 0.3) -> Outcome:
     """Guards against a model that has memorised its training rows. Its explanations mislead, and its
     predictions are less stable than a simpler model's.
 
-    Scores are put on a scale where the baseline is 0 and a perfect score is 1. The check warns if the score
-    on training rows is more than `largest_drop` above the best end of the test score's interval.
+    Scores are put on a scale where the baseline is 0 and a perfect score is 1. The check notes a score on
+    training rows that is more than `largest_drop` above the best end of the test score's interval.
     """
     result = scored.evaluation
     if result.train_score is None:
@@ -24,5 +24,9 @@ def overfitting(scored: Scored, *, largest_drop: float = 0.3) -> Outcome:
     )
     if (folded := scored.cross_validation.score) is not None:
         message += f"; cross-validation gave {folded:.3g}"
-    faults = [Fault(f"{message}.", observed=drop, limit=largest_drop)] if drop > largest_drop else []
+    faults = (
+        [Fault(f"{message}.", observed=drop, limit=largest_drop, status="note")]
+        if drop > largest_drop
+        else []
+    )
     return Outcome(faults, f"{message}.", drop, largest_drop)

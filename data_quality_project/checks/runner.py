@@ -11,29 +11,45 @@ from pydantic_core import to_jsonable_python
 
 from ..config import progress
 from ..config.errors import ClusterError, InputError
+from ..config.settings import merge
 from ..data.splitting.sides import Split
 from .check import Check, NotApplicable, Outcome
+from .disguised_missing import without_codes
 from .finding import WORST_FIRST, Fault, Finding
+from .waivers import Waivers
 
 QUOTED_FAULTS = 3
 """How many faults a finding's message spells out. `Finding.issues` has them all."""
 
 
-def run_checks(checks: Iterable[Check], evidence: Any, split: Split) -> list[Finding]:
-    return [run_check(check, evidence, split) for check in checks]
+def run_checks(
+    checks: Iterable[Check], evidence: Any, split: Split, waivers: Waivers | None = None
+) -> list[Finding]:
+    findings: list[Finding] = []
+    for check in checks:
+        findings.append(run_check(check, evidence, split, waivers, findings))
+    return findings
 
 
-def run_check(check: Check, evidence: Any, split: Split) -> Finding:
+def run_check(
+    check: Check, evidence: Any, split: Split, waivers: Waivers | None = None, earlier: Sequence[Finding] = ()
+) -> Finding:
     known: dict[str, Any] = {"name": check.name, "stage": check.stage, "measure": check.measure}
     known["guards"] = check.guards
     try:
         # A cell of 1e300 overflows a square. That cell is for `outliers` to report, not for NumPy.
         with progress.doing(f"checking {check.name}"), np.errstate(all="ignore"):
+            if check.without_codes:
+                evidence = without_codes(evidence)
+                split = evidence.split
             outcome = check.judge(evidence, **split.study.thresholds.get(check.name, {}))
         if not isinstance(outcome, Outcome):
             raise TypeError(f"it returned a {type(outcome).__name__}, and must return an Outcome.")
         details = to_jsonable_python(dict(outcome.details), fallback=lambda value: value.tolist())
-        return Finding(**known, **_verdict(check, outcome, split), details=details)
+        told = {name for f in earlier if f.name in check.restates and f.alarms for name in f.columns}
+        faults = [_tidied(fault, split, told) for fault in outcome.faults]
+        faults = (waivers or Waivers()).judged(check.name, split.study.waivers, faults)
+        return Finding(**known | _verdict(check, replace(outcome, faults=faults), split), details=details)
     except NotApplicable as reason:
         return Finding(**known, status="skipped", message=str(reason))
     except InputError, ClusterError:
@@ -49,10 +65,9 @@ def _verdict(check: Check, outcome: Outcome, split: Split) -> dict[str, Any]:
     if not outcome.faults:
         figures = {"observed": _finite(outcome.observed), "limit": _finite(outcome.limit)}
         return {"status": "pass", "message": outcome.summary, **figures}
-    faults = [_judged(check, fault, split) for fault in outcome.faults]
-    faults.sort(key=lambda fault: WORST_FIRST.index(fault.status))
-    worst = faults[0]
-    shown = [fault for fault in faults if fault.status != "waived"] or faults
+    faults = sorted(outcome.faults, key=lambda fault: WORST_FIRST.index(fault.status))
+    worst, alarming = faults[0], [fault for fault in faults if fault.status in ("fail", "warn")]
+    shown = alarming or faults
     offending = {
         "train": _source_rows(split.train.frame.index, [fault.train_rows for fault in shown]),
         "test": _source_rows(split.test.frame.index, [fault.test_rows for fault in shown]),
@@ -66,24 +81,22 @@ def _verdict(check: Check, outcome: Outcome, split: Split) -> dict[str, Any]:
         "remedy": check.remedy,
         "observed": worst.observed,
         "limit": worst.limit,
-        "fix": {} if worst.status == "waived" else _merged_fixes(shown, split),
-        "issues": [replace(fault, train_rows=(), test_rows=(), fix={}) for fault in faults],
+        "measure": worst.measure or check.measure,
+        "fix": _merged_fixes(alarming, split),
+        "issues": [replace(fault, train_rows=(), test_rows=()) for fault in faults],
         "offending": offending,
     }
 
 
-def _judged(check: Check, fault: Fault, split: Split) -> Fault:
-    """A fault is waived by a waiver of the whole check, or by one for each of its columns."""
-    reasons = {waiver.column: waiver.reason for waiver in split.study.waivers if waiver.check == check.name}
-    unwaived = [name for name in fault.columns if name not in reasons]
-    reason = reasons.get(None) or (reasons[fault.columns[0]] if len(fault.columns) and not unwaived else None)
+def _tidied(fault: Fault, split: Split, told: set[str]) -> Fault:
+    """`told` are the columns whose fault an earlier check has reported."""
     train_rows = _positions(() if split.method == "batch" else fault.train_rows)  # Only a batch's own offend.
     test_rows = _positions(fault.test_rows)
+    is_restated = fault.status == "warn" and len(fault.columns) and told.issuperset(fault.columns)
     return replace(
         fault,
-        status="waived" if reason else fault.status,
-        message=f"{fault.message} Waived: {reason.rstrip('.')}." if reason else fault.message,
-        columns=list(fault.columns) if reason else unwaived,
+        status="note" if is_restated else fault.status,
+        columns=list(fault.columns),
         observed=_finite(fault.observed),
         limit=_finite(fault.limit),
         train_rows=train_rows,
@@ -93,25 +106,12 @@ def _judged(check: Check, fault: Fault, split: Split) -> Fault:
 
 
 def _merged_fixes(faults: Sequence[Fault], split: Split) -> dict[str, Any]:
-    """Lists start from what the study already has, so that the lines can replace its own."""
-    merged: dict[str, Any] = {}
-    current = split.study.model_dump(mode="json", exclude_defaults=True)
+    """They start from what the study already has, so that the lines can replace its own."""
+    keys = {key for fault in faults for key in fault.fix}
+    settings = split.study.model_dump(mode="json", include=keys, exclude_defaults=True)
     for fault in faults:
-        for key, value in fault.fix.items():
-            if isinstance(value, list):
-                listed = merged.setdefault(key, list(current.get(key, [])))
-                listed.extend(item for item in value if item not in listed)
-            elif isinstance(value, dict):
-                merged[key] = _overlaid(merged.get(key, current.get(key)), value)
-            else:
-                merged.setdefault(key, value)
-    return merged
-
-
-def _overlaid(base: Any, extra: Any) -> Any:
-    if isinstance(base, dict) and isinstance(extra, dict):
-        return base | {key: _overlaid(base.get(key), value) for key, value in extra.items()}
-    return extra
+        merge(settings, fault.fix)
+    return settings
 
 
 def _positions(rows: Any) -> np.ndarray:

@@ -32,14 +32,16 @@ SPREADS: dict[str, Callable[[Matrix], float]] = {"standard": np.std, "minmax": n
     measure="share of test rows outside the training range, or times that extremes widen the scale",
     remedy="Mend extremes that are errors, or cap real ones under `outliers`. For values outside the range, "
     "train on rows that cover it: scaled values are not clipped, and the model is guessing there.",
+    restates=("disguised_missing", "outliers", "distribution_shift", "expectations"),
 )
 def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float = 5.0) -> Outcome:
     """Guards against a scale that does not fit the data. Outside the training range a model can only
     extrapolate, and one extreme training value can squeeze the rest of its column into a point.
 
     It counts each numeric column's test values beyond the training minimum and maximum, allowing for the few
-    that any split puts there. The time column is exempt. Under standard or min-max scaling, it also compares
-    each column's scale with and without its most extreme 0.1% of values, or its most extreme one.
+    that any split puts there. That is a note under a time or group split, whose score allows for it. The time
+    column is exempt. Under standard or min-max scaling, it also compares each column's scale with and
+    without its most extreme 0.1% of values, or its most extreme one.
     """
     split, rows = fitted.split, fitted.rows_before("scaler")
     known, flags = split.schema.columns, fitted.part("imputer").estimator.marks_
@@ -57,6 +59,8 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
             [names[n]],
             shares[n],
             outside_share,
+            "note" if split.method in ("time", "group") else "warn",
+            kind="outside",
             test_rows=np.flatnonzero(outside[:, n]),
         )
         for n in np.flatnonzero(shares > outside_share)

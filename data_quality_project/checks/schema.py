@@ -3,14 +3,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..data.profile import Profile
+from ..data.splitting.split import COPIES
 from ..io.schema import Notes
 from .check import Fault, Outcome, check
+from .finding import Status
 from .wording import quoted
 
 LONGEST_QUOTE = 30
 """In characters, since an unreadable cell may hold a whole paragraph."""
-EXPECTED_REASONS = {"in the gap"}
+EXPECTED_REASONS = {"in the gap", COPIES}
 """Rows left out because the study asked for it."""
+FEW_LEFT_OUT = 0.1
+"""A smaller share of rows without a target or time is usual, and only a note."""
 
 
 @check(
@@ -38,7 +42,9 @@ def schema(profile: Profile, *, max_unreadable: float = 0.5) -> Outcome:
         if reason not in EXPECTED_REASONS and not profile.is_batch:
             named = {"no target": profile.schema.target, "no time": profile.study.time}.get(reason)
             message = f"{count:,} of {total:,} rows are left out of fitting and scoring: {reason}."
-            faults.append(Fault(message, [named] if named else [], count / max(total, 1)))
+            share = count / max(total, 1)
+            status: Status = "note" if share < FEW_LEFT_OUT else "warn"
+            faults.append(Fault(message, [named] if named else [], share, FEW_LEFT_OUT, status, kind=reason))
     summary = (
         f"Every cell of {total:,} rows and {len(profile.schema.columns):,} columns fits its column's kind."
     )
@@ -61,16 +67,19 @@ def _of_table(profile: Profile, key: str, notes: Notes, max_unreadable: float) -
                 f"{notes.rows:,} rows{where}, where it counts as missing: {examples}.",
                 [name],
                 share,
-                max_unreadable if profile.is_batch else None,
+                max_unreadable if fatal else None,
                 "fail" if fatal else "warn",
+                kind="unreadable",
                 train_rows=np.flatnonzero(split.train.frame.index.isin(list(cells))) if in_train else (),
                 test_rows=np.flatnonzero(split.test.frame.index.isin(list(cells))) if in_test else (),
             )
     for name, count in notes.infinite.items():
         if count and name not in unused:
             message = f"{name} is infinite in {count:,} of the {notes.rows:,} rows{where}, read as missing."
-            yield Fault(message, [name], count / notes.rows)
+            yield Fault(message, [name], count / notes.rows, kind="infinite")
     if skipped := notes.how.get("ragged lines (skip)"):
-        yield Fault(f"Lines{where} with the wrong number of cells were skipped: {skipped}.")
+        yield Fault(f"Lines{where} with the wrong number of cells were skipped: {skipped}.", kind="ragged")
     for name in notes.extra:
-        yield Fault(f"The column {name}{where} is not in the training table, and was left out.", [name])
+        yield Fault(
+            f"The column {name}{where} is not in the training table, and was left out.", [name], kind="extra"
+        )

@@ -18,6 +18,7 @@ DETECTABLE_SKILL = 0.1
     measure="skill, where the baseline is 0 and perfect is 1",
     remedy="Ask of the most important columns whether their values are known when the prediction is made, "
     "and list those that are not under `unavailable`. If the problem is truly this easy, add a waiver.",
+    restates=("target_leakage",),
 )
 def suspicious_score(
     scored: Scored,
@@ -126,7 +127,8 @@ def _few_columns(scored: Scored, largest_share: float) -> Fault | None:
                 f"The score rests on {' and '.join(names)}: refitted without {them}, "
                 f"{scored.metric.name} falls from {whole:.3g} to {without:.3g}."
             )
-            return Fault(message, names, scored.skill(without), limit)
+            lost = 1 - scored.skill(without) / scored.skill(whole)
+            return Fault(message, names, lost, largest_share, measure="share of the skill that is lost")
     return None
 
 

@@ -7,6 +7,8 @@ from .stats.leakage.single import single_leaks
 
 LISTED_COLUMNS = 10
 """The details list so many of the strongest columns, since people can spot a leak by its name."""
+EXACT = 0.999
+"""Such a column is the target itself, which a waiver of a strong predictor does not cover."""
 
 
 @check(
@@ -14,6 +16,7 @@ LISTED_COLUMNS = 10
     measure="share of the target given away",
     remedy="If a column is not known when the prediction is made, list it under `unavailable`. "
     "If it is known and honestly this good, waive the check for that column.",
+    without_codes=True,
 )
 def target_leakage(
     profile: Profile,
@@ -60,7 +63,8 @@ def target_leakage(
             leak.strength,
             leak.limit,
             "fail" if leak.fails else "warn",
-            train_rows=search.rows[leak.rows],
+            train_rows=search.rows[leak.rows] if len(leak.rows) else search.rows,
+            kind="exact" if leak.strength >= EXACT else "",
             fix={"unavailable": leak.columns},
         )
         for leak in sorted(leaks, key=lambda leak: -leak.strength)

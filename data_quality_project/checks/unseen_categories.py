@@ -5,6 +5,7 @@ import numpy as np
 from ..data.fingerprints import held_in
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.ordinary import as_drift
 from .stats.drift.rates import DOUBLED_PART, Rate, rate_changed
 from .stats.drift.singletons import singleton_rows
 from .stats.drift.time_like import time_like_columns
@@ -20,6 +21,8 @@ SETTLED_ROWS = 10
     remedy="If a level was renamed or respelt, map it back at the source. If it is new, retrain on rows that "
     "have it: until then the model knows nothing about it.",
     on_batches=True,
+    without_codes=True,
+    restates=("category_variants", "inconsistent_values"),
 )
 def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float = 0.002) -> Outcome:
     """Guards against levels that the model never saw in training, such as a new product or a renamed code. It
@@ -46,7 +49,7 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
     summary = (
         f"None of {len(names):,} categories has more unseen levels than its rare ones lead one to expect."
     )
-    return Outcome(faults, summary, details={"unseen": table})
+    return Outcome(as_drift(profile, faults), summary, details={"unseen": table})
 
 
 def _fault(profile: Profile, name: str, unseen: list[str], min_share: float, alpha: float) -> Iterator[Fault]:

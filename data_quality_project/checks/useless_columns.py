@@ -10,6 +10,7 @@ from ..data.column_profile import ColumnProfile
 from ..data.fingerprints import MISSING, Hashes, cell_hashes
 from ..data.profile import Profile, sampled_columns
 from .check import Fault, Outcome, check
+from .finding import Status
 
 SCREENING_ROWS = 256
 """Columns are first compared in so many rows, which spares reading most of them in full."""
@@ -24,9 +25,9 @@ def useless_columns(profile: Profile, *, min_varying_rows: float = 2) -> Outcome
     """A blank, constant or repeated column teaches nothing, and often points to a broken export or join.
 
     In the training rows, it looks for columns that are blank, that have one value in all but fewer than
-    `min_varying_rows` rows, or that repeat another column, even under other labels. A column that holds
-    one value or is missing acts as a yes or no, and passes. Identifiers are never features; the summary
-    lists them.
+    `min_varying_rows` rows, or that repeat another column, even under other labels. A blank one warns; the
+    others do the model no harm, and are notes. A column that holds one value or is missing acts as a yes or
+    no, and passes. Identifiers are never features; the summary lists them.
     """
     withheld = profile.study.withheld
     names = [name for name in profile.schema.columns if name not in withheld]
@@ -36,7 +37,7 @@ def useless_columns(profile: Profile, *, min_varying_rows: float = 2) -> Outcome
         column = profile.train[name]
         varying = column.rows - max(column.missing, _commonest(column))
         if not column.present:
-            faults.append(_fault(name, "is blank in every training row", 0))
+            faults.append(_fault(name, "is blank in every training row", 0, "warn"))
         elif varying < min_varying_rows:
             where = f"all but {varying} of the training rows" if varying else "every training row"
             faults.append(_fault(name, f"is the same in {where}", varying))
@@ -49,8 +50,8 @@ def useless_columns(profile: Profile, *, min_varying_rows: float = 2) -> Outcome
     return Outcome(faults, summary, details={"identifiers": identifiers})
 
 
-def _fault(name: str, what: str, varying: int | None) -> Fault:
-    return Fault(f"{name} {what}.", [name], varying, fix={"ignore": [name]})
+def _fault(name: str, what: str, varying: int | None, status: Status = "note") -> Fault:
+    return Fault(f"{name} {what}.", [name], varying, None, status, safe=True, fix={"ignore": [name]})
 
 
 def _commonest(column: ColumnProfile) -> int:

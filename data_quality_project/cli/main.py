@@ -88,6 +88,13 @@ def parser() -> argparse.ArgumentParser:
     )
     _table_arguments(command("check", "running", "run the data and split checks; trains and stores nothing"))
 
+    fix = command("fix", "fixing", "propose edits to the study file that mend findings", of_study=True)
+    fix.add_argument("--yes", action="store_true", help="apply the safe edits, and ask nothing")
+
+    clean = command("clean", "fixing", "write the table as its `clean:` rules leave it", of_study=True)
+    clean.add_argument("--out", required=True, metavar="FILE", help="a .csv, .tsv, .parquet or .xlsx file")
+    clean.add_argument("--log", metavar="FILE", help="also write a row for each change")
+
     predict = command("predict", "using", "predict a file's rows with the released model", of_study=True)
     predict.add_argument("file", metavar="FILE")
     predict.add_argument("--out", required=True, metavar="FILE", help="a .csv, .tsv, .parquet or .xlsx file")

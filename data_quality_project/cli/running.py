@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 
 from rich.console import Console
 
-from ..auditing import audit_split
+from ..auditing import audit_split, audit_study
 from ..checks.custom import with_workspace_checks
 from ..config.errors import InputError, describe
 from ..config.study import Study
@@ -22,7 +22,6 @@ from ..reporting.junit import junit_xml
 from ..reporting.result import Result
 from ..reporting.terminal import show
 from ..storage.ownership import require_free_name
-from ..storage.splits import preview
 from ..storage.store import Store
 from .main import DONE, FOUND_FAULTS, complain
 from .outputs import output_path
@@ -80,12 +79,10 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
 def _checks(arguments: Namespace, workspace: Workspace) -> Work:
     def audit(study: Study) -> Result:
         _say(f"Checking {study.name}")
+        if not arguments.target:
+            return audit_study(study, workspace)
         study = with_workspace_checks(study, workspace)
-        engine = engine_for(study, workspace)
-        raw = read_raw(study, engine=engine)
-        return audit_split(
-            first_split(raw) if arguments.target else preview(Store(workspace, study.name), raw, engine)
-        )
+        return audit_split(first_split(read_raw(study, engine=engine_for(study, workspace))))
 
     if is_table(arguments, workspace):
         study, _ = table_study(arguments, workspace)

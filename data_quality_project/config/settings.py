@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, MutableMapping
+from copy import deepcopy
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -50,6 +51,19 @@ def renamer(columns: Collection[str]) -> Rename:
         return alike[0]
 
     return rename
+
+
+def merge(settings: MutableMapping[str, Any], more: Mapping[str, Any]) -> None:
+    """Add `more` in place: sections are merged, lists are extended, and other values replaced."""
+    for key, value in more.items():
+        held = settings.get(key)
+        if isinstance(value, Mapping) and isinstance(held, MutableMapping):
+            merge(held, value)
+        elif isinstance(value, list) and held is not None:
+            held = settings[key] = held if isinstance(held, list) else [held]
+            held.extend(item for item in value if item not in held)
+        else:
+            settings[key] = deepcopy(value)
 
 
 def digest(*parts: Any) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
+from .cleaning import Cleaning
 from .errors import InputError
 from .reading import Kind, ReadOptions, Task
 from .recipe import Recipe
@@ -57,6 +58,7 @@ class Study(Recipe):
     task: Task | None = None
     read: ReadOptions = ReadOptions()
     kinds: dict[str, Kind] = Field(default_factory=dict)
+    clean: Cleaning = Field(Cleaning(), exclude_if=lambda rules: not rules)
 
     time: str | None = None
     group: str | None = None
@@ -147,6 +149,12 @@ class Study(Recipe):
         for setting in ("time", "group", "id"):
             if getattr(bound, setting) == bound.target:
                 raise InputError(f"{bound.target!r} cannot be both the target and the {setting} column.")
+        for name in {bound.time, bound.group} & {
+            *bound.clean.spellings,
+            *bound.clean.rescale,
+            *bound.clean.lookup,
+        }:
+            raise InputError(f"clean: {name!r} decides the split, so it can only be listed under `missing`.")
         return bound
 
     def renamed(self, rename: Rename) -> Self:
@@ -156,6 +164,7 @@ class Study(Recipe):
             ignore=[rename(name, "ignore") for name in self.ignore],
             unavailable=[rename(name, "unavailable") for name in self.unavailable],
             kinds={rename(name, "kinds"): kind for name, kind in self.kinds.items()},
+            clean=self.clean.renamed(rename),
             waivers=[w.with_(column=w.column and rename(w.column, "waivers")) for w in self.waivers],
         )
         return super(Study, named).renamed(rename)

@@ -1,6 +1,6 @@
 """What the checks share: each column's summary on each side, computed once."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial, wraps
 from typing import Any
@@ -32,6 +32,8 @@ class Profile:
     split: Split
     history: Sequence[Mapping[str, tuple[int, int]]] = ()
     """Earlier runs and batches, oldest first: for each column, its missing cells and its rows."""
+    masked: Collection[str] = ()
+    """The columns in which codes for a missing value were made missing, for this check alone."""
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     """What the functions marked `shared` have computed."""
 

@@ -3,14 +3,18 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 from pydantic import BaseModel
 
 from ..data.splitting.folds import Fold, folds
 from ..data.splitting.sides import Train, require_train
 from ..data.splitting.usable import require_scorable
 from ..modeling.chain import Choice, Provenance, candidates
+from ..modeling.doubts import Doubts
 from ..modeling.model import BLENDED
+from .label_errors import doubts_about
 from .metrics import metric_for
+from .predictions import Predictions
 from .sampling import sampled
 from .trial import BLEND, FoldScores, Trial
 
@@ -41,6 +45,7 @@ class CrossValidation(BaseModel):
     settings: str
     """The digest of the settings, as a model's provenance has it."""
     rows_used: int
+    labels: Doubts = Doubts()
     notes: list[str] = []
 
 
@@ -80,6 +85,7 @@ def cross_validate(train: Train) -> CrossValidation:
         rows=train.fitted.fingerprint,
         settings=Provenance.of(train, "model").settings,
         rows_used=len(sample),
+        labels=_doubts(trial, tried[-1]),
         notes=notes,
     )
 
@@ -92,6 +98,13 @@ def random_split_score(train: Train, model: str) -> float | None:
     made = folds(sample)[: math.ceil(5 * ENOUGH_SCORED / len(sample))]
     models = list(BLENDED) if model == BLEND else [model]
     return Trial.run(sample, made, models, positive=train.rarer_class).scores(model).score
+
+
+def _doubts(trial: Trial, model: str) -> Doubts:
+    if not trial.scored:
+        return Doubts()
+    rows = np.asarray(trial.train.frame.index)[np.concatenate(trial.scored)]
+    return doubts_about(Predictions.joined(trial.held_out[model]), rows)
 
 
 def _best(scores: dict[str, FoldScores], sign: int) -> str:

@@ -55,11 +55,15 @@ def declared_kind(name: str, study: Study) -> Kind | None:
 
 
 def declared_missing(study: Study, names: list[str]) -> dict[str, list[str]]:
+    """The split reads the target, time and group before any cleaning, so their codes are missing as read."""
     missing = study.read.missing
     if isinstance(missing, list):
-        return dict.fromkeys(names, missing)
-    rename = renamer(names)
-    return {rename(name, "read.missing"): values for name, values in missing.items()}
+        declared = dict.fromkeys(names, missing)
+    else:
+        rename = renamer(names)
+        declared = {rename(name, "read.missing"): values for name, values in missing.items()}
+    early = study.clean.missing.keys() & {study.target, study.time, study.group}
+    return declared | {name: [*declared.get(name, []), *study.clean.missing[name]] for name in early}
 
 
 def is_saved_index(values: Values, study: Study) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..data.splitting.sides import Split
+from .doubts import Doubts
 from .rows import TrainingRows
 from .step import FittedStep
 
@@ -18,6 +19,7 @@ class Fitted:
     """Fitted through the model."""
     fold_selections: list[list[str]] = field(default_factory=list)
     """The columns that the selector kept in each fold of cross-validation."""
+    doubts: Doubts = field(default_factory=Doubts)
 
     def part(self, step: str) -> FittedStep:
         return next(part for part in self.fitting.parts if part.step == step)

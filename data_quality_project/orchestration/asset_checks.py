@@ -20,6 +20,7 @@ from ..storage import history
 from ..storage.run import Run
 from ..storage.store import Artifact
 from ..storage.uses import record_use, uses
+from ..storage.waivers import remembering_waivers
 from . import metadata
 
 ASSET_OF_STAGE = {
@@ -42,9 +43,14 @@ def checked(run: Run, artifact: Artifact, value: Any) -> Artifact | None:
         return None
     known = _still_valid(run, artifact)
     evidence = cache(partial(_evidence, run, artifact, value))
-    return run.new_checks(
-        artifact, [known.get(check.name) or run_check(check, *evidence()) for check in checks]
-    )
+    upstream = [asset for asset in artifact.lineage if asset != artifact.asset]
+    earlier, findings = [finding for asset in upstream for finding in run.findings(asset)], list[Finding]()
+    with remembering_waivers(run.store) as waivers:
+        for check in checks:
+            findings.append(
+                known.get(check.name) or run_check(check, *evidence(), waivers, [*earlier, *findings])
+            )
+    return run.new_checks(artifact, findings)
 
 
 def specs(key: dg.AssetKey, checks: Sequence[Check], **options: Any) -> list[dg.AssetCheckSpec]:
@@ -88,7 +94,7 @@ def _evidence(run: Run, artifact: Artifact, value: Any) -> tuple[Profile | Fitte
         return value, run.load("split")
     split, validation = run.load("split"), run.load("cross_validation")
     if artifact.asset == "model":
-        return Fitted(split, value, validation.fold_selections), split
+        return Fitted(split, value, validation.fold_selections, validation.labels), split
     scored = Scored(split, run.load("model").chain, validation, value, uses(run.store))
     record_use(run.store, scored.use)
     return scored, split

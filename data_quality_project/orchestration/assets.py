@@ -15,6 +15,7 @@ import dagster as dg
 import pandas as pd
 
 from ..config.study import Study
+from ..data.cleaning import tally
 from ..data.splitting.sides import Holdout, Split, Train
 from ..evaluation import extras
 from ..evaluation.cross_validation import CrossValidation, cross_validate
@@ -39,6 +40,12 @@ def raw(run: Run, table: pd.DataFrame | None = None) -> Raw:
     """The table as read, with each column's kind and every cell that did not fit it."""
     read = run.raw or read_raw(run.study, table, engine=run.engine)
     return replace(read, study=run.study.bound_to(list(read.schema.columns)))
+
+
+@study_asset(fits=False)
+def clean(raw: Raw) -> extras.Table:
+    """The rules under `clean:`, and how many cells each mends. Both sides of the split get them."""
+    return tally(raw.table.frame, raw.study.clean)
 
 
 @study_asset(fits=False, content=formats.content_digest, afterwards=recording.record_split)
@@ -164,12 +171,14 @@ def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.Ass
     """`source` is an asset whose DataFrame stands in for the study's source."""
     asset = source.to_user_string() if source else None
     analyses = [EXTRAS[name](study) for name in dict.fromkeys(study.extras)]
+    cleaning = [clean(study)] if study.clean else []
     chain = [train(study)]
     for step in study.steps():
         chain.append(STEPS[step.name](study, first_input=chain[-1].key, description=step.description))
     return [
         raw(study, first_input=source, afterwards=partial(recording.record_origin, asset=asset)),
-        split(study, description=_how_split(study)),
+        *cleaning,
+        split(study, description=_how_split(study), deps=cleaning),
         test(study),
         *chain,
         cross_validation(study),

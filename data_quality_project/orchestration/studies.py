@@ -122,7 +122,7 @@ def batch_job(study: str) -> str:
 
 def _asset_names(study: Study) -> list[str]:
     """Those that differ between studies."""
-    return [*(step.name for step in study.steps()), *study.extras]
+    return [*(step.name for step in study.steps()), *study.extras, *(["clean"] if study.clean else [])]
 
 
 def _job(study: str, name: str, assets: list[dg.AssetsDefinition], description: str) -> Any:

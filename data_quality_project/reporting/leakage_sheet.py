@@ -28,7 +28,7 @@ class Answer:
 
     @property
     def label(self) -> str:
-        labels = {"pass": "no sign", "warn": "signs", "fail": "found", "waived": "waived"}
+        labels = {"pass": "no sign", "warn": "signs", "fail": "found", "waived": "waived", "note": "handled"}
         return labels.get(self.status, "not checked")
 
 

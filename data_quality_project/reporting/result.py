@@ -4,11 +4,13 @@ import io
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from rich.console import Console
 
 from ..checks.finding import Finding, worst_first
 from ..config.errors import InputError, suggestion
+from ..data.splitting.repeats import repeats
 from ..data.splitting.sides import Split
 
 LISTED_ROWS = 20
@@ -48,13 +50,40 @@ class Result:
         return text.getvalue()
 
     def rows(self, check: str) -> pd.DataFrame:
-        """The rows that offend `check`, indexed by side and by position in the source."""
+        """The rows that offend `check`, indexed by side and by position in the source.
+
+        Under `duplicate_rows`, each record's first row comes too, followed by its copies. Those of
+        `label_errors` come worst first, with the `likelier` label.
+        """
         offending = self[check].offending
+        if check == "duplicate_rows":
+            return self._beside_their_twins(offending)
+        if check == "label_errors" and offending:
+            return self._ranked(pd.DataFrame(self[check].details["suspects"]).set_index("row"))
         rows = {}
         for name, side in (("train", self.split.train), ("test", self.split.test)):
             wanted = side.frame.index.isin(offending.get(name, []))
             rows[name] = side.fetch(wanted.nonzero()[0]).sort_index()
         return pd.concat(rows, names=["side", "row"])
+
+    def _ranked(self, suspects: pd.DataFrame) -> pd.DataFrame:
+        train = self.split.train
+        rows = train.fetch(train.frame.index.get_indexer(suspects.index))
+        return pd.concat(
+            {"train": rows.join(suspects[["likelier", "doubt"]], lsuffix="_")}, names=["side", "row"]
+        )
+
+    def _beside_their_twins(self, offending: dict[str, list[int]]) -> pd.DataFrame:
+        sides, (record, _) = {"train": self.split.train, "test": self.split.test}, repeats(self.split)
+        copies = np.concatenate(
+            [side.frame.index.isin(offending.get(name, [])) for name, side in sides.items()]
+        )
+        shown = np.isin(record, record[copies])
+        parts = zip(sides.items(), np.split(shown, [len(self.split.train)]), strict=True)
+        rows = pd.concat(
+            {name: side.fetch(np.flatnonzero(part)) for (name, side), part in parts}, names=["side", "row"]
+        )
+        return rows.iloc[np.lexsort((rows.index.get_level_values("row"), record[shown]))]
 
     def to_dict(self) -> dict[str, Any]:
         split, notes = self.split, self.split.notes.values()

@@ -62,7 +62,9 @@ def _finding(finding: Finding) -> Finding:
 
 
 def _evidence(issue: Fault, finding: Finding) -> str:
-    observed = "" if issue.observed is None else f"{finding.measure} is {figure(issue.observed)}"
+    observed = (
+        "" if issue.observed is None else f"{issue.measure or finding.measure} is {figure(issue.observed)}"
+    )
     limit = "" if issue.limit is None else f"limit {figure(issue.limit)}"
     facts = ", ".join(filter(None, (observed, limit, counted(issue.rows, "row") if issue.rows else "")))
     return f"{listed(list(issue.columns)) or 'The table'}: {facts or 'at fault'}."

@@ -24,8 +24,11 @@ def show(result: Result, console: Console) -> None:
         _say(console, Text(why))
     for finding in wording.in_reading_order(result.findings):
         if finding.alarms or finding.status == "waived":
-            _show_finding(finding, console)
+            _show_finding(finding, split.study.name, console)
     console.print()
+    for finding in (finding for finding in result.findings if finding.status == "note"):
+        line = Text.assemble("NOTE".ljust(INDENT), (finding.name, "bold"), f"  {one_line(finding.message)}")
+        console.print(line, style="dim", no_wrap=True, overflow="ellipsis")
     _show_passed(result, console)
     _show_score(result, console)
     if released := wording.release_sentence(result):
@@ -40,22 +43,25 @@ def _say(console: Console, text: Text, indent: int = 0) -> None:
         console.print(Text(" " * indent) + line)
 
 
-def _show_finding(finding: Finding, console: Console) -> None:
+def _show_finding(finding: Finding, study: str, console: Console) -> None:
     say = partial(_say, console, indent=INDENT)
     label = (finding.status.upper().ljust(INDENT), STYLES[finding.status])
     rows = f"  {counted(finding.rows, 'row')}" if finding.rows else ""
     console.print()
     console.print(Text.assemble(label, (finding.name, "bold"), (rows, "dim")))
-    messages = [issue.message for issue in finding.issues] or [finding.message]
+    issues = [issue for issue in finding.issues if issue.status != "note"]
+    messages = [issue.message for issue in issues] or [finding.message]
     for message in messages[:LISTED_ISSUES]:
         say(Text(one_line(message)))
-    if rest := finding.issues[LISTED_ISSUES:]:
+    if rest := issues[LISTED_ISSUES:]:
         columns = listed(list(dict.fromkeys(name for issue in rest for name in issue.columns)))
         more = f"And {len(rest):,} more"
         say(Text(f"{more}: {columns}." if columns else f"{more}.", "dim"))
     if finding.alarms and finding.remedy:
         say(Text.assemble(("What to do: ", "bold"), one_line(finding.remedy)))
-    if finding.fix:
+    if "clean" in finding.fix:
+        say(Text(f"`dq fix {study}` proposes the rules that mend it.", "cyan"))
+    elif finding.fix:
         say(Text("In study.yaml:", "bold"))
         # Not indented or folded, so that the lines can be pasted as they are.
         console.print(Text(wording.study_lines(finding.fix), "cyan"), soft_wrap=True)

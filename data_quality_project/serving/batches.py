@@ -10,6 +10,7 @@ from ..checks.runner import run_checks
 from ..config.errors import InputError, Stopped
 from ..config.settings import digest
 from ..config.study import CHECK_SETTINGS, Study
+from ..data.cleaning import cleaned
 from ..data.profile import Profile
 from ..data.splitting.sides import Holdout, Split, sides
 from ..evaluation.evaluate import score_rows
@@ -20,6 +21,7 @@ from ..io.schema import Table
 from ..storage import history
 from ..storage.run import Run
 from ..storage.store import Artifact, Store
+from ..storage.waivers import remembering_waivers
 from .arrivals import batch_folder, file_version
 from .predicting import Predicted, write_predictions
 from .released import Released
@@ -67,7 +69,10 @@ class Batch:
             findings = [self._unreadable(self._read)]
         else:
             earlier = history.missing_before(self.store, "batch", self.name, self.split.study)
-            findings = run_checks(batch_checks(self.study), Profile(self.split, earlier), self.split)
+            with remembering_waivers(self.store) as waivers:
+                findings = run_checks(
+                    batch_checks(self.study), Profile(self.split, earlier), self.split, waivers
+                )
             history.record(self.store, "batch", self.name, history.Point.of(self.split, findings))
         key = digest(self.run.id, self.version, self._model)
         lineage = {"model": self._model, self._asset: key}
@@ -116,7 +121,9 @@ class Batch:
         release, (_, table) = self.released.release, self._readable()
         train = self.released.fitted_on(self.run.engine, **now, metric=release.metric)
         return Split(
-            *sides(train.frame, table.frame, train.schema, train.study), "batch", {"test": table.notes}
+            *sides(train.frame, cleaned(table.frame, train.study.clean), train.schema, train.study),
+            "batch",
+            {"test": table.notes},
         )
 
     @cached_property

@@ -9,8 +9,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
+from ..config.cleaning import Cleaning
 from ..config.reading import ReadOptions
 from ..config.workspace import Workspace
+from ..data.cleaning import cleaned
 from ..io.reading import read_cells
 from ..io.schema import Schema
 from ..modeling.chain import Chain
@@ -29,16 +31,16 @@ class Loaded(BaseEstimator):
 
 
 class TrainingKinds(TransformerMixin, Loaded):
-    """Gives a DataFrame the column kinds of the training table."""
+    """Gives a DataFrame the column kinds of the training table, and cleans it as that was."""
 
-    def __init__(self, schema: Schema) -> None:
-        self.schema = schema
+    def __init__(self, schema: Schema, rules: Cleaning) -> None:
+        self.schema, self.rules = schema, rules
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         table = self.schema.apply(read_cells(X, ReadOptions()).frame)
         for note in table.notes.sentences(self.schema.columns):
             warnings.warn(note, stacklevel=2)
-        return table.frame
+        return cleaned(table.frame, self.rules)
 
 
 class Regressor(RegressorMixin, Loaded):
@@ -80,4 +82,7 @@ def load_model(study: str, workspace: Path | str | None = None) -> Pipeline:
         last: Loaded = Regressor(chain)
     else:
         last = Classifier(chain, released.labels, schema.only([schema.target]))
-    return Pipeline([("kinds", TrainingKinds(schema.only(chain.inputs))), ("model", last)])
+    rules = released.study.clean
+    return Pipeline(
+        [("kinds", TrainingKinds(schema.only(rules.needs(chain.inputs)), rules)), ("model", last)]
+    )

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..config import progress
+from ..config.cleaning import Cleaning
+from ..data.cleaning import cleaned
 from ..io.engine import LazyCells
 from ..io.raw import Typing, typing_for
 from ..io.reading import Cells
@@ -54,9 +56,10 @@ class Answers:
     chain: Chain
     labels: np.ndarray
     """How each of the chain's classes is written."""
+    rules: Cleaning
 
     def added_to(self, cells: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
-        output, classes = self.chain.output(typed), self.chain.classes_
+        output, classes = self.chain.output(cleaned(typed, self.rules)), self.chain.classes_
         decided = self.chain.decide(output)
         if len(classes):
             nullable = pd.array(self.labels, "str" if self.labels.dtype == object else None)
@@ -71,7 +74,9 @@ class Answers:
 def write_predictions(released: Released, cells: Cells | LazyCells, out: Path) -> Predicted:
     """The input's own cells in their order, then `prediction` and the probability of each class."""
     has_types = out.suffix.lower() == ".parquet"
-    answers = Answers(released.chain, released.labels if has_types else released.chain.classes_)
+    answers = Answers(
+        released.chain, released.labels if has_types else released.chain.classes_, released.study.clean
+    )
     if isinstance(cells, Cells):
         table = released.schema.apply(cells.frame, released.optional, cells.declared)
         frame = cells.with_layout(answers.added_to(cells.frame, table.frame))

@@ -108,7 +108,7 @@ class Released:
     @property
     def optional(self) -> set[str]:
         """The training table's columns that a prediction does not need."""
-        return set(self.schema.columns) - set(self.chain.inputs)
+        return set(self.schema.columns) - set(self.study.clean.needs(self.chain.inputs))
 
     def read_options(self, options: ReadOptions) -> ReadOptions:
         """The study's `options`, for a table that this model is to predict."""

@@ -16,7 +16,7 @@ from ..io.raw import Raw
 from . import formats
 from .store import Artifact, Store, checks_name
 
-DATA_ASSETS = ("raw", "split", "train", "test")
+DATA_ASSETS = ("raw", "clean", "split", "train", "test")
 """No treatment or model setting changes these."""
 
 

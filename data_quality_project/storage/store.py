@@ -24,6 +24,7 @@ _TABLES = [
     f"steps (id INTEGER PRIMARY KEY, run TEXT, asset TEXT, key TEXT, at {_NOW})",
     "ledgers (name TEXT PRIMARY KEY, columns TEXT, boundary REAL, keys BLOB, in_test BLOB)",
     "structures (name TEXT PRIMARY KEY, raw TEXT, structure TEXT)",
+    "waived (waiver TEXT PRIMARY KEY, faults TEXT)",
     "uses (id INTEGER PRIMARY KEY, use TEXT UNIQUE)",
     f"releases (number INTEGER PRIMARY KEY, lineage TEXT UNIQUE, metric TEXT, score REAL, at {_NOW})",
     "holds (release INTEGER PRIMARY KEY, reason TEXT)",
@@ -107,10 +108,9 @@ class Store:
                 raise InputError(
                     f"{self.root} has format {version}, and this release reads {FORMAT}: upgrade."
                 )
-            if version < FORMAT:
-                for table in _TABLES:
-                    journal.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-                journal.execute("CREATE INDEX IF NOT EXISTS steps_by_run ON steps (run)")
+            for table in _TABLES:
+                journal.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+            journal.execute("CREATE INDEX IF NOT EXISTS steps_by_run ON steps (run)")
             if version == 0:
                 journal.execute(f"PRAGMA user_version = {FORMAT}")
             if version == 1 or migration.is_unfinished(self.root):

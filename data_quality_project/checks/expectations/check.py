@@ -3,8 +3,11 @@ from functools import partial
 
 import numpy as np
 
+from ...config.settings import digest
 from ...data.profile import Profile
 from ..check import Fault, Outcome, check
+from ..disguised_missing import without_codes
+from ..stats.drift.ordinary import as_drift
 from ..wording import counted
 from .applying import Input, judge, validated
 from .by_parts import verdict_on
@@ -34,7 +37,10 @@ def expectations(profile: Profile) -> Outcome:
     """
     declared, learned = declared_rules(profile.study, profile.schema), learned_rules(profile)
     faults = [_declared_fault(profile, *case) for case in judge(profile, declared) if not case[2].held]
-    faults += _learned_faults(profile, learned)
+    masked = without_codes(profile).masked
+    faults += as_drift(
+        profile, _learned_faults(profile, [one for one in learned if one.rule.columns[0] not in masked])
+    )
     summary = f"All expectations hold: {len(declared)} from the study and {len(learned):,} learned."
     return Outcome(faults, summary, details={"declared": len(declared), "learned": len(learned)})
 
@@ -60,6 +66,7 @@ def _declared_fault(profile: Profile, rule: Rule, table: Input, verdict: Verdict
         status="warn" if rule.arguments.get("severity") in ("warning", "info") else "fail",
         train_rows=train,
         test_rows=test,
+        kind=f"declared {digest(str(rule))}",
     )
 
 
@@ -76,4 +83,4 @@ def _learned_faults(profile: Profile, learned: list[Learned]) -> Iterator[Fault]
                 f"{len(verdict.rows):,} of {len(frame):,} {profile.test_name} rows."
             )
             limit, rows = 1 - rule.arguments["mostly"], np.flatnonzero(frame.index.isin(verdict.rows))
-            yield Fault(message, rule.columns, len(rows) / len(frame), limit, test_rows=rows)
+            yield Fault(message, rule.columns, len(rows) / len(frame), limit, test_rows=rows, kind="learned")

@@ -10,16 +10,22 @@ from ...config.study import Study
 from ...io.frames import Frame, is_missing, stacked, without_unused_levels
 from ...io.raw import Raw
 from ...io.schema import Table
+from ..arrays import seen_before
+from ..cleaning import cleaned
 from ..duplicates.copies import find_copies
 from ..fingerprints import row_hashes
 from ..relearning import learned_from, read_otherwise, under
 from .at_random import split_at_random
 from .by_time import boundary, gap_width, instants, is_credible
 from .ledger import Earlier, Ledger
+from .repeats import exact_copies
 from .sides import Side, Split, Train, sides
 from .structure import Structure
 from .units import joined
 from .usable import require_usable
+
+COPIES = "copies"
+"""Why `clean.drop_copies` leaves a row out."""
 
 
 @progress.doing("choosing the test rows")
@@ -82,15 +88,24 @@ def make_split(
             train, test = (keep(side, ~is_missing(side, study.target), "no target") for side in again)
             copies = None
     split = assemble(raw, train, test, method, left_out)
+    if study.clean.drop_copies and not study.repeats_are_real:
+        kept = np.split(~exact_copies(split), [len(train)])
+        train, test = (keep(side, rows, COPIES) for side, rows in zip((train, test), kept, strict=True))
+        split = assemble(raw, train, test, method, left_out)
     split = replace(
-        split, boundary=ledger.boundary, known_copies=copies, read_otherwise=changed, inferred=inferred
+        split,
+        boundary=ledger.boundary,
+        known_copies=None if study.clean else copies,
+        read_otherwise=changed,
+        inferred=inferred,
     )
     require_usable(split)
     return split, ledger
 
 
 def assemble(raw: Raw, train: Frame, test: Frame, method: str, left_out: dict[str, int]) -> Split:
-    """The split of `raw` into these rows."""
+    """The split of `raw` into these rows. They are cleaned only now, so that a new rule moves no row."""
+    train, test = (cleaned(side, raw.study.clean) for side in (train, test))
     notes = {name: table.notes for name, table in tables_of(raw).items()}
     return Split(*sides(train, test, raw.schema, raw.study), method, notes, left_out)
 
@@ -104,6 +119,9 @@ def all_rows(raw: Raw, split: Split) -> Train:
     frame = under(raw, split.schema, split.read_otherwise).table.frame
     if raw.given_test:
         frame = stacked(frame, raw.given_test.frame)
+    frame = cleaned(frame, split.study.clean)
+    if COPIES in split.left_out:
+        frame = frame[~seen_before(find_copies(frame, split.schema, split.study).identical)]
     y = frame[split.schema.target]
     known = y.isin(split.train.y.cat.categories) if y.dtype == "category" else y.notna()
     if split.method == "time":

@@ -39,6 +39,9 @@ FINE_STEPS = 10
 """And at this many of its own steps above zero, which a count or a rating does not."""
 BOUND_RATIO = 30
 """Zero is a column's lower bound if this many values lie just above it for each one below."""
+UNBROKEN = 5
+LONE_VALUES = 3
+"""After an unbroken run of so many counts above the median, up to so many values may be strays."""
 
 
 def plausible_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[float, float]:
@@ -53,6 +56,7 @@ def plausible_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[fl
         _count_not_positive(ordered),
     )
     high = count_detached(above[::-1] - median, total, min_ratio, alpha)
+    high = max(high, _count_beyond_counts(above - median, min_ratio))
     if negative <= low:  # the column holds amounts, so ratios mean something
         tiny, huge = _count_wrong_unit(ordered[not_positive:], alpha)
         high = max(high, huge)
@@ -89,6 +93,19 @@ def count_detached(distances: Floats, total: int, min_ratio: float, alpha: float
         if unlikely.any():
             return int(counts[apart][unlikely].max())
     return 0
+
+
+def _count_beyond_counts(distances: Floats, min_ratio: float) -> int:
+    """How many of the rising `distances` lie far beyond an unbroken run of whole numbers.
+
+    A real count's tail skips a value here and there long before it jumps so far.
+    """
+    steps = np.diff(distances, prepend=0)
+    breaks = np.flatnonzero((steps != 0) & (steps != 1))
+    if not len(breaks) or breaks[0] == 0 or len(distances) - breaks[0] > LONE_VALUES:
+        return 0
+    last, beyond = distances[breaks[0] - 1 : breaks[0] + 1]
+    return len(distances) - int(breaks[0]) if last >= UNBROKEN and beyond >= min_ratio * last else 0
 
 
 def _expected_beyond(distances: Floats, limits: Floats, anchors: NDArray[np.intp]) -> Floats:

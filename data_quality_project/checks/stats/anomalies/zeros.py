@@ -6,6 +6,7 @@ Real zeros have a reason that shows elsewhere in the row: no garage, no garage a
 
 import numpy as np
 
+from ....data.column_profile import ColumnProfile
 from ....data.profile import Profile, sampled_columns
 from ..drift.encoding import encode
 from ..drift.missing_causes import contrast
@@ -30,14 +31,20 @@ def zeros_look_missing(profile: Profile, name: str) -> bool:
     lowest, lower, median, upper = positive[(np.array([0.01, 0.25, 0.5, 0.75]) * len(positive)).astype(int)]
     # How the rows with a zero, and the rows with a low value, differ from the rest in the other columns.
     found = contrast(encoding.train, [values == 0, (values > 0) & (values <= lower)], MIN_CODE_ROWS)
-    others = encoding.columns != name
+    sample = sampled_columns(profile.split.train, encoding.train.rows, profile.features("number"))
+    zeros = {other: column.values == 0 for other, column in sample.items() if other != name}
+    if any((same == (values == 0)).all() for same in zeros.values()):  # No calls, no minutes.
+        return False
+    # Another column that was not measured in many of these rows explains nothing.
+    unmeasured = [other for other, same in zeros.items() if same.any() and _starts_far(profile.train[other])]
+    others = ~np.isin(encoding.columns, [name, *unmeasured])
     zero_effect, low_effect = np.nan_to_num(found.difference[:, others])
     zero_z, low_z = found.z_scores()[:, others]
 
     is_clear_of_zero = lowest >= CLEAR_OF_ZERO * median
     if is_clear_of_zero and median >= FAR_IQRS * (upper - lower):
         return not ((np.abs(zero_effect) >= EXPLAINING_EFFECT) & (zero_z >= MIN_Z)).any()
-    if not others.any() or (zero_z >= MIN_Z).any():
+    if not others.any() or ((np.abs(zero_effect) >= MIN_EFFECT) & (zero_z >= MIN_Z)).any():
         return False
     # Nothing explains the zeros. Real amounts would still dwindle towards them.
     first = positive[: len(positive) // 20 + 1]
@@ -49,3 +56,9 @@ def zeros_look_missing(profile: Profile, name: str) -> bool:
     if low_z[best] < MIN_Z or abs(low) < MIN_EFFECT or abs(zero) >= abs(low) / 2:
         return False
     return bool(abs(low - zero) * np.sqrt(found.rows[0, 0, others][best]) >= MIN_Z)
+
+
+def _starts_far(column: ColumnProfile) -> bool:
+    """Whether its lowest value is zero, and the next ones lie many of their own steps above it."""
+    positive = column.ordered[column.count_between(0, 0) :]
+    return column.ordered[0] == 0 and starts_abruptly(positive[: len(positive) // 20 + 1])

@@ -31,12 +31,13 @@ class Rate(NamedTuple):
         return Rate(self.hits / factor, self.rows / factor)
 
 
+def least_change(first: float, second: float, min_change: float) -> float:
+    """How far apart two shares must be to care about, however many rows there are."""
+    return min_change * DOUBLED_PART if max(first, second) >= 2 * min(first, second) else min_change
+
+
 def matters(first: float, second: float, min_change: float) -> bool:
-    """Whether two shares are far enough apart to care about, however many rows there are."""
-    low, high = sorted((first, second))
-    if high >= 2 * low:
-        min_change *= DOUBLED_PART
-    return high > low and high - low >= min_change
+    return first != second and abs(first - second) >= least_change(first, second, min_change)
 
 
 def fisher_p_value(first: Rate, second: Rate) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+from scipy.stats import spearmanr
 
 from ....data.duplicates.matching import Floats
 from ....modeling.extremes import Extremes
@@ -11,6 +12,8 @@ from .search import Leak, LeakSearch, Limits, is_nearly_as_good
 
 WEAK_COLUMN = 0.2
 """Columns that explain at most this each, and much together, cancel as honest predictors seldom do."""
+RISES_WITH = 0.9
+"""A formula of a number follows it this well in rank. One that merely numbers a grid's cells does not."""
 
 
 def joint_leaks(search: LeakSearch, limits: Limits, known: Collection[str]) -> list[Leak]:
@@ -41,6 +44,8 @@ def _judged(
     tries = (len(names) * len(values)) ** (len(formula.columns) - 1)
     for event, outcome in search.target.outcomes.items():
         if (score := search.score_where_present(values, outcome, tries)) < limits.strong:
+            continue
+        if not outcome.classes and spearmanr(values, outcome.values, nan_policy="omit")[0] ** 2 < RISES_WITH:
             continue
         parts = np.where(np.isnan(values), np.nan, table[:, formula.columns].T)
         alone = max(search.score_where_present(part, outcome) for part in parts)

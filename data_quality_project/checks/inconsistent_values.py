@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.profile import Profile
+from ..data.splitting.sides import stack
+from ..io.values.words import spell
+from .check import Fault, NotApplicable, Outcome, check
+from .stats.anomalies.dependencies import likely_dependencies, usual_values
+from .stats.anomalies.spelling import level_counts, mistyped, variants
+from .wording import MOST_QUOTED, counted
+
+TYPO_RATIO = 20.0
+"""What `category_variants` reports by default is not reported again."""
+
+
+@check(
+    "table",
+    measure="share of rows",
+    remedy="Mend the cells under `clean`. If the exceptions are real, waive the column.",
+    without_codes=True,
+)
+def inconsistent_values(profile: Profile) -> Outcome:
+    """Guards against cells that contradict the rest of the table: a mistyped level, or a city that does not
+    go with its postcode. It gives the value that each should have.
+
+    A rare level is a typo if it is one letter from a single common level, and so are many other rare ones.
+    A column depends on another if 95% of the training rows keep to one value for each key. A cell breaks
+    that if four times as many training rows with its key have another value.
+    """
+    names = profile.features("category")
+    if not names:
+        raise NotApplicable("No feature is a category.")
+    faults = [fault for name in names for fault in _typos(profile, name)]
+    told = {fault.columns[0] for fault in faults} | {name for name in names if _respelt(profile, name)}
+    keys = [name for name in profile.features("category", "number") if name not in told]
+    pairs = list(likely_dependencies(profile.split.train, keys, [name for name in names if name not in told]))
+    for key, name in sorted(pairs, key=lambda pair: -sum(other == pair[1] for _, other in pairs)):
+        if told.isdisjoint((key, name)) and (fault := _broken(profile, key, name, (name, key) in pairs)):
+            faults.append(fault)
+            told.add(name)
+    return Outcome(faults, f"No cell of {len(names):,} category columns is mistyped or breaks a dependency.")
+
+
+def _respelt(profile: Profile, name: str) -> list[str]:
+    counts = level_counts(profile.train[name], profile.test[name])
+    return [level for levels in variants(counts, TYPO_RATIO) for level in levels[1:]]
+
+
+def _typos(profile: Profile, name: str) -> Iterator[Fault]:
+    train, test = profile.train[name], profile.test[name]
+    counts = level_counts(train, test)
+    if found := mistyped(counts.drop(_respelt(profile, name))):
+        marked = np.concatenate([side.holds(list(found)) for side in (train, test)])
+        examples = "; ".join(f"{typo!r} for {found[typo]!r}" for typo in list(found)[:MOST_QUOTED])
+        message = f"{name} is mistyped in {counted(int(marked.sum()), 'row')}: {examples}."
+        yield _fault(profile, name, message, marked, {"spellings": {name: found}}, safe=len(found) > 1)
+
+
+def _broken(profile: Profile, key: str, name: str, is_mutual: bool) -> Fault | None:
+    """Where each column determines the other, only a person can say which of the two cells is wrong."""
+    split = profile.split
+    frame = stack([split.train, split.test], [key, name]).fetch()
+    keys, values = frame[key].astype(object), frame[name].astype(object)
+    usual = usual_values(keys[: len(split.train)], values[: len(split.train)])
+    due: pd.Series = keys.map(usual)
+    marked = (due.notna() & values.notna() & (due != values)).to_numpy()
+    if not marked.any():
+        return None
+    at = marked.argmax()
+    message = (
+        f"{key} determines {name} in all but {counted(int(marked.sum()), 'row')}: where it is "
+        f"{spell(keys.iloc[at])!r}, {name} is {values.iloc[at]!r} and should be {due.iloc[at]!r}."
+    )
+    rule = {"by": key, "values": {spell(each): usual[each] for each in sorted(keys[marked].unique())}}
+    return _fault(profile, name, message, marked, {"lookup": {name: rule}}, safe=not is_mutual)
+
+
+def _fault(
+    profile: Profile, name: str, message: str, marked: np.ndarray, rule: dict[str, Any], safe: bool
+) -> Fault:
+    rows = profile.offending(marked)
+    return Fault(
+        message, [name], marked.mean(), None, "warn", *rows, {"clean": rule}, kind=next(iter(rule)), safe=safe
+    )
