@@ -42,7 +42,12 @@ def planted(table: pd.DataFrame, target: str, rng: np.random.Generator) -> tuple
     """One kind of fault a column, as far as the table has columns that suit."""
     features, dirty, truth = table.drop(columns=target), table.astype(object), {}
     words = [
-        n for n, c in features.items() if c.dtype == "str" and c.str.len().mean() >= 5 and c.nunique() < 60
+        n
+        for n, c in features.items()
+        if c.dtype.kind == "O"
+        and c.dropna().map(type).eq(str).all()
+        and c.str.len().mean() >= 5
+        and c.nunique() < 60
     ]
     amounts = [n for n, c in features.select_dtypes("number").items() if c.nunique() > 20 and c.min() > 0]
     code, factor = rng.choice([-999, -9999, 999999, -200]).item(), rng.choice([100, 1000]).item()
@@ -79,7 +84,7 @@ def changes(table: pd.DataFrame, target: str) -> dict[tuple[int, str | None], st
 
 def is_right(new: str | None, right: object) -> bool:
     return new == right or (
-        new is not None and isinstance(right, float | int) and np.isclose(float(new), right)
+        new is not None and not isinstance(right, str | None) and np.isclose(float(new), right)
     )
 
 
@@ -100,9 +105,8 @@ def main() -> int:
         )
         planted_here = Counter(kind for kind, _ in truth.values())
         changed = sum(table.shape[1] if name is None else 1 for _, name in untouched)
-        print(
-            f"{item:16} missed {dict(planted_here - right)}, wrong {len(found) - right.total()}, untouched {changed}"
-        )
+        missed, wrong = dict(planted_here - right), len(found) - right.total()
+        print(f"{item:16} missed {missed}, {wrong} wrong changes, {changed} untouched cells changed")
         faults, mended, made = faults + planted_here, mended + right, made + len(found)
         cells, touched = cells + table.size, touched + changed
     f1 = 2 * mended.total() / (faults.total() + made)

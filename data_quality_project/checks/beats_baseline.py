@@ -17,6 +17,8 @@ def beats_baseline(scored: Scored, *, least_lead: float = 0.0) -> Outcome:
     """
     result = scored.evaluation
     lead = result.gain_interval[0]
+    if result.metric == "r2" and result.interval and result.interval[0] > 0:  # No constant scores above 0.
+        lead = max(lead, result.interval[0])
     figures = f"{result.metric} is {result.score:.3g} against {result.baseline:.3g} for the baseline"
     if lead > least_lead:
         return Outcome([], f"{figures}, a significant lead.", lead, least_lead)

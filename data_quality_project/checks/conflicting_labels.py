@@ -5,6 +5,9 @@ from ..data.duplicates.matching import Field, comparable
 from ..data.profile import Profile
 from .check import Fault, Outcome, check
 
+FEW = 0.005
+"""Conflicts in a smaller share of the rows cannot move a score."""
+
 
 @check(
     "table",
@@ -15,8 +18,8 @@ def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
     """When one record has two labels, one is wrong, and no model can be right about both.
 
     It finds copies as `duplicates_across_split` does, and compares their targets, allowing for rounding.
-    It warns when more than `max_share` of the rows are in conflict. Different people who give the same
-    answers to a short survey are not copies, so their outcomes may differ.
+    It reports conflicts in more than `max_share` of the rows, as a note while they are under 0.5%. Different
+    people who give the same answers to a short survey are not copies, so their outcomes may differ.
     """
     split, target = profile.split, profile.schema.target
     record = split.copies.record
@@ -35,4 +38,11 @@ def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
     if share <= max_share:
         return Outcome([], message, share, max_share)
     train_rows, test_rows = map(np.flatnonzero, np.split(rows, [len(split.train)]))
-    return Outcome([Fault(message, [target], share, max_share, "warn", train_rows, test_rows)], "")
+    return Outcome(
+        [
+            Fault(
+                message, [target], share, max_share, "warn" if share > FEW else "note", train_rows, test_rows
+            )
+        ],
+        "",
+    )

@@ -4,6 +4,7 @@ from ..data.arrays import seen_before
 from ..data.profile import Profile
 from ..data.splitting.repeats import repeats
 from .check import Fault, NotApplicable, Outcome, check
+from .finding import Status
 
 
 @check(
@@ -16,7 +17,8 @@ def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outc
     """Repeated records count twice in fitting and in the score, and usually mean that a join went wrong.
 
     It finds copies as `duplicates_across_split` does, here within each side. Two missing values count as
-    equal. One exact copy warns, and near copies warn above `near_copy_share` of the rows.
+    equal. Exact and near copies together warn above `near_copy_share` of the rows. Fewer exact ones
+    are a note.
 
     In a table with few distinct values, rows repeat by coincidence. These are counted but do not warn,
     unless they share a value in a column that is otherwise unique.
@@ -44,6 +46,9 @@ def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outc
         f"{exact:,} exactly, {details['near']:,} with rounding or one field changed."
     )
     train_rows, test_rows = map(np.flatnonzero, np.split(copied, [cut]))
-    limit, fix = (0, {"clean": {"drop_copies": True}}) if exact else (near_copy_share, {})
-    fault = Fault(message, (), share, limit, "warn", train_rows, test_rows, fix, safe=True)
+    status: Status = "warn" if share > near_copy_share else "note"
+    fix = {"clean": {"drop_copies": True}} if exact else {}
+    # Where many rows are nearly alike, equal ones may well be separate cases.
+    is_plain = 2 * details["near"] < exact
+    fault = Fault(message, (), share, near_copy_share, status, train_rows, test_rows, fix, safe=is_plain)
     return Outcome([fault], "", details=details)

@@ -3,6 +3,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
 
 from ..data.profile import Profile
 from ..data.splitting.sides import stack
@@ -12,6 +14,9 @@ from .stats.anomalies.dependencies import likely_dependencies, usual_values
 from .stats.anomalies.spelling import level_counts, mistyped, variants
 from .wording import MOST_QUOTED, counted
 
+SLIP = 2
+"""A value within so many edits of the right one is mistyped."""
+MOSTLY = 0.8
 TYPO_RATIO = 20.0
 """What `category_variants` reports by default is not reported again."""
 
@@ -67,7 +72,7 @@ def _broken(profile: Profile, key: str, name: str, is_mutual: bool) -> Fault | N
     usual = usual_values(keys[: len(split.train)], values[: len(split.train)])
     due: pd.Series = keys.map(usual)
     marked = (due.notna() & values.notna() & (due != values)).to_numpy()
-    if not marked.any():
+    if not marked.any() or not _look_wrong(values[marked], due[marked], usual):
         return None
     at = marked.argmax()
     message = (
@@ -76,6 +81,12 @@ def _broken(profile: Profile, key: str, name: str, is_mutual: bool) -> Fault | N
     )
     rule = {"by": key, "values": {spell(each): usual[each] for each in sorted(keys[marked].unique())}}
     return _fault(profile, name, message, marked, {"lookup": {name: rule}}, safe=not is_mutual)
+
+
+def _look_wrong(values: pd.Series, due: pd.Series, usual: pd.Series) -> bool:
+    """A value that no key usually has, and that is no slip of the pen, is a small place of its own."""
+    mistyped = cpdist(list(values), list(due), scorer=OSA.distance) <= SLIP
+    return bool((values.isin(usual) | mistyped).mean() >= MOSTLY)
 
 
 def _fault(

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -41,7 +42,8 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
     It counts each numeric column's test values beyond the training minimum and maximum, allowing for the few
     that any split puts there. That is a note under a time or group split, whose score allows for it. The time
     column is exempt. Under standard or min-max scaling, it also compares each column's scale with and
-    without its most extreme 0.1% of values, or its most extreme one.
+    without its most extreme 0.1% of values, or its most extreme one. That is a note if the model may use
+    trees, which no scale affects.
     """
     split, rows = fitted.split, fitted.rows_before("scaler")
     known, flags = split.schema.columns, fitted.part("imputer").estimator.marks_
@@ -67,7 +69,9 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
         if _p_value(outside[:, n], split) < SIGNIFICANCE / len(names)
     ]
     if isinstance(scale := split.study.scale, str) and scale in SPREADS and len(train) >= FEWEST_ROWS:
-        faults += _crushed(train, names, split.train.fitted_rows[rows.origin], scale, crush)
+        crushed = _crushed(train, names, split.train.fitted_rows[rows.origin], scale, crush)
+        has_trees = split.study.model in ("auto", "boosting", "forest")
+        faults += [replace(fault, status="note") if has_trees else fault for fault in crushed]
     worst = np.argsort(-shares, kind="stable")[: min(SUMMARY_ROWS, np.count_nonzero(shares))]
     return Outcome(
         faults,

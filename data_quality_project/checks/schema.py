@@ -13,7 +13,7 @@ LONGEST_QUOTE = 30
 """In characters, since an unreadable cell may hold a whole paragraph."""
 EXPECTED_REASONS = {"in the gap", COPIES}
 """Rows left out because the study asked for it."""
-FEW_LEFT_OUT = 0.1
+FEW_LEFT_OUT = 0.25
 """A smaller share of rows without a target or time is usual, and only a note."""
 
 

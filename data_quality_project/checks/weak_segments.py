@@ -9,6 +9,7 @@ from .check import Fault, NotApplicable, Outcome, check
     measure="loss in the segment over loss elsewhere",
     remedy="Do not trust predictions for these rows. See whether their labels or values were recorded "
     "differently, and add rows or columns that tell them apart.",
+    restates=("distribution_shift", "disguised_missing"),
 )
 def weak_segments(
     scored: Scored, *, largest_ratio: float = 2.0, least_gain: float = 0.1, significance: float = 0.01

@@ -24,6 +24,8 @@ DENSE_NEIGHBOURS = 2
 """A row with this many others two edits away lies in a dense region, where one edit proves nothing."""
 MOSTLY_COPIES = 0.75
 """Where this share of the identical rows are copies, the rest are taken for copies too."""
+MANY_FIELDS, MANY_COPIES = 30, 0.1
+"""With so many fields, this share suffices: a sparse row has too few rare values to prove itself a copy."""
 FEW_PAIRS = 10_000
 """More pairs are compared a field at a time, as each field rules most of them out."""
 FIELDS_AT_ONCE = 16
@@ -70,7 +72,9 @@ def _search(frame: Frame, fields: set[str], labels: list[str]) -> Copies:
     keys = table.keys(table.all, np.arange(len(frame)))
     copies = pairs[:, are_copies(table, pairs, matches, keys)]
     copied = np.isin(identical, copies)
-    if (copied & repeats).sum() > MOSTLY_COPIES * repeats.sum():
+    if (copied & repeats).sum() > (
+        MANY_COPIES if len(table.all) > MANY_FIELDS else MOSTLY_COPIES
+    ) * repeats.sum():
         copied[:] = True
     record = np.arange(len(frame))
     record[copied] = _representatives(copies, keys)[identical[copied]]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Positions, connected, seen_before
-from ..fingerprints import column_hashes, repeated
+from ..fingerprints import MISSING, column_hashes, repeated
 from .sides import Split, Train
 
 SCREENING_ROWS = 1000
@@ -41,5 +41,10 @@ def _has_key(train: Train, again: NDArray[np.bool_]) -> bool:
         return False
     rows = np.flatnonzero(~again[: len(train)])
     distinct, first = train.X.take(rows), train.fetch(rows[:SCREENING_ROWS], train.features)
-    unique = (name for name, column in first.items() if column.is_unique)
-    return any(not len(repeated(column_hashes(distinct, name))) for name in unique)
+    unique = (
+        name
+        for name, column in first.items()
+        if column.count() > len(column) / 2 and column.dropna().is_unique
+    )
+    hashes = (column_hashes(distinct, name) for name in unique)
+    return any(not len(repeated(each[each != MISSING])) for each in hashes)

@@ -118,8 +118,9 @@ def _at_end(
         is_spike = len(rest) == NEIGHBOURS and rows >= max(
             MIN_SPIKE_ROWS, END_RATIO * max(map(values.count, rest))
         )
-        signs = [is_customary, is_spike, is_only_negative or is_far]
-        is_detached = _steps_from(value, rest) >= DETACHED_STEPS
+        is_alien = is_only_negative and is_far and rows >= MIN_SPIKE_ROWS
+        signs = [is_customary, is_spike or is_alien, is_only_negative or is_far]
+        is_detached = _steps_from(value, rest) >= DETACHED_STEPS or (is_spike and value < -1 and rest[0] >= 0)
         if sum(signs) >= 2 and (is_detached or (run == [-1] and _is_below_counts(values, rest))):
             yield from run
         if value not in customary or rest[0] not in customary:

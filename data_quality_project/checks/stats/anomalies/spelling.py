@@ -22,6 +22,8 @@ RARER = 5
 """A mistyped level is at least this many times rarer than the right one."""
 USUAL_TYPOS = 0.3
 """Rare levels are typos if this share of them are one letter from a common one. Few real ones are."""
+RIFE = 10
+"""So many different typos show that a column is typed by hand."""
 SHORTEST_WORD = 4
 """Shorter words, and digits, are codes: those are meant to differ by one character."""
 
@@ -73,7 +75,14 @@ def mistyped(counts: pd.Series) -> dict[str, str]:
     pairs = {rare.index[n]: common.index[near[n].argmax()] for n in np.flatnonzero(near.sum(axis=1) == 1)}
     found = {typo: right for typo, right in pairs.items() if _is_in_a_word(typo, right)}
     as_rare = (counts <= counts[list(found)].median()).sum()
-    return found if len(found) >= USUAL_TYPOS * as_rare else {}
+    if len(found) < USUAL_TYPOS * as_rare:
+        return {}
+    # Where typos are rife, a slip in a digit or a space is one too.
+    return found | {
+        typo: right
+        for typo, right in pairs.items()
+        if len(found) >= RIFE and counts[typo] <= counts[list(found)].max()
+    }
 
 
 def _is_in_a_word(typo: str, right: str) -> bool:

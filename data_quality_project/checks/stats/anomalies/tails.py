@@ -39,6 +39,8 @@ FINE_STEPS = 10
 """And at this many of its own steps above zero, which a count or a rating does not."""
 BOUND_RATIO = 30
 """Zero is a column's lower bound if this many values lie just above it for each one below."""
+SMALL_COUNT = 10
+"""A whole number that is closer than this to the median is a small count, however rare."""
 UNBROKEN = 5
 LONE_VALUES = 3
 """After an unbroken run of so many counts above the median, up to so many values may be strays."""
@@ -57,6 +59,8 @@ def plausible_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[fl
     )
     high = count_detached(above[::-1] - median, total, min_ratio, alpha)
     high = max(high, _count_beyond_counts(above - median, min_ratio))
+    if ordered[-1] - median < SMALL_COUNT and not (above % 1).any():
+        high = 0
     if negative <= low:  # the column holds amounts, so ratios mean something
         tiny, huge = _count_wrong_unit(ordered[not_positive:], alpha)
         high = max(high, huge)

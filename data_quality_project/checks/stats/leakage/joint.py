@@ -12,6 +12,8 @@ from .search import Leak, LeakSearch, Limits, is_nearly_as_good
 
 WEAK_COLUMN = 0.2
 """Columns that explain at most this each, and much together, cancel as honest predictors seldom do."""
+FEWEST_ROWS = 20
+"""Some formula or other sets apart a class with fewer rows."""
 RISES_WITH = 0.9
 """A formula of a number follows it this well in rank. One that merely numbers a grid's cells does not."""
 
@@ -46,6 +48,8 @@ def _judged(
         if (score := search.score_where_present(values, outcome, tries)) < limits.strong:
             continue
         if not outcome.classes and spearmanr(values, outcome.values, nan_policy="omit")[0] ** 2 < RISES_WITH:
+            continue
+        if outcome.classes and np.sort(np.bincount(outcome.values.astype(int)))[-2] < FEWEST_ROWS:
             continue
         parts = np.where(np.isnan(values), np.nan, table[:, formula.columns].T)
         alone = max(search.score_where_present(part, outcome) for part in parts)
