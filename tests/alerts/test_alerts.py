@@ -58,6 +58,7 @@ def test_an_ordinary_name_is_left_alone():
     assert inert("dep_delay (min) 1.5") == "dep_delay (min) 1.5"
 
 
+@pytest.mark.slow
 def test_an_alert_waits_for_a_receiver_and_holds_no_value_or_secret(shop, monkeypatch, caplog):
     caplog.set_level(logging.DEBUG)
     frame = customers(400)
@@ -79,6 +80,7 @@ def test_an_alert_waits_for_a_receiver_and_holds_no_value_or_secret(shop, monkey
     assert SECRET not in caplog.text + answer.err + answer.out and SECRET.encode() not in stored
 
 
+@pytest.mark.slow
 def test_with_no_destination_the_log_holds_failures_crashes_and_recoveries(shop):
     shop.set_table(with_leak(customers(400)))
     assert shop.dq("run").status == shop.dq("run").status == 1

@@ -41,6 +41,7 @@ def url(browser, tmp_path_factory):
             ui.communicate()
 
 
+@pytest.mark.slow
 def test_from_the_lineage_through_a_run_to_the_offending_rows(page, url):
     page.set_default_timeout(PATIENCE_MS)
     expect.set_options(timeout=PATIENCE_MS)

@@ -15,6 +15,7 @@ def visits(name, label):
     return rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "label"),
     [

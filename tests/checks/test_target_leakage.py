@@ -119,6 +119,7 @@ def test_the_rows_that_are_given_away_are_handed_back():
     assert finding_of(target_leakage, table, table[:50]).offending["train"] == np.flatnonzero(told).tolist()
 
 
+@pytest.mark.slow
 def test_a_rare_class_in_a_sampled_table():
     rows = customers(60_000).assign(y=np.arange(60_000) % 2000 == 0)
     finding = finding_of(target_leakage, rows.assign(a=rows.y * rows.income))
@@ -126,6 +127,7 @@ def test_a_rare_class_in_a_sampled_table():
     assert "sample" in finding.message
 
 
+@pytest.mark.slow
 def test_a_formula_among_many_columns_of_noise():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(200, 600))).add_prefix("c").assign(y=np.arange(200) % 2)

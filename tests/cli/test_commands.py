@@ -21,6 +21,7 @@ def test_help_imports_no_heavy_library():
     assert not {"pandas", "numpy", "dagster", "pydantic"} & set(loaded.split())
 
 
+@pytest.mark.slow
 def test_init_then_run_as_a_real_process(tmp_path):
     assert dq(tmp_path, "init").status == 0
     done = subprocess.run(
@@ -36,6 +37,7 @@ def test_init_then_run_as_a_real_process(tmp_path):
     assert "DEBUG" not in done.stderr and "Warning" not in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "metric"), [("binary", "roc_auc"), ("multiclass", "balanced_accuracy"), ("regression", "r2")]
 )
@@ -62,6 +64,7 @@ def test_a_table_becomes_a_study_and_then_predicts(tmp_path, task, metric):
     assert len(out.filter(like="probability_").columns) == (0 if task == "regression" else frame.y.nunique())
 
 
+@pytest.mark.slow
 def test_an_edited_study_file_is_never_overwritten(tmp_path):
     customers(200).to_csv(tmp_path / "t.csv", index=False)
     arguments = ("run", "t.csv", "--target", "y", "--cv-only")
@@ -79,6 +82,7 @@ def test_check_stores_nothing_and_agrees_with_audit(shop):
     assert answer.json["evaluation"] is None and set(shop.root.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_cv_only_spends_no_test_rows_and_releases_nothing(shop):
     result = shop.dq("run", "shop", "--cv-only", "--json").json
     assert result["evaluation"] is None and result["cross_validation"]["score"] > 0.7
@@ -93,6 +97,7 @@ def test_warnings_fail_only_when_strict(shop):
     assert ElementTree.parse(shop.root / "checks.xml").find(".//failure") is not None
 
 
+@pytest.mark.slow
 def test_a_stopped_run_reports_all_its_findings_and_has_a_report(shop):
     shop.set_table(with_leak(customers(400)))
     shop.set_study(
@@ -105,6 +110,7 @@ def test_a_stopped_run_reports_all_its_findings_and_has_a_report(shop):
     assert "refund" in (shop.root / "r.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_test_table_of_nothing_but_copies_stops_the_run_with_its_findings(shop):
     shop.set_table(customers(400).head(60), "test.csv")
     shop.set_study(test="test.csv")
@@ -122,6 +128,7 @@ def test_a_waiver_covers_only_its_column(shop):
     assert (answer.status, answer.check("useless_columns")["status"]) == (0, "waived")
 
 
+@pytest.mark.slow
 def test_a_check_that_raises_is_an_error_and_the_others_still_report(shop, monkeypatch):
     def expectations(profile):
         """Crashes."""
@@ -147,6 +154,7 @@ def test_a_broken_study_file_does_not_stop_predictions(shop):
     assert shop.answers() == before
 
 
+@pytest.mark.slow
 def test_one_broken_study_does_not_stop_the_next(shop):
     (broken := shop.root / "data" / "broken").mkdir()
     (broken / "study.yaml").write_text("source: gone.csv\ntarget: y\n")
@@ -181,6 +189,7 @@ def test_a_mistake_gets_exit_2_and_one_line(shop, arguments, said):
     assert [path.name for path in (shop.root / "data").iterdir()] == ["shop"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_a_run_is_no_crash(shop, monkeypatch):
     monkeypatch.setattr(splits, "assign", lambda *_: signal.raise_signal(signal.SIGINT))
     answer = shop.dq("run")

@@ -17,6 +17,7 @@ def runs_in(home):
         return instance.get_runs()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [lambda shop: shop.dq("run"), lambda shop: run("shop", shop.root)])
 def test_a_run_reads_the_env_file_and_expands_the_home_folder(shop, monkeypatch, start):
     monkeypatch.setenv("HOME", str(shop.root / "home"))
@@ -29,6 +30,7 @@ def test_a_run_reads_the_env_file_and_expands_the_home_folder(shop, monkeypatch,
     assert "DQ_ALERT_URLS" not in os.environ and not (shop.root / "~").exists()
 
 
+@pytest.mark.slow
 def test_the_ui_uses_the_instance_that_a_run_does(shop):
     (shop.root / ".env").write_text("DAGSTER_HOME=instance\n")  # Dagster itself refuses a relative one.
     assert shop.dq("run", "--cv-only").status == 0

@@ -24,6 +24,7 @@ def python_run(root, file, **settings):
     return run(Study.of(**{"source": str(root / file), "target": "y", "model": "linear"} | settings), root)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -42,6 +43,7 @@ def test_another_file_is_refused_the_name(tmp_path, first, second):
     assert file.read_text() == before
 
 
+@pytest.mark.slow
 def test_the_same_file_stays_one_study_and_a_name_is_taken_at_its_word(tmp_path):
     root = tmp_path / "moved"
     assert dq_run(tmp_path / "first", "north/sales.csv").status == 0
@@ -52,6 +54,7 @@ def test_the_same_file_stays_one_study_and_a_name_is_taken_at_its_word(tmp_path)
     assert [path.name for path in root.glob("data/*")] == ["sales"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recorded", [True, False], ids=["recorded", "stored with no origin"])
 def test_a_second_nameless_study_is_refused(tmp_path, recorded):
     python_run(tmp_path, "north.csv")
@@ -66,6 +69,7 @@ def test_a_second_nameless_study_is_refused(tmp_path, recorded):
     assert python_run(tmp_path, "south.csv", name="study").evaluation
 
 
+@pytest.mark.slow
 def test_one_relative_path_can_be_two_tables_and_a_mistyped_one_claims_nothing(tmp_path):
     study = Study.of(source="sales.csv", target="y", model="linear")
     for region in ("north", "south"):
@@ -78,12 +82,14 @@ def test_one_relative_path_can_be_two_tables_and_a_mistyped_one_claims_nothing(t
         run(study, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_python_study_cannot_take_the_name_of_one_under_data(shop):
     with pytest.raises(InputError, match="That study is in data/shop"):
         python_run(shop.root, "other.csv", name="shop")
     assert python_run(shop.root, "data/shop/table.csv", name="shop").evaluation
 
 
+@pytest.mark.slow
 def test_folders_that_come_to_one_name_do_not_share_its_state(shop):
     shutil.copytree(shop.folder, shop.root / "data/a_b")
     assert shop.dq("run", "a_b", "--cv-only").status == 0

@@ -134,6 +134,7 @@ def test_a_bad_file_is_named(tmp_path, here, spoil, said):
         audit(tmp_path / "table", "y", scheduler=here)
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.integers(0, 699), max_size=30), st.lists(st.integers(0, 699), max_size=30))
 def test_rows_are_selected_as_in_a_dataframe(tmp_path, first, second):

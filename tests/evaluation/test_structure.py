@@ -57,6 +57,7 @@ def test_time_as_the_order_of_the_rows():
     assert found_in(drifting().sample(frac=1, random_state=0)) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["binary", "regression"])
 def test_independent_rows_keep_their_random_split(task):
     frame, rng = customers(task=task), np.random.default_rng(1)

@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 
 import dagster as dg
+import pytest
 import requests
 
 from data_quality_project.orchestration.instance import open_instance
@@ -42,6 +43,7 @@ def ui(shop, port, *receivers):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_a_schedule_ticks_and_a_bad_batch_alerts_once_then_recovers(shop):
     def finished(**tags):
         runs = instance.get_runs(dg.RunsFilter(tags={f"dagster/{key}": value for key, value in tags.items()}))

@@ -83,6 +83,7 @@ def test_an_asset_merged_in_unchecked_is_refused_when_it_reads(shop):
     assert isinstance(raised.value.__cause__ or raised.value, LeakageError)
 
 
+@pytest.mark.slow
 def test_a_study_joins_a_project_with_an_asset_as_its_source(shop):
     @dg.asset
     def orders() -> pd.DataFrame:
@@ -118,6 +119,7 @@ def test_a_study_as_a_component():
     assert [dep.asset_key.path for dep in raw.deps] == [["warehouse", "orders"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "mistake",
     [
@@ -173,6 +175,7 @@ def test_a_schedule_is_on_and_sets_the_freshness_policy(shop):
     assert policy.warn_window.to_timedelta().days == 4  # A weekend is not stale.
 
 
+@pytest.mark.slow
 def test_a_stopped_run_reports_every_check_to_dagster_and_materializes_no_split(shop):
     shop.set_table(with_leak(customers(400)))
     assert run("shop", shop.root).stopped
@@ -194,7 +197,23 @@ def test_a_stopped_run_reports_every_check_to_dagster_and_materializes_no_split(
     assert "refund" in shop.store.report.read_text()
 
 
+@pytest.mark.slow
 def test_any_estimator_runs_from_python(shop):
     study = Study.load(shop.folder / "study.yaml", model=DecisionTreeClassifier(max_depth=3))
     assert run(study, shop.root).evaluation["score"] > 0.6
     assert len(set(load_model("shop", shop.root).predict_proba(customers(300))[:, 0])) <= 8
+
+
+@pytest.mark.slow
+def test_dagster_itself_refuses_an_old_imputer_after_a_new_split(shop):
+    def materialize(*names):
+        job = workspace_definitions(shop.workspace).resolve_job_def("shop_run")
+        selection = [dg.AssetKey(["shop", name]) for name in names]
+        return job.execute_in_process(asset_selection=selection, raise_on_error=False)
+
+    assert materialize("raw", "split", "train", "imputer").success
+    shop.set_table(customers(500, seed=1))
+    assert materialize("raw", "split", "train").success
+    [failure] = materialize("scaler").get_step_failure_events()
+    assert "imputer was made from another" in failure.step_failure_data.error.to_string()
+    assert materialize("imputer", "scaler").success

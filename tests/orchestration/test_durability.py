@@ -11,6 +11,7 @@ from tests.postgres import postgres_url  # noqa: F401
 from tests.tables import customers
 
 
+@pytest.mark.slow
 def test_a_killed_run_loses_nothing_and_is_reported(shop):
     shop.make()
     before = shop.answers()
@@ -28,6 +29,7 @@ def test_a_killed_run_loses_nothing_and_is_reported(shop):
     assert "New: run ended in an error" in shop.dq("alerts").out
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_leaves_no_half_artifact(shop, monkeypatch):
     def write_half(part, folder):
         (folder / "part.skops").write_bytes(b"PK")
@@ -43,6 +45,7 @@ def test_a_full_disk_is_named_and_leaves_no_half_artifact(shop, monkeypatch):
     assert shop.answers() == before
 
 
+@pytest.mark.slow
 def test_dagster_can_keep_its_runs_in_postgresql(shop, monkeypatch, postgres_url):  # noqa: F811
     pytest.importorskip("dagster_postgres", reason="dagster-postgres is not installed")
     (home := shop.root / "team").mkdir()

@@ -26,6 +26,7 @@ def test_an_old_imputer_is_refused_with_a_new_split(shop):
     assert shop.make("scaler").artifact("scaler").lineage["split"] == shop.store.latest_keys()["split"]
 
 
+@pytest.mark.slow
 def test_a_failed_check_stops_an_asset_launched_alone_later(shop):
     shop.make()
     before = shop.answers()
@@ -44,6 +45,7 @@ def test_an_asset_made_under_other_settings_is_refused(shop):
         shop.make("model")
 
 
+@pytest.mark.slow
 def test_assets_made_one_run_each_give_the_same_score_as_one_run(shop, tmp_path):
     for name in (*DATA, *FITS):
         alone = shop.make(name)
@@ -57,6 +59,7 @@ def test_an_unchanged_rerun_fits_nothing_and_spends_no_test_rows(shop):
     assert len(shop.store.read("SELECT * FROM uses")) == len(history.timeline(shop.store)) == 1
 
 
+@pytest.mark.slow
 def test_tuning_keeps_the_split_and_is_noticed(shop):
     statuses = []
     for k in (1, 2, 3, 4, 5, 6):
@@ -82,6 +85,7 @@ def test_a_refused_delivery_does_not_move_the_time_boundary(shop):
     assert len(shop.make(*DATA).load("test")) == 80
 
 
+@pytest.mark.slow
 def test_interleaved_runs_keep_to_their_own_split(shop):
     managers = []
     for size in (400, 450, 500):
@@ -99,6 +103,7 @@ def test_interleaved_runs_keep_to_their_own_split(shop):
     assert releases.current(shop.store).lineage == runs[-1].artifact("evaluation").lineage
 
 
+@pytest.mark.slow
 def test_a_restored_release_stays_until_a_new_model_passes(shop):
     shop.make()
     first = shop.answers()
@@ -115,6 +120,7 @@ def test_a_restored_release_stays_until_a_new_model_passes(shop):
     assert shop.dq("releases", "shop", "--restore", 9).status == 2
 
 
+@pytest.mark.slow
 def test_pruning_spares_every_release(shop):
     shop.make()
     first = shop.answers()
@@ -129,6 +135,7 @@ def test_pruning_spares_every_release(shop):
     assert shop.answers() == first
 
 
+@pytest.mark.slow
 def test_the_released_chain_is_one_estimator(shop):
     shop.make()
     shop.answers()

@@ -33,6 +33,7 @@ def make(shop, *, alone=False, **settings):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alone", [False, True])
 def test_a_changed_global_changes_the_score_and_the_release(shop, monkeypatch, alone):
     good = make(shop, alone=alone, transform=Keep())
@@ -44,6 +45,7 @@ def test_a_changed_global_changes_the_score_and_the_release(shop, monkeypatch, a
     assert releases.current(shop.store).score == poor.load("evaluation").score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -59,6 +61,7 @@ def test_only_the_rows_are_reused(shop, settings):
     assert make(shop, **settings).reused == {"train", "test"}
 
 
+@pytest.mark.slow
 def test_changed_code_counts_as_another_model_and_a_rerun_does_not(shop, monkeypatch):
     counts = []
     for column in ("age", "age", "height", "age"):
@@ -67,6 +70,7 @@ def test_changed_code_counts_as_another_model_and_a_rerun_does_not(shop, monkeyp
     assert counts == [1, 1, 2, 2]
 
 
+@pytest.mark.slow
 def test_a_run_gives_the_sensor_nothing_new(shop):
     def version():
         with dg.DagsterInstance.ephemeral() as instance:

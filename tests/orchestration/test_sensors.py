@@ -31,6 +31,7 @@ def tick(shop):
     return evaluate
 
 
+@pytest.mark.slow
 def test_a_change_to_the_source_or_the_study_starts_one_run(shop, tick):
     run("shop", shop.root)
     assert not tick("shop_changes")
@@ -45,6 +46,7 @@ def test_a_change_to_the_source_or_the_study_starts_one_run(shop, tick):
     assert "cross_validation" in selected and not selected & {"evaluation", "release"}
 
 
+@pytest.mark.slow
 def test_each_file_starts_one_run_and_a_corrected_file_another(shop, tick):
     def arrive(name, seed):
         os.utime(shop.set_table(customers(50, seed), f"batches/{name}"), (1e9 + seed,) * 2)
@@ -64,6 +66,7 @@ def test_each_file_starts_one_run_and_a_corrected_file_another(shop, tick):
     assert not tick("shop_arrivals")
 
 
+@pytest.mark.slow
 def test_a_batch_that_is_processed_again_alerts_once(shop):
     shop.make()
     shop.set_table(customers(200, 1).assign(age=lambda rows: rows.age.mask(rows.index < 90)), "batches/1.csv")
@@ -73,6 +76,7 @@ def test_a_batch_that_is_processed_again_alerts_once(shop):
     assert "2 alerts in all" in shop.dq("alerts").out
 
 
+@pytest.mark.slow
 def test_one_bad_batch_does_not_stop_the_next(shop):
     shop.make()
     shop.set_table(customers(50, 1).drop(columns="age"), "batches/1.csv")
@@ -82,6 +86,7 @@ def test_one_bad_batch_does_not_stop_the_next(shop):
     assert [path.name for path in (shop.store.root / "predictions").iterdir()] == ["2.csv"]
 
 
+@pytest.mark.slow
 def test_a_file_with_an_odd_name_is_one_failure(shop, tick):
     shop.make()
     for name in ("caf\udce9.csv", "x" * 251 + ".txt", "good.csv"):

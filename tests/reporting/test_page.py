@@ -85,6 +85,7 @@ def test_markup_in_names_and_cells_stays_text(render):
     assert all(value.startswith(("#", "data:")) for name, value in page.attributes if name in ("href", "src"))
 
 
+@pytest.mark.slow
 def test_an_image_for_the_ui_is_well_formed_whatever_the_names():
     columns = Columns(split_of(marked_up()))
     drawn = fromstring(image([columns.compared(name) for name in columns.split.schema.columns]))
@@ -142,6 +143,7 @@ def test_history_is_drawn_and_listed():
     assert HTML in shown.text
 
 
+@pytest.mark.slow
 def test_a_wide_table_says_how_many_columns_are_not_drawn():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 300))).add_prefix("x")
     html = render_report(Result(split_of(frame, target="x299"), []))

@@ -58,6 +58,7 @@ def test_rows_that_the_model_was_fitted_on_are_not_scored(released):
     assert batch.predict()[1] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "check"),
     [
@@ -78,6 +79,7 @@ def test_a_failing_batch_publishes_nothing_and_withdraws_its_earlier_version(rel
     assert not bad.published.exists()
 
 
+@pytest.mark.slow
 def test_history_tells_a_slow_creep_from_a_usual_wobble(tmp_path):
     def last_alarms(name, rates):
         def gappy(seed, rate):

@@ -87,6 +87,7 @@ NEW = spelled(30, 1).drop(columns="y")
 CELL = st.sampled_from(ODD) | st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=6)
 
 
+@pytest.mark.slow
 @settings(max_examples=60, phases=[Phase.generate])
 @given(st.data())
 def test_adding_any_row_changes_no_other_rows_prediction(released, data):
@@ -105,6 +106,7 @@ def test_adding_any_row_changes_no_other_rows_prediction(released, data):
     assert np.delete(loaded, at) == pytest.approx(alone, rel=1e-6)
 
 
+@pytest.mark.slow
 def test_every_column_of_that_table_matters(released):
     _, model = released
     for name in NEW:
@@ -180,6 +182,7 @@ def test_an_empty_line_is_a_row_of_a_single_column(tmp_path):
     assert by_command(shop, b"age\n30\n\n60\n")[0]["prediction"].isna().tolist() == [False, True, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("labels", "suffix"),
     [

@@ -34,6 +34,7 @@ def good(tmp_path):
     return shop
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "settings", "reason"),
     [
@@ -50,6 +51,7 @@ def test_a_worse_model_is_held_back(good, table, settings, reason):
     assert releases.current(good.store).number == 1 and run.findings("release")[0].status == "warn"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "settings"),
     [
@@ -82,6 +84,7 @@ def test_a_strict_run_that_warns_releases_nothing(tmp_path):
     assert shop.dq("run", "shop").status == 0 and releases.current(shop.store).held is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("refit", "rows"), [(None, 600), (False, 480)])
 def test_a_time_split_is_refitted_after_its_score(tmp_path, refit, rows):
     shop = Shop(tmp_path, dated(), time="day", model="boosting", refit=refit)

@@ -21,6 +21,7 @@ def test_the_choice_is_explained_everywhere_and_can_be_overruled(tmp_path):
     assert at_random.check("group_overlap")["fix"] == {"group": "person"}
 
 
+@pytest.mark.slow
 def test_no_subject_changes_side_when_the_evidence_fades(tmp_path):
     shop = Shop(tmp_path, visits())
     before = set(shop.make("raw", "split").load("split").test.frame.person.astype(int))
