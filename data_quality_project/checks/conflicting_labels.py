@@ -41,7 +41,13 @@ def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
     return Outcome(
         [
             Fault(
-                message, [target], share, max_share, "warn" if share > FEW else "note", train_rows, test_rows
+                message,
+                [target],
+                share,
+                max_share,
+                "warn" if share > FEW and len(conflicts) > 1 else "note",
+                train_rows,
+                test_rows,
             )
         ],
         "",

@@ -28,6 +28,7 @@ NEW_ZEROS_CHANGE = 0.05
 """The rise in the share of zeros that matters: the same as for missing values in `missingness_shift`."""
 NEW_ZEROS_RATIO = 2.5
 """New zeros must be this many times as frequent as in training, and as the values next to them."""
+AN_ANSWER = "which the model takes for an answer of its own"
 A_WORD, A_CODE = "which reads as a missing value", "which looks like a code for missing"
 """The plain cases. Only a person can say whether a zero or a mean is real."""
 
@@ -61,7 +62,7 @@ def without_codes(profile: Profile) -> Profile:
     real = {waiver.column for waiver in study.waivers if waiver.check == name}
     settings: dict[str, Any] = {"clean": {}}
     for fault in _faults(profile, **disguised_missing.thresholds | study.thresholds.get(name, {})):
-        if real.isdisjoint({None, *fault.columns}):
+        if fault.status != "note" and real.isdisjoint({None, *fault.columns}):
             merge(settings, fault.fix)
     if not (rules := Cleaning(**settings["clean"])):
         return profile
@@ -97,7 +98,9 @@ def _suspects(
     """Sets of suspect values, which may be empty, each with the reason."""
     train, test = profile.train[name], profile.test[name]
     if train.kind == "category":
-        yield _missing_words(profile, name), A_WORD
+        words = _missing_words(profile, name)
+        yield [word for word in words if word.strip().lower() != "unknown"], A_WORD
+        yield words, AN_ANSWER
         return
     customary = codes.DATE_CODES if train.kind == "date" else codes.NUMBER_CODES
     if any(codes.may_hold_codes(side.ordered, customary) for side in (train, test)):
@@ -164,6 +167,7 @@ def _fault(profile: Profile, name: str, found: list[Any], why: str) -> Iterator[
             f"{name} is {shown} in {counted(count, 'row')}, {why}.",
             [name],
             count / profile.judged_rows,
+            status="note" if why == AN_ANSWER else "warn",
             train_rows=train,
             test_rows=test,
             fix={"clean": {"missing": {name: [_written(column, value) for value in found]}}},

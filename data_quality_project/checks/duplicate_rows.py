@@ -6,6 +6,10 @@ from ..data.splitting.repeats import repeats
 from .check import Fault, NotApplicable, Outcome, check
 from .finding import Status
 
+FEWEST = 3
+MANY = 0.05
+"""The split keeps near copies on one side, so they need no action until they are this share of the rows."""
+
 
 @check(
     "table",
@@ -17,8 +21,8 @@ def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outc
     """Repeated records count twice in fitting and in the score, and usually mean that a join went wrong.
 
     It finds copies as `duplicates_across_split` does, here within each side. Two missing values count as
-    equal. Exact and near copies together warn above `near_copy_share` of the rows. Fewer exact ones
-    are a note.
+    equal. It notes any exact copy, and near copies above `near_copy_share` of the rows. It warns of exact
+    copies above that share, and of any copies above 5%.
 
     In a table with few distinct values, rows repeat by coincidence. These are counted but do not warn,
     unless they share a value in a column that is otherwise unique.
@@ -46,7 +50,9 @@ def duplicate_rows(profile: Profile, *, near_copy_share: float = 0.0075) -> Outc
         f"{exact:,} exactly, {details['near']:,} with rounding or one field changed."
     )
     train_rows, test_rows = map(np.flatnonzero, np.split(copied, [cut]))
-    status: Status = "warn" if share > near_copy_share else "note"
+    status: Status = (
+        "warn" if copied.sum() >= FEWEST and (exact / total > near_copy_share or share > MANY) else "note"
+    )
     fix = {"clean": {"drop_copies": True}} if exact else {}
     # Where many rows are nearly alike, equal ones may well be separate cases.
     is_plain = 2 * details["near"] < exact

@@ -6,6 +6,7 @@ import pandas as pd
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
+from ..data.column_profile import ColumnProfile
 from ..data.profile import Profile
 from ..data.splitting.sides import stack
 from ..io.values.words import spell
@@ -40,13 +41,18 @@ def inconsistent_values(profile: Profile) -> Outcome:
         raise NotApplicable("No feature is a category.")
     faults = [fault for name in names for fault in _typos(profile, name)]
     told = {fault.columns[0] for fault in faults} | {name for name in names if _respelt(profile, name)}
-    keys = [name for name in profile.features("category", "number") if name not in told]
+    codes = [name for name in profile.features("number") if _is_whole(profile.train[name])]
+    keys = [name for name in (*names, *codes) if name not in told]
     pairs = list(likely_dependencies(profile.split.train, keys, [name for name in names if name not in told]))
     for key, name in sorted(pairs, key=lambda pair: -sum(other == pair[1] for _, other in pairs)):
         if told.isdisjoint((key, name)) and (fault := _broken(profile, key, name, (name, key) in pairs)):
             faults.append(fault)
             told.add(name)
     return Outcome(faults, f"No cell of {len(names):,} category columns is mistyped or breaks a dependency.")
+
+
+def _is_whole(column: ColumnProfile) -> bool:
+    return bool(column.present) and not (column.ordered[:: 1 + column.present // 100] % 1).any()
 
 
 def _respelt(profile: Profile, name: str) -> list[str]:

@@ -2,7 +2,7 @@ from ..data.profile import Profile
 from .check import Fault, Outcome, check
 from .stats.leakage.joint import joint_leaks
 from .stats.leakage.means import mean_leaks
-from .stats.leakage.search import LeakSearch, Limits
+from .stats.leakage.search import Leak, LeakSearch, Limits
 from .stats.leakage.single import single_leaks
 
 LISTED_COLUMNS = 10
@@ -55,6 +55,13 @@ def target_leakage(
         *(leak for leak in single_leaks(search, limits) if leak.columns[0] not in means),
     ]
     leaks += joint_leaks(search, limits, [leak.columns[0] for leak in leaks if leak.fails])
+
+    def is_handled(leak: Leak) -> bool:
+        """No model sees an identifier, and our own split does not follow its order."""
+        return leak.is_usual or (
+            profile.split.method != "given" and search.kind(leak.columns[0]) == "identifier"
+        )
+
     sampled = f", in a sample of {len(search.rows):,} training rows" if search.is_sample else ""
     faults = [
         Fault(
@@ -62,7 +69,7 @@ def target_leakage(
             leak.columns,
             leak.strength,
             leak.limit,
-            "fail" if leak.fails else "warn",
+            "fail" if leak.fails else "note" if is_handled(leak) else "warn",
             train_rows=search.rows[leak.rows] if len(leak.rows) else search.rows,
             kind="exact" if leak.strength >= EXACT else "",
             fix={"unavailable": leak.columns},

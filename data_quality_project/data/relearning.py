@@ -38,6 +38,8 @@ def learned_from(raw: Raw, rows: pd.Index) -> Schema:
     schema = Schema.learned(values, study, declared, len(rows) / len(frame))
     if study.time:
         schema.columns[study.time] = first.columns[study.time]
+    if study.group and first.kind(study.group) == "number":  # It was inferred, and the split read it so.
+        schema.columns[study.group] = first.columns[study.group]
     target, before = schema.columns[first.target], first.columns[first.target]
     target.strings = before.strings
     if schema.task != "regression":

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data_quality_project import audit
 from data_quality_project.config.errors import InputError
 from data_quality_project.config.study import Study
 from data_quality_project.evaluation.structure.choice import first_split, infer_structure
@@ -82,3 +83,10 @@ def test_what_the_study_says_wins():
     assert found_in(visits(), split={"test_size": 0.2}).test_size is None
     with pytest.raises(InputError, match="cannot go with"):
         Study.of(source="", target="y", group="person", split={"by": "runs"})
+
+
+@pytest.mark.slow
+def test_a_stray_code_in_a_numeric_subject_column_stops_nothing():
+    frame = visits().astype({"person": str})
+    result = audit(frame.assign(person=frame.person.replace(["3", "4", "5"], "136A")), "y")
+    assert result.split.study.group == "person" and not result.stopped

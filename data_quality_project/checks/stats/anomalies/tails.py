@@ -69,6 +69,8 @@ def plausible_range(ordered: Floats, min_ratio: float, alpha: float) -> tuple[fl
             tiny = max(tiny, count_detached(np.log(median / below[not_positive:]), total, min_ratio, alpha))
             if tiny:
                 low = max(low, not_positive + tiny)
+    if ordered[0] > 0 and median < SMALL_COUNT and not (below % 1).any():
+        low = 0
     if low == not_positive and not_positive - negative > max(2, RARE_ZEROS * total):
         low = negative  # a spike of zeros is no outlier
     return float(ordered[low]), float(ordered[-1 - high])

@@ -19,6 +19,7 @@ EXPLAINING_EFFECT = 2.0
 """Even such zeros are real if their rows differ by this many standard deviations in another column."""
 MIN_EFFECT = 0.6
 """In standard deviations: how much rows with low values must differ for zeros to be compared with them."""
+NEARLY_ALL = 0.95
 MIN_Z = 4.0
 """In standard errors. It is high because every other column is tried."""
 
@@ -31,12 +32,15 @@ def zeros_look_missing(profile: Profile, name: str) -> bool:
     lowest, lower, median, upper = positive[(np.array([0.01, 0.25, 0.5, 0.75]) * len(positive)).astype(int)]
     # How the rows with a zero, and the rows with a low value, differ from the rest in the other columns.
     found = contrast(encoding.train, [values == 0, (values > 0) & (values <= lower)], MIN_CODE_ROWS)
-    sample = sampled_columns(profile.split.train, encoding.train.rows, profile.features("number"))
+    sample = sampled_columns(profile.split.train, encoding.train.rows, profile.features("number", "boolean"))
     zeros = {other: column.values == 0 for other, column in sample.items() if other != name}
     if any((same == (values == 0)).all() for same in zeros.values()):  # No calls, no minutes.
         return False
     # Another column that was not measured in many of these rows explains nothing.
     unmeasured = [other for other, same in zeros.items() if same.any() and _starts_far(profile.train[other])]
+    measured = (column.values for other, column in sample.items() if other not in (name, *unmeasured))
+    if any(_marks(values == 0, other) for other in measured):
+        return False
     others = ~np.isin(encoding.columns, [name, *unmeasured])
     zero_effect, low_effect = np.nan_to_num(found.difference[:, others])
     zero_z, low_z = found.z_scores()[:, others]
@@ -62,3 +66,9 @@ def _starts_far(column: ColumnProfile) -> bool:
     """Whether its lowest value is zero, and the next ones lie many of their own steps above it."""
     positive = column.ordered[column.count_between(0, 0) :]
     return column.ordered[0] == 0 and starts_abruptly(positive[: len(positive) // 20 + 1])
+
+
+def _marks(rows: np.ndarray, other: np.ndarray) -> bool:
+    """Whether nearly all of `rows` share one value of another column, which most other rows lack."""
+    shared = other == np.median(other[rows]) if rows.any() else rows
+    return bool(shared[rows].sum() > NEARLY_ALL * rows.sum() and shared[~rows].mean() < 1 / 2)

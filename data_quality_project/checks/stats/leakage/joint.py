@@ -3,15 +3,19 @@
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 from scipy.stats import spearmanr
 
 from ....data.duplicates.matching import Floats
 from ....modeling.extremes import Extremes
 from .formulas import Formula, promising_formulas
 from .search import Leak, LeakSearch, Limits, is_nearly_as_good
+from .target import Target
 
 WEAK_COLUMN = 0.2
 """Columns that explain at most this each, and much together, cancel as honest predictors seldom do."""
+EXACT = 0.998
+"""A formula that explains less may be an honest law, and only warns."""
 FEWEST_ROWS = 20
 """Some formula or other sets apart a class with fewer rows."""
 RISES_WITH = 0.9
@@ -60,6 +64,15 @@ def _judged(
                 f"though none of its columns explains more than {alone:.0%}"
             )
             # Good measurements may separate classes cleanly, as wing and tail do species, so they only warn.
-            fails = exact and (cancels or not outcome.classes)
-            return Leak([names[column] for column in formula.columns], how, score, limits.strong, fails)
+            fails = exact and (_is_the_class(values, outcome) if outcome.classes else score >= EXACT)
+            columns = [names[column] for column in formula.columns]
+            return Leak(
+                columns, how, score, limits.strong, fails, is_usual=bool(event) and search.is_easy(columns)
+            )
     return None
+
+
+def _is_the_class(values: Floats, target: Target) -> bool:
+    """Whether the formula has no spread within a class, beyond rounding."""
+    known = pd.Series(values).dropna()
+    return bool(known.groupby(target.values[known.index]).transform("mean").var() >= EXACT * known.var())

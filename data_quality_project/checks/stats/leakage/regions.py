@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import rel_entr
+from scipy.stats import ks_2samp
 
 from ....data.arrays import Positions
-from ....data.duplicates.matching import Floats
 from .neighbours import COMMON_SHARE, SortedColumn
 from .target import Mask
 
@@ -25,8 +25,8 @@ WIDEST_END = 0.55
 """One end of a numeric target is at most about half of its rows."""
 FEWEST_OUTCOMES = 10
 """Rows with fewer distinct values of a numeric target may all be one subject's."""
-FURTHER_OUT = 0.7
-"""The chance that one such row lies further out than one of the others. For a leak it is a half."""
+ALPHA = 0.001
+"""A leak marks any of the rows beyond its border. An honest kind of row has a distribution of its own."""
 
 
 class Region(NamedTuple):
@@ -78,14 +78,9 @@ def _levels_at_one_end(column: SortedColumn, by_target: SortedColumn) -> Iterato
                 border, log_tries = y[end[0]], np.log(len(ends) * len(y))
                 held = direction * y >= direction * border
                 others = np.setdiff1d(np.flatnonzero(held), rows)
-                if len(others) > len(rows) / 10 and _is_graded(direction * y[rows], direction * y[others]):
+                if len(others) > len(rows) / 10 and ks_2samp(y[rows], y[others], method="asymp")[1] < ALPHA:
                     continue
                 yield _region(f"is {words} {border:g}", held, rows, column, len(rows), log_tries)
-
-
-def _is_graded(marked: Floats, others: Floats) -> bool:
-    """Whether marked rows lie further out than the others beyond the border, as an honest effect has them."""
-    return bool(np.sort(others).searchsorted(marked).mean() / len(others) > FURTHER_OUT)
 
 
 def _region(

@@ -29,6 +29,7 @@ LEAST_PRESENT = 0.1
 """Values that are present in a smaller share of the rows give little away."""
 SERIES = 0.9
 """If time explains this much of the target, so does any trend, and any earlier value of the target."""
+EASY = 0.45, 0.9
 NEARLY_AS_GOOD = 3
 """One score is nearly as good as another if it leaves at most this many times as much unexplained."""
 
@@ -54,6 +55,8 @@ class Leak:
     fails: bool = False
     rows: Positions = field(default_factory=lambda: np.empty(0, np.intp))
     """Positions in the sample of the rows that it gives away, where it is only some."""
+    is_usual: bool = False
+    """Whether honest columns show as much where the target is this easy."""
 
 
 class LeakSearch:
@@ -89,6 +92,12 @@ class LeakSearch:
     def about(self, event: str) -> str:
         """The words for one of `Target.outcomes`."""
         return f"whether {self.target_name} {event}" if event else self.target_name
+
+    def is_easy(self, without: list[str]) -> bool:
+        """Whether two other columns each explain much of the target, though neither reproduces it."""
+        return (
+            sum(EASY[0] <= score < EASY[1] for name, score in self.scores.items() if name not in without) >= 2
+        )
 
     def is_significant(self, evidence: float, tries: float = 1) -> bool:
         """With Bonferroni's correction, for so many `tries` in each column."""

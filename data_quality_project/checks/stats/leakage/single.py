@@ -151,7 +151,8 @@ def _of_region(
             f"Where {name} {where}, {search.target_name} {region.event} in {region.purity:.0%} of "
             f"{len(region.rows):,} rows, which gives away {region.coverage:.0%} of such rows"
         )
-        yield Leak([name], how, region.coverage, limit, rows=region.rows)
+        is_usual = not labels and search.is_easy([name])
+        yield Leak([name], how, region.coverage, limit, rows=region.rows, is_usual=is_usual)
 
 
 def _has_other_cause(search: LeakSearch, name: str, region: Positions, limits: Limits) -> bool:
