@@ -7,6 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from ruamel.yaml.util import load_yaml_guess_indent
+from yaml import safe_load
 
 from .settings import merge
 
@@ -24,9 +25,10 @@ def edited(text: str, settings: Mapping[str, Any]) -> str:
 
 
 def _quoted(value: Any) -> Any:
-    """Any text but a plain word, since ruamel.yaml and PyYAML disagree on what else stays text."""
+    """Any text that PyYAML, which reads the file, would take for something else."""
     if isinstance(value, Mapping):
         return {_quoted(key): _quoted(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_quoted(item) for item in value]
-    return DoubleQuotedScalarString(value) if isinstance(value, str) and not value.isidentifier() else value
+    is_plain = not isinstance(value, str) or (value.isidentifier() and safe_load(value) == value)
+    return value if is_plain else DoubleQuotedScalarString(value)

@@ -12,7 +12,7 @@ def test_a_clean_table_passes():
 
 def test_a_rare_class():
     finding = finding_of(class_imbalance, customers().assign(y=np.arange(1000) < 10))
-    assert verdict(finding) == ("warn", ["y"])
+    assert verdict(finding) == ("note", ["y"])
     assert finding.observed == pytest.approx(10 / 990)
 
 

@@ -51,7 +51,7 @@ def test_a_code_is_found_and_its_fix_mends_it(column, code):
 def test_a_run_of_codes():
     frame = table()
     frame.loc[:89, "visits"] = np.resize([97, 98, 99], 90)
-    assert finding_of(disguised_missing, frame).fix == {"read": {"missing": {"visits": ["97", "98", "99"]}}}
+    assert finding_of(disguised_missing, frame).fix == {"clean": {"missing": {"visits": ["97", "98", "99"]}}}
 
 
 def test_missing_values_filled_with_the_training_mean():

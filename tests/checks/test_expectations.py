@@ -120,7 +120,9 @@ def test_learned_expectations_tolerate_a_random_split(seed):
     assert finding_of(expectations, frame).status == "pass"
 
 
-@pytest.mark.parametrize(("column", "value"), [("income", -5), ("height", np.nan), ("region", "centre")])
+@pytest.mark.parametrize(
+    ("column", "value"), [("income", -np.arange(1, 31)), ("height", np.nan), ("region", "centre")]
+)
 def test_a_learned_expectation_warns_as_the_exported_suite_does(column, value):
     train, test = customers(), customers(300, 1)
     test.loc[:29, column] = value

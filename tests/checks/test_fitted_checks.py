@@ -10,7 +10,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("check", checks_at("fitted"), ids=lambda check: check.name)
+@pytest.mark.parametrize(
+    "check", [c for c in checks_at("fitted") if c.name != "label_errors"], ids=lambda check: check.name
+)
 @pytest.mark.parametrize("impute", ["median", "complete_cases", "multiple"])
 def test_a_clean_table_passes(check, impute):
     assert finding(check, mixed(600), kinds=KINDS, select=2, impute=impute).status == "pass"

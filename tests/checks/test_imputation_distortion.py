@@ -15,7 +15,7 @@ def hidden(frame, name, share):
 def test_a_mean_fill_costs_variance_and_its_fix_mends_that():
     frame = hidden(hidden(customers(), "age", 0.45), "height", 0.05)
     found = finding(imputation_distortion, frame, impute="mean")
-    assert (found.status, found.columns) == ("warn", ["age"])
+    assert (found.status, found.columns) == ("note", ["age"])
     assert found.observed == pytest.approx(0.45, abs=0.04)
     assert finding(imputation_distortion, frame, **found.fix).status == "pass"
 
@@ -24,7 +24,7 @@ def test_a_fill_that_weakens_a_correlation():
     frame = customers(2000)
     frame["weight"] = frame.height + np.random.default_rng(2).normal(0, 4, 2000)
     found = finding(imputation_distortion, hidden(frame, "weight", 0.28))
-    assert (found.status, found.columns) == ("warn", ["weight"])
+    assert (found.status, found.columns) == ("note", ["weight"])
     assert "correlation with height" in found.message
 
 

@@ -19,7 +19,7 @@ ANSCOMBE = [
     ("number", "status", "words", "rows"),
     [
         (0, "pass", "", []),
-        (1, "warn", "a curve", []),
+        (1, "note", "a curve", []),
         (2, "warn", "one row", [2]),
         (3, "warn", "one row", [7]),
     ],

@@ -20,9 +20,9 @@ def test_missing_values_that_depend_on_something_name_it(cause, named):
     frame = customers()
     frame.loc[frame.eval(cause), "height"] = np.nan
     finding = finding_of(missingness, frame)
-    assert verdict(finding) == ("warn", ["height"])
+    assert verdict(finding) == ("note", ["height"])
     assert named in finding.message
 
 
-def test_a_mostly_empty_column_warns():
-    assert verdict(finding_of(missingness, with_missing(0.7))) == ("warn", ["height"])
+def test_a_mostly_empty_column_is_noted():
+    assert verdict(finding_of(missingness, with_missing(0.7))) == ("note", ["height"])

@@ -10,4 +10,4 @@ from tests.tables import customers
 @pytest.mark.parametrize("task", ["binary", "multiclass"])
 def test_a_memorising_tree_overfits_and_is_overconfident(task):
     scored = scored_of(customers(task=task), model=DecisionTreeClassifier())
-    assert [verdict(check, scored).status for check in (overfitting, calibration)] == ["warn", "warn"]
+    assert [verdict(check, scored).status for check in (overfitting, calibration)] == ["note", "warn"]

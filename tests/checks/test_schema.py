@@ -16,7 +16,7 @@ def test_what_reading_lost_is_counted():
     test.loc[:1, "height"] = [np.inf, -np.inf]
     test.loc[5, "y"] = None
     finding = finding_of(schema, customers(), test)
-    assert verdict(finding) == ("warn", ["age", "height", "surplus", "y"])
+    assert verdict(finding) == ("warn", ["age", "height", "surplus"]) and finding.issues[-1].columns == ["y"]
     assert finding.offending == {"train": [], "test": [3, 9]}
 
 

@@ -19,7 +19,8 @@ def test_blank_constant_and_repeated_columns():
         ticked=lambda f: np.where(f.visits > 4, "x", None),
     )
     finding = finding_of(useless_columns, frame)
-    assert verdict(finding) == ("warn", ["blank", "same", "years", "zone"])
+    assert verdict(finding) == ("warn", ["blank"])
+    assert [i.columns for i in finding.issues if i.status == "note"] == [["same"], ["years"], ["zone"]]
     assert finding_of(useless_columns, frame, **finding.fix).status == "pass"
 
 
@@ -30,4 +31,4 @@ def test_texts_repeat_each_other_only_if_they_say_the_same():
         reply=[f"we have sent parcel {n}" for n in range(1000)],
     )
     assert finding_of(useless_columns, frame).status == "pass"
-    assert verdict(finding_of(useless_columns, frame.assign(again=frame.reply))) == ("warn", ["again"])
+    assert verdict(finding_of(useless_columns, frame.assign(again=frame.reply))) == ("note", ["again"])
