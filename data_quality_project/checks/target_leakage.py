@@ -33,8 +33,8 @@ def target_leakage(
     It sorts a sample of the training rows by each column, and by the best formulas of two or three columns.
     The score is the share of the target that a row's neighbour then explains. It fails at `near_exact`, and
     warns at `strong` (`strong_for_classes` for classes) unless two other columns do nearly as well and err
-    in the same rows, as measurements of one thing do. An identifier's order warns at `identifier`, and a
-    missing value or a word at `gap_or_word`.
+    in the same rows, as measurements of one thing do. A missing value or a word warns at `gap_or_word`.
+    An identifier's order counts from `identifier`, and is only a note unless the split is given.
 
     It also finds the target cut into bins or copied into some rows, means of the target that were taken
     before the split, and levels or a sharp-edged range that hold a single outcome and `given_away` of its

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from ..checks.finding import Finding
+from ..config.cleaning import Cleaning
 from ..config.settings import digest
 from ..config.study import Study
 from ..data.splitting.sides import Split
@@ -98,4 +99,4 @@ def timeline(store: Store) -> list[dict[str, Any]]:
 
 
 def _reading(study: Study) -> str:
-    return study.digest({"read", "kinds"})
+    return study.with_(clean=Cleaning(missing=study.clean.missing)).digest({"read", "kinds", "clean"})

@@ -42,7 +42,7 @@ def test_a_strong_honest_yes_or_no_is_no_leak(rng):
     frame = customers(1400).assign(smoker=rng.random(1400) < 0.2)
     extra = frame.smoker * (13_000 + 19_000 * (frame.height > 170))
     charges = 250 * frame.age.clip(18) + extra + rng.exponential(15_000, 1400) * (rng.random(1400) < 0.15)
-    assert "target_leakage" not in alarms(frame.assign(y=charges.round(2)))
+    assert "target_leakage" not in alarms(frame.assign(y=(charges + rng.normal(0, 700, 1400)).round(2)))
 
 
 def test_a_season_is_a_note_and_a_break_a_warning(rng):

@@ -41,7 +41,7 @@ LEAKS = {
     "with gaps": (lambda y, yes: {"a": BASE, "b": (BASE + y / y.std()).where(HALF)}, "fail", "fail"),
     "dates": (lambda y, yes: {"a": DAYS, "b": DAYS + pd.to_timedelta(y.to_numpy(), "D")}, "fail", "fail"),
     "word": (lambda y, yes: {"a": NOTES + np.where(yes, " Refunded.", "")}, "fail", "warn"),
-    "identifier": (lambda y, yes: {"a": y.rank(method="first").map("T{:.0f}".format)}, "warn", "warn"),
+    "identifier": (lambda y, yes: {"a": y.rank(method="first").map("T{:.0f}".format)}, "note", "note"),
 }
 
 
@@ -54,7 +54,7 @@ def test_each_form_names_the_guilty_columns_and_no_other(form, task):
     finding = finding_of(target_leakage, rows.assign(**columns))
     assert finding.status == (for_classes if task == "binary" else for_number)
     assert sorted(finding.columns) == list(columns)
-    assert finding_of(target_leakage, rows.assign(**columns), **finding.fix).status == "pass"
+    assert not finding_of(target_leakage, rows.assign(**columns), **finding.fix).alarms
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])

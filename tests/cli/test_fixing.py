@@ -105,6 +105,6 @@ def test_a_rule_that_does_not_suit_its_column_is_refused():
     "text", ["source: t.csv\nignore: a  # why\n", '{"source": "t.csv", "ignore": ["a"]}']
 )
 def test_an_edit_keeps_awkward_words_as_text(text):
-    words = {word: "x: y" for word in ("no", "007", "1e3", "12:30", "<<", "null", "a\nb", "é #")}
+    words = dict.fromkeys(("no", "007", "1e3", "12:30", "<<", "null", "a\nb", "é #"), "x: y")
     result = yaml.safe_load(edited(text, {"ignore": ["b"], "clean": {"spellings": {"c": words}}}))
     assert result == {"source": "t.csv", "ignore": ["a", "b"], "clean": {"spellings": {"c": words}}}
