@@ -3,7 +3,6 @@ import numpy as np
 from ..data.fingerprints import held_in
 from ..data.profile import Profile
 from ..data.splitting.sides import Split
-from ..data.splitting.structure import Structure
 from ..evaluation.structure.subjects import subjects_in
 from .check import Fault, NotApplicable, Outcome, check
 
@@ -21,8 +20,7 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     file or `split: {by: random}`, it looks for a column whose values each mark a few training rows that
     resemble each other, in the other columns or in the target. Their likeness must reach `min_likeness`,
     where 0 is unrelated rows and 1 identical ones; a name such as `patient_id` needs much less. It warns if
-    over `max_share` of the test rows have such a subject in training, and holding subjects out lowers the
-    cross-validated score beyond noise.
+    over `max_share` of the test rows have such a subject in training.
     """
     split, study = profile.split, profile.study
     if split.method == "time":
@@ -44,20 +42,13 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     )
     for name in subjects_in(split.train, names, min_likeness) if names else ():
         rows = _seen(split, name)
-        if (share := len(rows) / len(split.test)) > max_share and (optimism := _optimism(split, name)):
+        if (share := len(rows) / len(split.test)) > max_share:
             message = (
-                f"{name} looks like a subject, and {share:.0%} of the test rows share one with training. "
-                f"In cross-validation on new values of it, {optimism}."
+                f"{name} looks like a subject: rows that share one of its {split.train.frame[name].nunique():,} "
+                f"values are alike, and {share:.0%} of the test rows share one with training."
             )
             return Outcome([Fault(message, [name], share, max_share, test_rows=rows, fix={"group": name})])
-    return Outcome([], "No column names subjects that raise the score.", 0, max_share)
-
-
-def _optimism(split: Split, name: str) -> str | None:
-    from ..evaluation.structure.optimism import Probe  # It needs scikit-learn, which is slow to import.
-
-    found = Probe(split.train).optimism(Structure(group=name))
-    return str(found) if found and found.matters else None
+    return Outcome([], "No column names subjects that the split should keep apart.", 0, max_share)
 
 
 def _seen(split: Split, name: str) -> np.ndarray:

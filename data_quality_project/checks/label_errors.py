@@ -11,7 +11,7 @@ from .finding import Status
     measure="share of labels that seem wrong at random",
     remedy="Review the listed rows, worst first, and correct the wrong labels at their source.",
 )
-def label_errors(fitted: Fitted, *, most_wrong: float = 0.02) -> Outcome:
+def label_errors(fitted: Fitted, *, most_wrong: float = 0.03) -> Outcome:
     """Guards against wrong labels among the training rows. It lists those that out-of-fold predictions
     contradict, worst first, each with the likelier label. No label is changed, and no test label is read.
 
