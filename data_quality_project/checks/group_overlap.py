@@ -43,8 +43,9 @@ def group_overlap(profile: Profile, *, min_likeness: float = 0.5, max_share: flo
     for name in subjects_in(split.train, names, min_likeness) if names else ():
         rows = _seen(split, name)
         if (share := len(rows) / len(split.test)) > max_share:
+            count = split.train.frame[name].nunique()
             message = (
-                f"{name} looks like a subject: rows that share one of its {split.train.frame[name].nunique():,} "
+                f"{name} looks like a subject: rows that share one of its {count:,} "
                 f"values are alike, and {share:.0%} of the test rows share one with training."
             )
             return Outcome([Fault(message, [name], share, max_share, test_rows=rows, fix={"group": name})])
