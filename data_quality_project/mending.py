@@ -22,6 +22,8 @@ from .storage.splits import preview
 from .storage.store import Store
 
 LOGGED = ["row", "column", "old", "new", "rule"]
+_WITH_POINTS = str.maketrans(",", ".", ".")
+"""Without the source's semicolons and settings, `3,750` would be read as thousands."""
 
 
 class Cleaned(NamedTuple):
@@ -47,6 +49,10 @@ def clean(study: Study | str, workspace: Path | str | None = None) -> Cleaned:
         table[name] = _with(table[name], new)
         texts = (cells.map(spell, na_action="ignore").astype("str") for cells in (old, new))
         log.append(pd.DataFrame(dict(zip(LOGGED, (values.index, name, *texts, rule), strict=True))))
+    for name, column in raw.schema.columns.items():
+        if column.kind == "number" and column.notation.other_way and "delimiter" in raw.table.notes.how:
+            unreadable = table.index.isin(list(raw.table.notes.unreadable.get(name, ())))
+            table[name] = table[name].where(unreadable, table[name].astype("str").str.translate(_WITH_POINTS))
     return Cleaned(table, pd.concat(log).sort_values("row", kind="stable", ignore_index=True))
 
 

@@ -11,7 +11,7 @@ from ..config.errors import InputError
 from ..config.settings import digest
 from ..config.workspace import Workspace
 from ..io.atomic import replace_text
-from ..io.writing import write_table
+from ..io.writing import with_numbers, write_table
 from ..mending import clean as clean_study
 from ..reporting.result import Result
 from ..reporting.text import counted, one_line, plain
@@ -53,7 +53,7 @@ def clean(arguments: Namespace) -> int:
     if log and log.resolve() == out.resolve():
         raise InputError("--out and --log name the same file.")
     cleaned = clean_study(arguments.study)
-    write_table(cleaned.table, out)
+    write_table(with_numbers(cleaned.table) if out.suffix.lower() == ".parquet" else cleaned.table, out)
     if log:
         write_table(cleaned.log, log)
     rows, changes = counted(len(cleaned.table), "row"), counted(len(cleaned.log), "change")

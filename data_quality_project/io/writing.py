@@ -42,6 +42,19 @@ def write_table(frame: pd.DataFrame, path: Path | str) -> None:
         write(frame, scratch)
 
 
+def with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each text column that holds only plain numbers, as numbers. Codes such as `007` stay text."""
+
+    def converted(column: pd.Series) -> pd.Series:
+        is_plain = column.dtype == "str" and column.dropna().str.fullmatch(_PLAIN_NUMBER).all()
+        exact = is_plain and (
+            column.str.contains(".", regex=False).any() or column.str.len().max() <= EXCEL_DIGITS
+        )
+        return pd.to_numeric(column, dtype_backend="numpy_nullable") if exact else column
+
+    return pd.DataFrame({name: converted(column) for name, column in frame.items()})
+
+
 def part_writer(out: Path, rows: int = 0, *, first: bool = False) -> Writer:
     """What writes some of a table's `rows`, for `join_parts` to make `out` from."""
     suffix = _suffix(out)

@@ -3,6 +3,7 @@
     raw ─► split ─┬─► train ─► imputer ─► scaler ─► selector ─► model ─► evaluation ─► release, report
                   └─► test ──────────────────────────────────────────────────┘
 
+Each step's estimator is in the module of its name under `modeling/`, such as `modeling/imputer.py`.
 A step that a study turns on, such as `fences`, joins the chain: the next step then receives it in place of
 the input that its parameter names.
 """

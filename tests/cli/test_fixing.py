@@ -9,6 +9,7 @@ import yaml
 
 from data_quality_project import InputError, Study, audit, clean, load_model
 from data_quality_project.config.editing import edited
+from data_quality_project.serving.released import Released
 from tests.tables import customers, split_of
 from tests.workspaces import Shop, with_leak
 
@@ -108,3 +109,22 @@ def test_an_edit_keeps_awkward_words_as_text(text):
     words = dict.fromkeys(("no", "007", "1e3", "12:30", "<<", "null", "a\nb", "é #"), "x: y")
     result = yaml.safe_load(edited(text, {"ignore": ["b"], "clean": {"spellings": {"c": words}}}))
     assert result == {"source": "t.csv", "ignore": ["a", "b"], "clean": {"spellings": {"c": words}}}
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.parquet"])
+def test_decimal_commas_come_out_as_the_same_numbers(tmp_path, out):
+    shop, frame = Shop(tmp_path, read={"decimal": ","}), customers(100).assign(kg=3.125)
+    frame.to_csv(shop.folder / "table.csv", sep=";", decimal=",", index=False)
+    assert shop.dq("clean", "shop", "--out", out).status == 0
+    table = (pd.read_csv if out == "out.csv" else pd.read_parquet)(tmp_path / out)
+    assert table[["kg", "income", "visits"]].to_numpy(float) == pytest.approx(
+        frame[["kg", "income", "visits"]].to_numpy()
+    )
+
+
+def test_copies_are_judged_by_ignored_columns_too_and_left_out_of_a_refit(tmp_path):
+    frame = customers(500).assign(day=pd.date_range("2020", periods=500))
+    table = pd.concat([frame, frame[:20], frame[20:25].assign(height=1.0)])
+    shop = Shop(tmp_path, table, ignore=["age", "income", "height"], time="day", clean={"drop_copies": True})
+    assert shop.make().load("split").left_out == {"copies": 20}
+    assert Released.of(shop.store).chain.parts[-1].provenance.count == 505

@@ -31,6 +31,7 @@ RULES = [
     [
         ("binary", {}),
         ("regression", {"id": "customer_id"}),
+        ("binary", {"clean": {"spellings": {"region": {"west": "east"}}, "drop_copies": True}}),
         ("multiclass", {"group": "household"}),
         ("binary", {"time": "joined", "group": "household"}),
         ("regression", {"time": "joined", "split": {"gap": "30 days"}}),

@@ -1,5 +1,7 @@
 """The rows of a split that repeat a record."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,7 +29,13 @@ def repeats(split: Split) -> tuple[Positions, Positions]:
 
 
 def exact_copies(split: Split) -> NDArray[np.bool_]:
-    """Which rows repeat, exactly and not by chance, one that comes earlier in the source."""
+    """Which rows repeat, exactly and not by chance, one that comes earlier in the source.
+
+    Ignored columns are compared too, since a row is about to be dropped for it.
+    """
+    if split.study.ignore:
+        study = split.study.with_(ignore=[])
+        split = Split(replace(split.train, study=study), replace(split.test, study=study), split.method)
     record, identical = repeats(split)
     order = np.argsort(np.concatenate([split.train.frame.index, split.test.frame.index]), kind="stable")
     later = np.zeros(len(order), bool)

@@ -10,7 +10,6 @@ from ...config.study import Study
 from ...io.frames import Frame, is_missing, stacked, without_unused_levels
 from ...io.raw import Raw
 from ...io.schema import Table
-from ..arrays import seen_before
 from ..cleaning import cleaned
 from ..duplicates.copies import find_copies
 from ..fingerprints import row_hashes
@@ -121,7 +120,8 @@ def all_rows(raw: Raw, split: Split) -> Train:
         frame = stacked(frame, raw.given_test.frame)
     frame = cleaned(frame, split.study.clean)
     if COPIES in split.left_out:
-        frame = frame[~seen_before(find_copies(frame, split.schema, split.study).identical)]
+        whole = Split(*sides(frame, frame.take(np.arange(0)), split.schema, split.study), split.method)
+        frame = frame[~exact_copies(whole)]
     y = frame[split.schema.target]
     known = y.isin(split.train.y.cat.categories) if y.dtype == "category" else y.notna()
     if split.method == "time":
