@@ -19,7 +19,6 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from data_quality_project.io.engine import IN_MEMORY
 from data_quality_project.serving.released import Released
 from data_quality_project.storage import releases
-from data_quality_project.storage.splits import stored_split
 from tests.tables import customers
 from tests.workspaces import Shop
 
@@ -75,7 +74,7 @@ def overlap(rounds: int) -> None:
             succeed(process)
     trained, tested = set(), set()
     for release in releases.releases(shop.store):
-        split = stored_split(shop.store, release.lineage, IN_MEMORY)
+        split = Released(shop.store, release).split(IN_MEMORY)
         assert {part.provenance.rows for part in Released(shop.store, release).chain.parts} == {
             split.train.fingerprint
         }

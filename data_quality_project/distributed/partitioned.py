@@ -142,9 +142,15 @@ class Partitioned(LazyFrame):
     def transform[T](
         self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
     ) -> tuple[Self, list[T]]:
-        scratch = self.engine.scratch()
-        written, summaries = zip(*self.by_parts(partial(parts.transformed, work, scratch.path)), strict=True)
-        return type(self)(self.engine, Selection.whole(list(written), scratch), dtypes), list(summaries)
+        """Every stored row is worked on, so that the selected ones keep their numbers."""
+        scratch, whole = (
+            self.engine.scratch(),
+            replace(self, selection=Selection.whole(list(self.selection.parts))),
+        )
+        written, summaries = zip(*whole.by_parts(partial(parts.transformed, work, scratch.path)), strict=True)
+        return type(self)(self.engine, Selection(written, self.selection.rows, (scratch,)), dtypes), list(
+            summaries
+        )
 
     def survey(self, target: str, missing: MissingValues) -> Surveyed:
         step = sample_step(len(self), len(self.dtypes))

@@ -52,6 +52,6 @@ def _verdict(x: list[int], y: list[float]) -> str:
     train = training_rows(x, y)
     split = Split(train, train.held_out(np.arange(0)), "given")
     finding = run_check(misleading_summary, Profile(split), split)
-    if finding.status != "warn":
+    if finding.status not in ("warn", "note"):
         return "nothing" if finding.status == "pass" else finding.status
     return "one row" if finding.rows == 1 else "a curve"
