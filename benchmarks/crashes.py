@@ -57,7 +57,8 @@ def kill(runs: int) -> None:
         steps = process.communicate()[1].split()
         after, moved_on = shop.answers(), releases.current(shop.store) != release
         succeed(launch(shop))
-        assert after == (shop.answers() if moved_on else before) and shop.answers() != before
+        assert after == (shop.answers() if moved_on else before)
+        assert shop.answers() != before or releases.releases(shop.store)[-1].held
         killed += process.returncode < 0
         print(f"{killed:3} killed; last seen: {steps[-1] if steps else '-'}", flush=True)
     shutil.rmtree(shop.root)

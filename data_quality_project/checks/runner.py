@@ -92,7 +92,7 @@ def _tidied(fault: Fault, split: Split, told: set[str]) -> Fault:
     """`told` are the columns whose fault an earlier check has reported."""
     train_rows = _positions(() if split.method == "batch" else fault.train_rows)  # Only a batch's own offend.
     test_rows = _positions(fault.test_rows)
-    is_restated = fault.status == "warn" and told and told.issuperset(fault.columns)
+    is_restated = fault.status == "warn" and not told.isdisjoint(fault.columns or told)
     return replace(
         fault,
         status="note" if is_restated else fault.status,

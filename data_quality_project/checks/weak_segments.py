@@ -20,6 +20,7 @@ def weak_segments(
     Test rows are divided by each column's categories, fifths and missing values. The check warns of a segment
     whose loss is over `largest_ratio` times that of the other rows, and which saves under `least_gain` of the
     baseline's loss. Its p-value, corrected for groups and for the search, must be under `significance`.
+    It is only a note while the model still beats the baseline there.
     """
     result = scored.evaluation
     if result.rows < 2 * FEWEST_ROWS:
@@ -46,4 +47,6 @@ def _fault(segment: Segment, loss: str, limit: float) -> Fault:
         f"{segment.baseline_loss:.3g} for the baseline."
     )
     ratio = segment.loss / segment.loss_elsewhere if segment.loss_elsewhere else None
-    return Fault(message, [segment.column], ratio, limit)
+    return Fault(
+        message, [segment.column], ratio, limit, "warn" if segment.loss > segment.baseline_loss else "note"
+    )

@@ -52,15 +52,14 @@ def _was_inflated(current: Released, split: Split) -> bool:
 
 
 def _falls_short(new: Evaluation, old: Evaluation) -> bool:
-    """Whether the new interval reaches below the old one by more than that one's width.
-
-    The low ends are compared, so that a model is held back for a poor score and for an unproven one alike.
-    """
+    """Whether the new interval reaches far below the old one, and lies wholly below it or is far wider."""
     if new.metric != old.metric or not (new.interval and old.interval):
         return False
     metric = METRICS[new.metric]
     low, high = sorted(metric.skill(end, old.baseline) for end in old.interval)
-    return min(metric.skill(end, new.baseline) for end in new.interval) < low - max(high - low, LEAST_LOSS)
+    new_low, new_high = sorted(metric.skill(end, new.baseline) for end in new.interval)
+    reaches_below = new_low < low - max(high - low, LEAST_LOSS)
+    return reaches_below and (new_high < low or new_high - new_low > 2 * (high - low))
 
 
 def _worse_on_unseen_rows(

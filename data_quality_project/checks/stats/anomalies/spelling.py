@@ -22,6 +22,8 @@ RARER = 5
 """A mistyped level is at least this many times rarer than the right one."""
 USUAL_TYPOS = 0.3
 """Rare levels are typos if this share of them are one letter from a common one. Few real ones are."""
+LONE_TYPO = 3
+"""A column's only near miss is another word if more rows than this have it."""
 RIFE = 10
 """So many different typos show that a column is typed by hand."""
 SHORTEST_WORD = 4
@@ -75,7 +77,8 @@ def mistyped(counts: pd.Series) -> dict[str, str]:
     pairs = {rare.index[n]: common.index[near[n].argmax()] for n in np.flatnonzero(near.sum(axis=1) == 1)}
     found = {typo: right for typo, right in pairs.items() if _is_in_a_word(typo, right)}
     as_rare = (counts <= counts[list(found)].median()).sum()
-    if len(found) < USUAL_TYPOS * as_rare:
+    is_a_word = len(found) == 1 and counts[list(found)].max() > LONE_TYPO
+    if is_a_word or len(found) < USUAL_TYPOS * as_rare:
         return {}
     # Where typos are rife, a slip in a digit or a space is one too.
     return found | {

@@ -19,6 +19,8 @@ EXPLAINING_EFFECT = 2.0
 """Even such zeros are real if their rows differ by this many standard deviations in another column."""
 MIN_EFFECT = 0.6
 """In standard deviations: how much rows with low values must differ for zeros to be compared with them."""
+NEAR_ZERO = 0.1
+"""A column whose low values are under this part of its median dwindles to zero."""
 NEARLY_ALL = 0.95
 MIN_Z = 4.0
 """In standard errors. It is high because every other column is tried."""
@@ -48,7 +50,9 @@ def zeros_look_missing(profile: Profile, name: str) -> bool:
     is_clear_of_zero = lowest >= CLEAR_OF_ZERO * median
     if is_clear_of_zero and median >= FAR_IQRS * (upper - lower):
         return not ((np.abs(zero_effect) >= EXPLAINING_EFFECT) & (zero_z >= MIN_Z)).any()
-    if not others.any() or ((np.abs(zero_effect) >= MIN_EFFECT) & (zero_z >= MIN_Z)).any():
+    # Where amounts dwindle to zero, any sign that the zero rows differ is reason to believe them.
+    least_effect = MIN_EFFECT if _starts_far(train) and lowest >= NEAR_ZERO * median else 0
+    if not others.any() or ((np.abs(zero_effect) >= least_effect) & (zero_z >= MIN_Z)).any():
         return False
     # Nothing explains the zeros. Real amounts would still dwindle towards them.
     first = positive[: len(positive) // 20 + 1]

@@ -19,6 +19,8 @@ EASY_COLUMNS = 3
 """A target is honestly easy if so many columns explain it nearly equally well."""
 SHARED_ERROR = 0.15
 """Their errors correlate at least this much. Those of noisy copies of the target do not."""
+FEW_ROWS = 40
+"""An honest measurement often has a pure stretch of fewer rows."""
 RARE = 0.15
 """An honest column hardly ever settles that a row has a class with under this share of the rows."""
 EXACT_BINS = 0.95
@@ -151,7 +153,9 @@ def _of_region(
             f"Where {name} {where}, {search.target_name} {region.event} in {region.purity:.0%} of "
             f"{len(region.rows):,} rows, which gives away {region.coverage:.0%} of such rows"
         )
-        is_usual = not labels and search.is_easy([name])
+        is_usual = not labels and (
+            search.is_easy([name]) or (column.has_many_values and len(region.rows) < FEW_ROWS)
+        )
         yield Leak([name], how, region.coverage, limit, rows=region.rows, is_usual=is_usual)
 
 
