@@ -15,7 +15,7 @@ from .dates import date_notation, read_dates
 from .notation import Notation
 from .numbers import plain_evidence, plain_numbers, read_numbers
 from .two_ways import Evidence, TwoWays
-from .units import bare_unit, main_unit
+from .units import NUMBER_START, bare_unit, main_unit
 from .words import DECIMAL, MARKERS, Floats, Words, among, matching, plain, sample, with_points
 
 JUDGED_LEVELS = 2000
@@ -143,7 +143,7 @@ class Values:
     def hints_at_numbers(self) -> bool:
         """Whether a sample suggests that reading every level is worth the time."""
         few = self._few_with_digits
-        if not len(few):
+        if not matching(few, NUMBER_START).any():
             return False
         readable = read_numbers(few, main_unit(few, np.ones(len(few)))).readable
         scattered = not self.census and 2 * len(self.filled.levels) > len(self.cells)

@@ -24,6 +24,8 @@ SHORT_DURATION = "<m:ss>"
 DURATIONS = (DURATION, SHORT_DURATION)
 
 CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|(?:kr|Rs)\.?|zł"
+NUMBER_START = rf"(?s)[^A-Za-z\d]*(?:{CURRENCY})?[^A-Za-z\d]*\d.*"
+"""A quick way to rule out codes such as `L12`. The patterns below are slow to compile."""
 SPAN = r"-?\d+(\.\d+)? days?(,? \+?\d\d?:\d\d:\d\d(\.\d+)?)?|(\d+(h|m|min|s) ?){2,3}"
 _PART_OF_SPAN = r"\d+(h|m|min|s)"
 CLOCK = (
