@@ -82,7 +82,7 @@ def _verdict(check: Check, outcome: Outcome, split: Split) -> dict[str, Any]:
         "observed": worst.observed,
         "limit": worst.limit,
         "measure": worst.measure or check.measure,
-        "fix": _merged_fixes(alarming, split),
+        "fix": _merged_fixes([fault for fault in shown if fault.status != "waived"], split),
         "issues": [replace(fault, train_rows=(), test_rows=()) for fault in faults],
         "offending": offending,
     }

@@ -59,7 +59,7 @@ def test_long_real_tails_are_counted_but_no_alarm(rows):
 
 def test_a_changed_share_beyond_the_fences():
     test = customers(seed=1)
-    test.loc[:69, "height"] = np.linspace(195, 205, 70)
+    test.loc[:39, "height"] = np.linspace(195, 205, 40)
     finding = finding_of(outliers, customers(), test)
     assert verdict(finding) == ("warn", ["height"])
     assert "training fences" in finding.message

@@ -21,7 +21,7 @@ def test_blank_constant_and_repeated_columns():
     finding = finding_of(useless_columns, frame)
     assert verdict(finding) == ("warn", ["blank"])
     assert [i.columns for i in finding.issues if i.status == "note"] == [["same"], ["years"], ["zone"]]
-    assert finding_of(useless_columns, frame, **finding.fix).status == "pass"
+    assert finding_of(useless_columns, frame, **finding.fix).status == "note"
 
 
 @pytest.mark.slow

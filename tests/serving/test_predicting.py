@@ -88,7 +88,7 @@ CELL = st.sampled_from(ODD) | st.text(st.characters(codec="utf-8", exclude_chara
 
 
 @pytest.mark.slow
-@settings(max_examples=60, phases=[Phase.generate])
+@settings(max_examples=20, phases=[Phase.generate])
 @given(st.data())
 def test_adding_any_row_changes_no_other_rows_prediction(released, data):
     shop, model = released

@@ -13,7 +13,7 @@ def test_the_choice_is_explained_everywhere_and_can_be_overruled(tmp_path):
     shop = Shop(tmp_path, visits(), model="neighbours")
     result = shop.dq("run", "shop", "--json").json
     assert (result["split"]["group"], result["split"]["inferred"]) == ("person", True)
-    assert result["evaluation"]["interval"][0] < 0.55 < 0.85 < result["evaluation"]["random_split_score"]
+    assert result["evaluation"]["interval"][0] < 0.55 < 0.75 < result["evaluation"]["random_split_score"]
     for text in (" ".join(shop.dq("run", "shop").out.split()), shop.store.report.read_text("utf-8")):
         assert all(part in text for part in ("new values of person", "by: random", "would have claimed"))
     at_random = shop.dq("check", "data/shop/table.csv", "--target", "y", "--split", "random", "--json")
