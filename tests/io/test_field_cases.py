@@ -43,7 +43,7 @@ def test_missing_equals_missing_in_a_duplicate(tmp_path):
     rows = [f"{rng.random() * 99:.5f},{rng.random():.5f},{n % 2}" for n in range(60)]
     (tmp_path / "table.csv").write_text("\n".join(["a,b,y", *rows, "1,,0", "1,,0"]))
     result = audit(tmp_path / "table.csv", "y")
-    assert result["duplicate_rows"].status == "warn"
+    assert result["duplicate_rows"].status == "note" and result["duplicate_rows"].rows == 1
     assert set(result.rows("duplicate_rows").index.get_level_values("row")) <= {60, 61}
 
 
