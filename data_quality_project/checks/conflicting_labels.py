@@ -18,8 +18,9 @@ def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
     """When one record has two labels, one is wrong, and no model can be right about both.
 
     It finds copies as `duplicates_across_split` does, and compares their targets, allowing for rounding.
-    It reports conflicts in more than `max_share` of the rows, as a note while they are under 0.5%. Different
-    people who give the same answers to a short survey are not copies, so their outcomes may differ.
+    It reports conflicts in more than `max_share` of the rows: as a note for one record, or under 0.5% of the
+    rows. Different people who give the same answers to a short survey are not copies, so their outcomes may
+    differ.
     """
     split, target = profile.split, profile.schema.target
     record = split.copies.record

@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from ..data.column_profile import ColumnProfile
 from ..data.profile import Profile
 from ..data.splitting.sides import stack
 from ..io.values.words import spell
+from .category_variants import category_variants
 from .check import Fault, NotApplicable, Outcome, check
 from .stats.anomalies.dependencies import likely_dependencies, usual_values
 from .stats.anomalies.spelling import level_counts, mistyped, variants
@@ -18,8 +18,6 @@ from .wording import MOST_QUOTED, counted
 SLIP = 2
 """A value within so many edits of the right one is mistyped."""
 MOSTLY = 0.8
-TYPO_RATIO = 20.0
-"""What `category_variants` reports by default is not reported again."""
 
 
 @check(
@@ -39,8 +37,17 @@ def inconsistent_values(profile: Profile) -> Outcome:
     names = profile.features("category")
     if not names:
         raise NotApplicable("No feature is a category.")
-    faults = [fault for name in names for fault in _typos(profile, name)]
-    told = {fault.columns[0] for fault in faults} | {name for name in names if _respelt(profile, name)}
+    faults, told = list[Fault](), set[str]()
+    for name in names:
+        counts = level_counts(profile.train[name], profile.test[name])
+        # What `category_variants` reports by default is not reported again.
+        respelt = [
+            level for levels in variants(counts, **category_variants.thresholds) for level in levels[1:]
+        ]
+        if typos := mistyped(counts.drop(respelt)):
+            faults.append(_typo_fault(profile, name, typos))
+        if typos or respelt:
+            told.add(name)
     codes = [name for name in profile.features("number") if _is_whole(profile.train[name])]
     keys = [name for name in (*names, *codes) if name not in told]
     pairs = list(likely_dependencies(profile.split.train, keys, [name for name in names if name not in told]))
@@ -55,19 +62,11 @@ def _is_whole(column: ColumnProfile) -> bool:
     return bool(column.present) and not (column.ordered[:: 1 + column.present // 100] % 1).any()
 
 
-def _respelt(profile: Profile, name: str) -> list[str]:
-    counts = level_counts(profile.train[name], profile.test[name])
-    return [level for levels in variants(counts, TYPO_RATIO) for level in levels[1:]]
-
-
-def _typos(profile: Profile, name: str) -> Iterator[Fault]:
-    train, test = profile.train[name], profile.test[name]
-    counts = level_counts(train, test)
-    if found := mistyped(counts.drop(_respelt(profile, name))):
-        marked = np.concatenate([side.holds(list(found)) for side in (train, test)])
-        examples = "; ".join(f"{typo!r} for {found[typo]!r}" for typo in list(found)[:MOST_QUOTED])
-        message = f"{name} is mistyped in {counted(int(marked.sum()), 'row')}: {examples}."
-        yield _fault(profile, name, message, marked, {"spellings": {name: found}}, safe=len(found) > 1)
+def _typo_fault(profile: Profile, name: str, typos: dict[str, str]) -> Fault:
+    marked = np.concatenate([side[name].holds(list(typos)) for side in (profile.train, profile.test)])
+    examples = "; ".join(f"{typo!r} for {typos[typo]!r}" for typo in list(typos)[:MOST_QUOTED])
+    message = f"{name} is mistyped in {counted(int(marked.sum()), 'row')}: {examples}."
+    return _fault(profile, name, message, marked, {"spellings": {name: typos}}, safe=len(typos) > 1)
 
 
 def _broken(profile: Profile, key: str, name: str, is_mutual: bool) -> Fault | None:

@@ -83,12 +83,11 @@ def _respelled(column: pd.Series, spellings: dict[str, str] | dict[str, None]) -
 def _rescaled(column: pd.Series, rules: list[Rescale]) -> pd.Series:
     if column.dtype.kind != "f":
         raise ValueError("it holds no numbers")
-    mended = column
+    mended = column.copy()
     for rule in rules:
         slipped = column > rule.above if rule.below is None else column.between(0, rule.below, "neither")
-        power = np.log10(rule.times)
-        converted = shifted(column.to_numpy(), round(power)) if power.is_integer() else column * rule.times
-        mended = mended.mask(slipped, converted)
+        values, power = column[slipped].to_numpy(), np.log10(rule.times)
+        mended[slipped] = shifted(values, round(power)) if power.is_integer() else values * rule.times
     return mended
 
 

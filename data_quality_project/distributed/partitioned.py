@@ -143,14 +143,11 @@ class Partitioned(LazyFrame):
         self, work: Callable[[pd.DataFrame], tuple[pd.DataFrame, T]], dtypes: Dtypes
     ) -> tuple[Self, list[T]]:
         """Every stored row is worked on, so that the selected ones keep their numbers."""
-        scratch, whole = (
-            self.engine.scratch(),
-            replace(self, selection=Selection.whole(list(self.selection.parts))),
-        )
+        scratch = self.engine.scratch()
+        whole = replace(self, selection=Selection.whole(list(self.selection.parts)))
         written, summaries = zip(*whole.by_parts(partial(parts.transformed, work, scratch.path)), strict=True)
-        return type(self)(self.engine, Selection(written, self.selection.rows, (scratch,)), dtypes), list(
-            summaries
-        )
+        selection = Selection(written, self.selection.rows, (scratch,))
+        return type(self)(self.engine, selection, dtypes), list(summaries)
 
     def survey(self, target: str, missing: MissingValues) -> Surveyed:
         step = sample_step(len(self), len(self.dtypes))

@@ -29,18 +29,19 @@ MIN_Z = 4.0
 def zeros_look_missing(profile: Profile, name: str) -> bool:
     """For a column whose lowest training value is a spike of zeros."""
     train, encoding = profile.train[name], encode(profile)
-    values = sampled_columns(profile.split.train, encoding.train.rows, [name])[name].values
+    names = list(dict.fromkeys([name, *profile.features("number", "boolean")]))
+    sample = sampled_columns(profile.split.train, encoding.train.rows, names)
+    values = sample.pop(name).values
     positive = train.ordered[train.count_between(0, 0) :]
     lowest, lower, median, upper = positive[(np.array([0.01, 0.25, 0.5, 0.75]) * len(positive)).astype(int)]
     # How the rows with a zero, and the rows with a low value, differ from the rest in the other columns.
     found = contrast(encoding.train, [values == 0, (values > 0) & (values <= lower)], MIN_CODE_ROWS)
-    sample = sampled_columns(profile.split.train, encoding.train.rows, profile.features("number", "boolean"))
-    zeros = {other: column.values == 0 for other, column in sample.items() if other != name}
+    zeros = {other: column.values == 0 for other, column in sample.items()}
     if any((same == (values == 0)).all() for same in zeros.values()):  # No calls, no minutes.
         return False
     # Another column that was not measured in many of these rows explains nothing.
     unmeasured = [other for other, same in zeros.items() if same.any() and _starts_far(profile.train[other])]
-    measured = (column.values for other, column in sample.items() if other not in (name, *unmeasured))
+    measured = (column.values for other, column in sample.items() if other not in unmeasured)
     if any(_marks(values == 0, other) for other in measured):
         return False
     others = ~np.isin(encoding.columns, [name, *unmeasured])
