@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .checks.catalog import checks_of
+from .checks.catalog import table_checks
 from .checks.custom import with_workspace_checks
 from .checks.runner import run_checks
 from .checks.waivers import Waivers
@@ -22,7 +22,7 @@ from .storage.waivers import waivers_of
 
 def audit(
     frame_or_path: Source,
-    target: str,
+    target: str | None = None,
     test: Source | None = None,
     task: str | None = None,
     time: str | None = None,
@@ -30,7 +30,7 @@ def audit(
     id: str | None = None,
     **settings: Any,
 ) -> Result:
-    """Check a table and its split. `settings` are any other keys of a study file.
+    """Check a table and, if it has a `target`, its split. `settings` are any other keys of a study file.
 
     Raises `InputError` if the table or the settings cannot be used.
     """
@@ -40,8 +40,7 @@ def audit(
 
 
 def audit_split(split: Split, waivers: Waivers | None = None) -> Result:
-    checks = [check for check in checks_of(split.study) if check.stage in ("table", "split")]
-    return Result(split, run_checks(checks, Profile(split), split, waivers))
+    return Result(split, run_checks(table_checks(split.study), Profile(split), split, waivers))
 
 
 def audit_study(study: Study, workspace: Workspace) -> Result:

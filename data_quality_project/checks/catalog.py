@@ -3,6 +3,7 @@
 from ..config.errors import InputError, suggestion
 from ..config.study import Study
 from ..config.workspace import CHECKS_FILE
+from .batch_volume import batch_volume
 from .beats_baseline import beats_baseline
 from .calibration import calibration
 from .category_variants import category_variants
@@ -16,6 +17,7 @@ from .duplicates_across_split import duplicates_across_split
 from .expectations.check import expectations
 from .fitted_on_train_only import fitted_on_train_only
 from .group_overlap import group_overlap
+from .harmful_inputs import harmful_inputs
 from .holdout_reuse import holdout_reuse
 from .imputation_distortion import imputation_distortion
 from .inconsistent_values import inconsistent_values
@@ -27,9 +29,11 @@ from .missingness_shift import missingness_shift
 from .outliers import outliers
 from .overfitting import overfitting
 from .rare_class_recall import rare_class_recall
+from .repeated_batch import repeated_batch
 from .replaces_release import replaces_release
 from .scaling_range import scaling_range
 from .schema import schema
+from .score_drop import score_drop
 from .selection_stability import selection_stability
 from .suspicious_score import suspicious_score
 from .target_leakage import target_leakage
@@ -58,9 +62,9 @@ CHECKS: list[Check] = [
     group_overlap,
     time_order,
     missingness_shift,
+    unseen_categories,
     distribution_shift,
     label_shift,
-    unseen_categories,
     # Fitted
     fitted_on_train_only,
     imputation_distortion,
@@ -77,6 +81,11 @@ CHECKS: list[Check] = [
     holdout_reuse,
     # Release
     replaces_release,
+    # Batches
+    batch_volume,
+    repeated_batch,
+    harmful_inputs,
+    score_drop,
 ]
 
 
@@ -105,4 +114,18 @@ def checks_of(study: Study) -> list[Check]:
             raise InputError(f"thresholds: {name} has no threshold {key!r}.{suggestion(key, known[name])}")
     if any(waiver.check == "fitted_on_train_only" for waiver in study.waivers):
         raise InputError("waivers: fitted_on_train_only cannot be waived, as no score survives it.")
-    return [*CHECKS, *study.checks]
+    return [check for check in (*CHECKS, *study.checks) if study.target or _needs_no_target(check)]
+
+
+def table_checks(study: Study) -> list[Check]:
+    """Those of the table and of its split, which a table without a target does not have."""
+    stages = ("table", "split") if study.target else ("table",)
+    return [check for check in checks_of(study) if check.stage in stages]
+
+
+def batch_checks(study: Study) -> list[Check]:
+    return [c for c in checks_of(study) if c.on_batches or c.stage in ("batch", "prediction")]
+
+
+def _needs_no_target(check: Check) -> bool:
+    return check.stage in ("table", "split", "batch") and not check.needs_target

@@ -20,7 +20,7 @@ def category_variants(profile: Profile, *, typo_ratio: float = 20.0) -> Outcome:
     that is `typo_ratio` times as frequent when an inner letter is dropped, doubled or swapped.
     """
     names = profile.features("category")
-    if profile.schema.task != "regression":
+    if profile.schema.task in ("binary", "multiclass"):
         names.append(profile.schema.target)
     if not names:
         raise NotApplicable("There is no category column.")

@@ -45,6 +45,8 @@ class Check:
     """Whether it is given the table with the codes that `disguised_missing` reports made missing."""
     restates: tuple[str, ...] = ()
     """Earlier checks. Its warning on a column that one of them has named is only a note."""
+    needs_target: bool = False
+    """Whether a table or split check is left out of a study that has no target."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9_]+", self.name):
@@ -74,8 +76,11 @@ def check(
     on_batches: bool = False,
     without_codes: bool = False,
     restates: tuple[str, ...] = (),
+    needs_target: bool = False,
 ) -> Callable[[Callable[..., Outcome]], Check]:
     """Make a check of a function. Its keyword-only defaults are thresholds that a study can set."""
     if stage not in get_args(Stage):
         raise InputError(f'Write `@check("table")`, or give another stage: {", ".join(get_args(Stage)[1:])}.')
-    return lambda judge: Check(judge, stage, measure, remedy, on_batches, without_codes, restates)
+    return lambda judge: Check(
+        judge, stage, measure, remedy, on_batches, without_codes, restates, needs_target
+    )

@@ -15,6 +15,7 @@ QUOTED_CLASSES = 5
     remedy="Judge the model by `roc_auc`, `average_precision` or `balanced_accuracy` and by the rare class's "
     "recall, not by accuracy. Collect more rows of the rare class, or merge it with a like one.",
     without_codes=True,
+    needs_target=True,
 )
 def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
     """A model can score well by never predicting a rare class.

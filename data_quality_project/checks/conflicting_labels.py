@@ -13,6 +13,7 @@ FEW = 0.005
     "table",
     measure="share of rows whose copy has another label",
     remedy="Decide which label is right and correct the source, or add the column that tells the rows apart.",
+    needs_target=True,
 )
 def conflicting_labels(profile: Profile, *, max_share: float = 0.0) -> Outcome:
     """When one record has two labels, one is wrong, and no model can be right about both.

@@ -15,6 +15,7 @@ from .check import Fault, Outcome, check
 from .stats.anomalies import codes
 from .stats.anomalies.codes import SortedValues
 from .stats.anomalies.zeros import zeros_look_missing
+from .stats.drift.departures import departures, is_known, is_timed
 from .stats.drift.rates import Rate, rate_changed
 from .stats.drift.time_like import time_like_columns
 from .wording import counted
@@ -72,12 +73,14 @@ def without_codes(profile: Profile) -> Profile:
     if not all(map(len, frames)):
         return profile
     train, test = sides(frames[0], frames[1], split.schema, study)
-    return Profile(Split(train, test, split.method, split.notes), profile.history, rules.columns)
+    return Profile(
+        Split(train, test, split.method, split.notes), profile.history, rules.columns, profile.past
+    )
 
 
 def _searched(profile: Profile) -> list[str]:
     names = profile.features("number", "date", "category")
-    return names if profile.is_batch else [*names, profile.schema.target]
+    return names if profile.is_batch or not profile.schema.target else [*names, profile.schema.target]
 
 
 def _faults(profile: Profile, heap_ratio: float, alpha: float) -> list[Fault]:
@@ -138,6 +141,7 @@ def _has_new_zeros(profile: Profile, name: str, alpha: float) -> bool:
         new.share > NEW_ZEROS_RATIO * old.share
         and SortedValues(test.ordered).stands_out(0, NEW_ZEROS_RATIO)
         and name not in time_like_columns(profile)
+        and (not is_timed(profile) or name in departures(profile, [name], ["zeros"]))
         and not _is_one_day(profile, test.holds([0]))
         and rate_changed(
             profile, old, new, lambda: (train.holds([0]), test.holds([0])), NEW_ZEROS_CHANGE, alpha
@@ -159,15 +163,15 @@ def _fault(profile: Profile, name: str, found: list[Any], why: str) -> Iterator[
         return
     column = profile.train[name]
     is_category = column.kind == "category"
-    marked = [side[name].holds(found) for side in (profile.train, profile.test)]
-    train, test = profile.offending(np.concatenate(marked))
+    marked = np.concatenate([side[name].holds(found) for side in (profile.train, profile.test)])
+    train, test = profile.offending(marked)
     if count := len(train) + len(test):
         shown = " or ".join(repr(value) if is_category else column.spell(value) for value in found)
         yield Fault(
             f"{name} is {shown} in {counted(count, 'row')}, {why}.",
             [name],
             count / profile.judged_rows,
-            status="note" if why == AN_ANSWER else "warn",
+            status="note" if why == AN_ANSWER or is_known(profile, name, marked) else "warn",
             train_rows=train,
             test_rows=test,
             fix={"clean": {"missing": {name: [_written(column, value) for value in found]}}},

@@ -1,5 +1,6 @@
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.departures import VALUES, against_history, departures
 from .stats.drift.encoding import encode
 from .stats.drift.missing_causes import MIN_CAUSE_CHANGE, changed_causes
 from .stats.drift.one_column import compare
@@ -30,12 +31,12 @@ def distribution_shift(
     must change by `min_correlation_change`. `alpha` is the significance level over all tests. Rows of one
     group, record or period count for less than independent rows. Under a time order and in batches, columns
     that merely tell the time are skipped. Under a time split, this and the other shifts are notes if the
-    training rows' own periods differ as much.
+    training rows' own periods differ as much. A batch is judged by [its history](monitoring.md).
     """
     time_like, side = time_like_columns(profile), profile.test_name
     compared = {name: compare(profile, name) for name in profile.features() if name not in time_like}
     compared = {name: pair for name, pair in compared.items() if pair.judgeable}
-    if not compared:
+    if not compared and not departures(profile, profile.features(), VALUES):
         raise NotApplicable(f"No feature has enough values in both the training and the {side} rows.")
     ranked = sorted(compared.items(), key=lambda item: -item[1].moved)
     faults = [
@@ -59,6 +60,6 @@ def distribution_shift(
         "moved": [{"column": name, "share": pair.moved} for name, pair in ranked[:LISTED_COLUMNS]],
         "tell_the_time": sorted(time_like),
     }
-    return Outcome(
-        as_drift(profile, faults), summary + encode(profile).caveat, ranked[0][1].moved, min_moved, details
-    )
+    faults = against_history(profile, as_drift(profile, faults), profile.features(), VALUES)
+    most = ranked[0][1].moved if ranked else None
+    return Outcome(faults, summary + encode(profile).caveat, most, min_moved, details)

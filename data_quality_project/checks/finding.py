@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-Stage = Literal["table", "split", "fitted", "score", "release"]
-"""Table and split checks are given a `Profile`, fitted checks a `Fitted`, score checks a `Scored`."""
+Stage = Literal["table", "split", "fitted", "score", "release", "batch", "prediction", "labels"]
+"""Table, split and batch checks are given a `Profile`, fitted checks a `Fitted`, score checks a `Scored`."""
 Status = Literal["error", "fail", "warn", "waived", "note", "pass", "skipped"]
 WORST_FIRST: tuple[Status, ...] = ("error", "fail", "warn", "waived", "note", "pass", "skipped")
 WOBBLE = 0.01
@@ -42,6 +42,8 @@ class Fault:
     """What `observed` is, if not the check's usual measure."""
     safe: Annotated[bool, _NOT_STORED] = False
     """Whether the evidence alone justifies `fix`, so that `dq fix --yes` applies it."""
+    restates: Annotated[bool, _NOT_STORED] = False
+    """Whether it is only a note once any earlier check has reported its column."""
 
     def __post_init__(self) -> None:
         if isinstance(self.columns, str):

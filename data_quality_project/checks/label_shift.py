@@ -2,6 +2,7 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.departures import VALUES, against_history
 from .stats.drift.encoding import MIN_ROWS
 from .stats.drift.one_column import compare
 from .stats.drift.ordinary import as_drift
@@ -15,6 +16,7 @@ from .stats.drift.rates import Rate, least_change, rate_changed
     "probabilities and the decision threshold are off by it: retrain on rows like the new ones.",
     on_batches=True,
     without_codes=True,
+    needs_target=True,
 )
 def label_shift(
     profile: Profile, *, min_change: float = 0.05, min_moved: float = 0.1, alpha: float = 0.002
@@ -36,7 +38,7 @@ def label_shift(
         if pair.moved >= min_moved and pair.is_significant(profile, alpha):
             message = pair.describe(target, side)
             faults.append(Fault(message, [target], pair.moved, min_moved, test_rows=pair.surplus_rows()))
-        return Outcome(as_drift(profile, faults), summary, pair.moved, min_moved)
+        return Outcome(_judged(profile, faults), summary, pair.moved, min_moved)
 
     train, test = pair.train, pair.test
     old_counts, new_counts = train.levels.align(test.levels, fill_value=0)
@@ -62,4 +64,8 @@ def label_shift(
                     test_rows=rows,
                 )
             )
-    return Outcome(as_drift(profile, faults), summary, changes.max(), min_change)
+    return Outcome(_judged(profile, faults), summary, changes.max(), min_change)
+
+
+def _judged(profile: Profile, faults: list[Fault]) -> list[Fault]:
+    return against_history(profile, as_drift(profile, faults), [profile.schema.target], VALUES)

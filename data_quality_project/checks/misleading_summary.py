@@ -21,6 +21,7 @@ NOTABLE = 0.05
     remedy="Plot the column against the target. Verify the one row, or use a model that can bend.",
     without_codes=True,
     restates=("outliers",),
+    needs_target=True,
 )
 def misleading_summary(
     profile: Profile, *, point_change: float = 0.15, curve_gain: float = 0.25, alpha: float = 0.001

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..data.profile import Profile
 from .check import Fault, Outcome, check
+from .stats.drift.departures import against_history
 from .stats.drift.encoding import encode
 from .stats.drift.history import early_rate, is_rising, is_usual
 from .stats.drift.missing_causes import changed_causes
@@ -56,7 +57,8 @@ def missingness_shift(
         summary += encode(profile).caveat
     worst = max((abs(row["test"] - row["train"]) for row in shares), default=0.0)
     found.sort(key=lambda fault: -(fault.observed or 0))
-    return Outcome(as_drift(profile, found, of_missing=True), summary, worst, min_change, {"shares": shares})
+    found = against_history(profile, as_drift(profile, found, of_missing=True), names, ["missing"])
+    return Outcome(found, summary, worst, min_change, {"shares": shares})
 
 
 def _share_fault(profile: Profile, name: str, min_change: float, alpha: float) -> Fault | None:

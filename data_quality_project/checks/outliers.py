@@ -10,6 +10,7 @@ from .check import Fault, NotApplicable, Outcome, check
 from .stats.anomalies.combinations import contradictions
 from .stats.anomalies.tails import plausible_range
 from .stats.anomalies.units import rescaling
+from .stats.drift.departures import is_known, is_timed
 from .stats.drift.one_column import compare
 from .stats.drift.ordinary import as_drift
 from .stats.drift.rates import Rate, least_change, rate_changed
@@ -64,6 +65,7 @@ def outliers(
                     message,
                     found.columns,
                     share,
+                    status="note" if is_known(profile, found.columns[0], found.rows) else "warn",
                     train_rows=train_rows,
                     test_rows=test_rows,
                     kind="combination",
@@ -88,9 +90,8 @@ def _implausible(profile: Profile, name: str, low: float, high: float) -> Iterat
     train, test = profile.train[name], profile.test[name]
     judged = [side for side in ([test] if profile.is_batch else [train, test]) if side.present]
     if count := sum(side.count_outside(low, high) for side in judged):
-        train_rows, test_rows = profile.offending(
-            np.append(train.outside(low, high), test.outside(low, high))
-        )
+        marked = np.append(train.outside(low, high), test.outside(low, high))
+        train_rows, test_rows = profile.offending(marked)
         least, most = min(side.ordered[0] for side in judged), max(side.ordered[-1] for side in judged)
         ends = [end for end in (least, most) if not low <= end <= high]
         message = (
@@ -103,6 +104,7 @@ def _implausible(profile: Profile, name: str, low: float, high: float) -> Iterat
             message,
             [name],
             count / profile.judged_rows,
+            status="note" if is_known(profile, name, marked) else "warn",
             train_rows=train_rows,
             test_rows=test_rows,
             fix={"clean": {"rescale": {name: rules}}} if rules else {},
@@ -126,7 +128,7 @@ def _changed_share(
     train, test = profile.train[name], profile.test[name]
     low, high = train.fences
     old, new = Rate(in_train, train.present), Rate(in_test, test.present)
-    if not low < high or name in time_like_columns(profile):
+    if not low < high or is_timed(profile) or name in time_like_columns(profile):
         return
     if rate_changed(
         profile, old, new, lambda: (train.outside(low, high), test.outside(low, high)), min_change, alpha

@@ -46,8 +46,7 @@ def run_check(
         if not isinstance(outcome, Outcome):
             raise TypeError(f"it returned a {type(outcome).__name__}, and must return an Outcome.")
         details = to_jsonable_python(dict(outcome.details), fallback=lambda value: value.tolist())
-        told = {name for f in earlier if f.name in check.restates and f.alarms for name in f.columns}
-        faults = [_tidied(fault, split, told) for fault in outcome.faults]
+        faults = [_tidied(fault, split, _told(check, fault, earlier)) for fault in outcome.faults]
         faults = (waivers or Waivers()).judged(check.name, split.study.waivers, faults)
         return Finding(**known | _verdict(check, replace(outcome, faults=faults), split), details=details)
     except NotApplicable as reason:
@@ -88,8 +87,13 @@ def _verdict(check: Check, outcome: Outcome, split: Split) -> dict[str, Any]:
     }
 
 
+def _told(check: Check, fault: Fault, earlier: Sequence[Finding]) -> set[str]:
+    """The columns whose fault an earlier check has reported."""
+    restated = (f for f in earlier if f.alarms and (fault.restates or f.name in check.restates))
+    return {name for finding in restated for name in finding.columns}
+
+
 def _tidied(fault: Fault, split: Split, told: set[str]) -> Fault:
-    """`told` are the columns whose fault an earlier check has reported."""
     train_rows = _positions(() if split.method == "batch" else fault.train_rows)  # Only a batch's own offend.
     test_rows = _positions(fault.test_rows)
     is_restated = fault.status == "warn" and not told.isdisjoint(fault.columns or told)

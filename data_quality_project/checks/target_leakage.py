@@ -17,6 +17,7 @@ EXACT = 0.999
     remedy="If a column is not known when the prediction is made, list it under `unavailable`. "
     "If it is known and honestly this good, waive the check for that column.",
     without_codes=True,
+    needs_target=True,
 )
 def target_leakage(
     profile: Profile,

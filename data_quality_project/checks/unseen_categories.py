@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..data.fingerprints import held_in
 from ..data.profile import Profile
 from .check import Fault, NotApplicable, Outcome, check
+from .stats.drift.departures import against_history
 from .stats.drift.ordinary import as_drift
 from .stats.drift.rates import DOUBLED_PART, Rate, rate_changed
-from .stats.drift.singletons import singleton_rows
+from .stats.drift.singletons import singleton_rows, unseen_levels
 from .stats.drift.time_like import time_like_columns
 from .wording import counted, percent, quoted
 
@@ -31,7 +31,7 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
     A category with many rare levels always brings a few new ones. The share of training rows whose level is
     theirs alone says how many to expect. It warns when at least `min_share` of the rows have a new level and
     that is more than expected, at significance level `alpha`. In a batch, one row is enough if no training
-    level is rare.
+    level is rare, and a level that an earlier batch had is no longer new.
     """
     names = [name for name in profile.features("category") if profile.train[name].present]
     if not names:
@@ -39,17 +39,17 @@ def unseen_categories(profile: Profile, *, min_share: float = 0.01, alpha: float
     faults: list[Fault] = []
     table = []
     for name in names:
-        levels = profile.test[name].levels
-        unseen = levels[~held_in(levels.index, profile.train[name].levels.index) & (levels > 0)]
+        unseen = unseen_levels(profile, name)
         if len(unseen) and name not in time_like_columns(profile):
             table.append({"column": name, "levels": len(unseen), "rows": int(unseen.sum())})
             faults += _fault(
                 profile, name, list(unseen.sort_values(ascending=False).index), min_share, alpha / len(names)
             )
+    faults = against_history(profile, as_drift(profile, faults), names, ["new"])
     summary = (
         f"None of {len(names):,} categories has more unseen levels than its rare ones lead one to expect."
     )
-    return Outcome(as_drift(profile, faults), summary, details={"unseen": table})
+    return Outcome(faults, summary, details={"unseen": table})
 
 
 def _fault(profile: Profile, name: str, unseen: list[str], min_share: float, alpha: float) -> Iterator[Fault]:

@@ -109,10 +109,11 @@ def parser() -> argparse.ArgumentParser:
     command("ui", "operating", "start Dagster's UI and daemon").add_argument("--port", type=int, default=3000)
     command("init", "operating", "add the example studies and Dagster's files to this folder")
 
-    batch = command("batch", "operating", "check and score files of the batch folder now", of_study=True)
+    batch = command("batch", "batches", "check and predict new batches, and score late labels", of_study=True)
     batch.add_argument(
         "names", nargs="*", metavar="NAME", help="file names; by default, the new and corrected ones"
     )
+    batch.add_argument("--json", action="store_true", help="print only JSON")
 
     releases = command(
         "releases", "operating", "list a study's released and held models, or put one in use", of_study=True
@@ -132,8 +133,8 @@ def parser() -> argparse.ArgumentParser:
 
 def _table_arguments(command: argparse.ArgumentParser) -> argparse.ArgumentParser:
     add = command.add_argument
-    add("subject", nargs="?", metavar="STUDY | FILE", help="a study under data/, or a table with --target")
-    add("--target", metavar="COL", help="the column to predict")
+    add("subject", nargs="?", metavar="STUDY | FILE", help="a study under data/, or a table")
+    add("--target", metavar="COL", help="the column to predict; without one, the table is only checked")
     add("--test", metavar="FILE", help="test rows of your own, in place of a split")
     add("--time", metavar="COL", help="split so that the test rows come later")
     add("--group", metavar="COL", help="keep each group, such as a patient, on one side")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from ..alerts import outbox
+from ..alerts import delivery
 from ..config.errors import InputError
 from ..config.workspace import Workspace
 from ..reporting.text import plain
@@ -32,39 +32,6 @@ def ui(arguments: Namespace) -> int:
     )
 
 
-def batch(arguments: Namespace) -> int:
-    from ..orchestration.launch import run_batch
-    from ..serving.arrivals import at_rest, batch_files, batch_folder
-    from ..serving.batches import is_done
-
-    workspace, status = Workspace.at(), DONE
-    study = workspace.study(arguments.study)
-    files = [batch_folder(study) / name for name in arguments.names] or batch_files(study)
-    if not files:
-        raise InputError(f"{batch_folder(study)} holds no batches.")
-    for file in files:
-        try:
-            if not arguments.names and is_done(Store(workspace, study.name), file):
-                continue
-            if not arguments.names and not at_rest(file):
-                print(plain(f"{file.name}: left for later, as it may still be being written."))
-                continue
-            findings, predictions = run_batch(study, workspace, file)
-        except Exception as error:
-            status = max(status, complain(error, file.name))
-            continue
-        print(
-            plain(
-                f"{file.name}: {predictions.relative_to(workspace.root) if predictions else 'no predictions'}"
-            )
-        )
-        for finding in findings:
-            if finding.alarms:
-                print(plain(f"  {finding.status} {finding.name}: {finding.message}"))
-        status = max(status, DONE if predictions else FOUND_FAULTS)
-    return status
-
-
 def releases(arguments: Namespace) -> int:
     store = Store.named(Workspace.at(), arguments.study)
     if arguments.restore is not None:
@@ -73,7 +40,8 @@ def releases(arguments: Namespace) -> int:
     current = released.current(store) if listed else released.require_current(store)
     for release in listed:
         mark = "  current" if release == current else f"  held back: {release.held}" if release.held else ""
-        print(plain(f"{release.number:4}  {release.at}  {release.metric} {release.score:.4f}{mark}"))
+        score = "no model" if release.score is None else f"{release.metric} {release.score:.4f}"
+        print(plain(f"{release.number:4}  {release.at}  {score}{mark}"))
     return DONE
 
 
@@ -93,11 +61,13 @@ def prune(arguments: Namespace) -> int:
 def alerts(arguments: Namespace) -> int:
     if arguments.test:
         return _try_destinations()
-    log: list[tuple[stored_alerts.Alert, bool]] = []
+    log: list[tuple[stored_alerts.Alert, int | None]] = []
     status = _each_store(lambda store: log.extend(stored_alerts.log(store)))
     log.sort(key=lambda entry: entry[0].at)
-    for alert, owed in log[-SHOWN_ALERTS:]:
-        mark = " (not yet delivered)" if owed else ""
+    for alert, attempts in log[-SHOWN_ALERTS:]:
+        mark = ""
+        if attempts is not None:
+            mark = " (not yet delivered)" if attempts < delivery.MOST_ATTEMPTS else " (refused, and given up)"
         print(f"{alert.at}  {alert.title}{mark}\n\n{alert.body}\n")
     print(f"{len(log)} alerts in all." if log else "No alerts.")
     return status
@@ -105,9 +75,13 @@ def alerts(arguments: Namespace) -> int:
 
 def _try_destinations() -> int:
     """Destinations are named by their place, since even a URL's start can be a secret."""
-    if not (urls := outbox.destinations()):
+    if not (urls := delivery.destinations()):
         raise InputError("No destination is set. Put Apprise URLs in DQ_ALERT_URLS, separated by spaces.")
-    taken = [outbox.send(url, "Data quality: a test", "Alerts reach this destination.") for url in urls]
+    with delivery.unlogged():
+        taken = [
+            delivery.Recipient(url).send("Data quality: a test", "Alerts reach this destination.")
+            for url in urls
+        ]
     for place, ok in enumerate(taken, 1):
         print(f"Destination {place}: {'delivered' if ok else 'FAILED; malformed, unreachable or refused'}")
     return DONE if all(taken) else FOUND_FAULTS

@@ -53,9 +53,11 @@ def _uses(place: Path, workspace: Workspace, tables: Sequence[str | None]) -> It
             yield f"part of the source of {name}"
         if _in_table(place, origin.test, root):
             yield f"part of the test table of {name}"
-        batches = root / origin.batches
-        if place.parent == _real(batches) or place in map(_real, batches.glob("*")):
-            yield f"a batch of {name}"
+        for what, inbox in (("a batch", origin.batches), ("a label file", origin.labels)):
+            if inbox and (
+                place.parent == _real(root / inbox) or place in map(_real, (root / inbox).glob("*"))
+            ):
+                yield f"{what} of {name}"
 
 
 def _origins(workspace: Workspace, stored: list[Path]) -> Iterator[tuple[str, Origin]]:

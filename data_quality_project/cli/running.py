@@ -62,7 +62,7 @@ def _runs(arguments: Namespace, workspace: Workspace) -> Work:
 
 def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | None = None) -> Result:
     study, began = workspace.study(name), time.monotonic()
-    _say(f"Running {name}")
+    _say(f"Running {name}" + ("" if study.target else ". It has no target, so there will be no model."))
     from ..orchestration.launch import run_study
 
     def progress(asset: str) -> None:
@@ -71,7 +71,7 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
     result = run_study(
         study, workspace, cv_only=arguments.cv_only, strict=arguments.strict, raw=raw, say=progress
     )
-    if result.evaluation or result.stopped:
+    if result.evaluation or result.stopped or not study.target:
         _say(f"Report: {Store(workspace, study.name).report.relative_to(workspace.root)}. Lineage: `dq ui`.")
     return result
 
@@ -79,12 +79,12 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
 def _checks(arguments: Namespace, workspace: Workspace) -> Work:
     def audit(study: Study) -> Result:
         _say(f"Checking {study.name}")
-        if not arguments.target:
+        if not of_table:
             return audit_study(study, workspace)
         study = with_workspace_checks(study, workspace)
         return audit_split(first_split(read_raw(study, engine=engine_for(study, workspace))))
 
-    if is_table(arguments, workspace):
+    if of_table := is_table(arguments, workspace):
         study, _ = table_study(arguments, workspace)
         return [study.name], lambda _: audit(study)
     return study_names(arguments, workspace), lambda name: audit(workspace.study(name))

@@ -25,9 +25,7 @@ def is_table(arguments: Namespace, workspace: Workspace) -> bool:
         raise InputError(
             f"{flags[0]} goes with a table's file name. A study takes its settings from its study.yaml."
         )
-    if arguments.target is None and not names_study and (flags or Path(subject).is_file()):
-        raise InputError(f"Name the column to predict: dq {arguments.command} {subject} --target COL")
-    return arguments.target is not None
+    return bool(subject and (flags or (not names_study and Path(subject).is_file())))
 
 
 def study_names(arguments: Namespace, workspace: Workspace) -> list[str]:

@@ -27,9 +27,10 @@ def predict(arguments: Namespace) -> int:
     released = Released.of(store)
     study = _study_of(released)
     options = released.read_options(study.read)
-    cells = open_cells(arguments.file, options, Path(), engine_for(study, store.workspace))
-    predicted = write_predictions(released, cells, out)
-    for note in predicted.remarks(released.chain.inputs):
+    inputs, engine = released.chain.inputs, engine_for(study, store.workspace)
+    cells = open_cells(arguments.file, options, Path(), engine)
+    predicted = write_predictions(released, cells, out, released.reference(engine, study.scheduler))
+    for note in predicted.remarks(inputs):
         print(plain(note), file=sys.stderr)
     print(plain(f"Wrote {predicted.rows:,} predictions of release {released.release.number} to {out}."))
     return DONE

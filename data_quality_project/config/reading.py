@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from .settings import Names, Settings
 
 Kind = Literal["number", "boolean", "date", "category", "text", "identifier"]
-Task = Literal["binary", "multiclass", "regression"]
+Task = Literal["binary", "multiclass", "regression", "none"]
 Decimal = Literal[".", ","]
 
 WORD_KINDS = ("category", "text", "identifier")

@@ -1,4 +1,4 @@
-"""The typed study file: one table and one prediction question."""
+"""The typed study file: one table, and what to predict in it."""
 
 import re
 from pathlib import Path
@@ -35,6 +35,7 @@ class Expectation(Settings):
 
     model_config = ConfigDict(extra="allow")
     type: str
+    only: Literal["source", "batches"] | None = Field(None, exclude_if=lambda only: only is None)
 
 
 class Schedule(Settings):
@@ -53,7 +54,8 @@ class Study(Recipe):
     """What relative paths start from: the study file's folder."""
 
     source: str
-    target: str
+    target: str = ""
+    """Without one, the table is checked and watched, and there is no model."""
     test: str | None = None
     task: Task | None = None
     read: ReadOptions = ReadOptions()
@@ -76,6 +78,10 @@ class Study(Recipe):
     """From Python only: the user's own checks, each made with `@check`."""
     schedule: Schedule | None = None
     batches: str = "batches"
+    labels: str = "labels"
+    """The folder of labels that arrive after their batch, joined by `id`."""
+    batch_interval: str | None = None
+    """The longest usual time between batches, such as `1 day`, or `never`. By default it is learned."""
     run_by_default: bool = True
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers then do the work on rows, columns and folds."""
@@ -86,6 +92,18 @@ class Study(Recipe):
         if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", name):
             raise ValueError(f"{name!r} cannot name a study: use up to 64 letters, digits and underscores.")
         return name
+
+    @field_validator("target", mode="before")
+    @classmethod
+    def _none_is_no_target(cls, target: Any) -> Any:
+        return "" if target is None else target
+
+    @field_validator("batch_interval")
+    @classmethod
+    def _interval_is_a_span(cls, span: str | None) -> str | None:
+        if span not in (None, "never"):
+            seconds_in(str(span))
+        return span
 
     @field_validator("scheduler")
     @classmethod
@@ -99,6 +117,12 @@ class Study(Recipe):
     def _split_is_possible(self) -> Self:
         if self.split.gap is not None and (not self.is_ordered or self.test):
             raise ValueError("split.gap needs a `time` column and no `test` file.")
+        if not self.target and self.test:
+            raise ValueError("`test` needs a `target`.")
+        if self.task and (self.task == "none") == bool(self.target):
+            raise ValueError(
+                f"`task: {self.task}` cannot go {'with' if self.target else 'without'} a `target`."
+            )
         if self.split.by in ("order", "runs") and (self.time or self.group or self.test):
             raise ValueError(f"split.by: {self.split.by} cannot go with `time`, `group` or `test`.")
         return self
@@ -138,7 +162,7 @@ class Study(Recipe):
     @property
     def withheld(self) -> set[str]:
         """The columns that the study itself keeps from being features."""
-        return {self.target, *self.ignore, *self.unavailable, *filter(None, (self.id, self.group))}
+        return {*self.ignore, *self.unavailable, *filter(None, (self.target, self.id, self.group))}
 
     def digest(self, settings: set[str]) -> str:
         return digest(self.model_dump(mode="json", include=settings))
@@ -160,7 +184,7 @@ class Study(Recipe):
     def renamed(self, rename: Rename) -> Self:
         single = {key: getattr(self, key) for key in ("target", "time", "group", "id")}
         named = self.with_(
-            **{key: rename(name, key) for key, name in single.items() if name is not None},
+            **{key: rename(name, key) for key, name in single.items() if name},
             ignore=[rename(name, "ignore") for name in self.ignore],
             unavailable=[rename(name, "unavailable") for name in self.unavailable],
             kinds={rename(name, "kinds"): kind for name, kind in self.kinds.items()},
@@ -174,7 +198,15 @@ CHECK_SETTINGS = {"expectations", "thresholds", "waivers", "score_ceiling"}
 """What only findings depend on."""
 FIT_SETTINGS = set(Recipe.model_fields) - CHECK_SETTINGS - {"extras", "refit"}
 """What fitted assets depend on, beside their rows."""
-OPERATING_SETTINGS = {"folder", "schedule", "batches", "run_by_default", "scheduler"}
+OPERATING_SETTINGS = {
+    "folder",
+    "schedule",
+    "batches",
+    "labels",
+    "batch_interval",
+    "run_by_default",
+    "scheduler",
+}
 """What no result depends on."""
 DATA_SETTINGS = set(Study.model_fields) - {
     *Recipe.model_fields,
@@ -183,6 +215,13 @@ DATA_SETTINGS = set(Study.model_fields) - {
     "checks",
 }
 """What the table and its split depend on."""
+
+
+def seconds_in(span: str) -> float:
+    units = {"minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
+    if not (found := re.fullmatch(rf"(\d+\.?\d*) ?({'|'.join(units)})s?", span)):
+        raise ValueError(f"{span!r} is not `never`, or a span such as `30 minutes`, `6 hours` or `1 day`.")
+    return float(found[1]) * units[found[2]]
 
 
 def study_name(text: str) -> str:

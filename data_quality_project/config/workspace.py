@@ -46,6 +46,16 @@ class Workspace:
         """DAGSTER_HOME, or else `.dq/dagster`."""
         return self.root / os.path.expanduser(os.environ.get("DAGSTER_HOME") or self.state / "dagster")
 
+    @property
+    def ui_url_file(self) -> Path:
+        return self.state / "ui_url"
+
+    @property
+    def ui_url(self) -> str:
+        """DQ_UI_URL, or else where `dq ui` last listened."""
+        last = self.ui_url_file.read_text() if self.ui_url_file.exists() else "http://127.0.0.1:3000"
+        return (os.environ.get("DQ_UI_URL") or last).rstrip("/")
+
     def study_files(self) -> dict[str, Path]:
         files: dict[str, Path] = {}
         for path in sorted(self.root.glob("data/*/study.yaml")):

@@ -15,6 +15,7 @@ from ..io.frames import Floats, Frame, LazyFrame, Ordered, by_rows
 from ..io.schema import Schema
 from .column_profile import ColumnProfile
 from .lazy_profile import lazy_columns
+from .periods.past import Past
 from .splitting.sides import Positions, Side, Split
 
 Columns = dict[str, ColumnProfile]
@@ -34,6 +35,8 @@ class Profile:
     """Earlier runs and batches, oldest first: for each column, its missing cells and its rows."""
     masked: Collection[str] = ()
     """The columns in which codes for a missing value were made missing, for this check alone."""
+    past: Past | None = None
+    """For a batch, the periods before it."""
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     """What the functions marked `shared` have computed."""
 

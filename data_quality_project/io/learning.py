@@ -42,7 +42,11 @@ def learn(values: Mapping[str, Values], study: Study, share: float) -> tuple[dic
         )
         for name, kind in kinds.items()
     }
-    columns[target], task = learn_target(values[target], columns[target], found[target], kinds[target], study)
+    task: Task = "none"
+    if target:
+        columns[target], task = learn_target(
+            values[target], columns[target], found[target], kinds[target], study
+        )
     return {name: _with_codes(values[name], column) for name, column in columns.items()}, task
 
 

@@ -45,7 +45,7 @@ def read_raw(
         study = study.bound_to(cells.columns)
         _require_suitable_settings(cells, study)
         test = study.test if test is None else test
-        schema, table = _learned_and_typed(cells, study, keep_cells=test is None)
+        schema, table = _learned_and_typed(cells, study, keep_cells=test is None and bool(study.target))
         _require_declared_kinds(table.notes, study)
         given = None if test is None else _given_test(test, study, schema, engine)
         frame = engine.hold(table.frame)
@@ -87,8 +87,9 @@ def _learned_and_typed(cells: Cells | LazyCells, study: Study, keep_cells: bool)
     values = values_of(sample, study, census)
     values = {name: held for name, held in values.items() if not is_saved_index(held, study)}
     schema = Schema.learned(values, study, cells.declared)
-    holds_strings = pd.api.types.infer_dtype(sample[study.target].head(1000).astype(object)) == "string"
-    schema.columns[study.target].strings = holds_strings and "delimiter" not in cells.how
+    if study.target:
+        holds_strings = pd.api.types.infer_dtype(sample[study.target].head(1000).astype(object)) == "string"
+        schema.columns[study.target].strings = holds_strings and "delimiter" not in cells.how
     kept = [name for name in values if keep_cells and not _is_as_read(values[name], schema)]
     if isinstance(cells, LazyCells):
         dtypes = schema.dtypes | {AS_READ + name: "str" for name in kept}

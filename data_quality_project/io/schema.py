@@ -93,6 +93,7 @@ class Table(NamedTuple):
 class Schema(BaseModel):
     columns: dict[str, Column]
     target: str
+    """Empty, and the task is `none`, in a table that has nothing to predict."""
     task: Task
     conventions: Conventions = Conventions()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from ..checks.catalog import checks_of
+from ..checks.catalog import checks_of, table_checks
 from ..checks.check import Check
 from ..checks.finding import Finding
 from ..checks.runner import run_check
@@ -24,16 +24,17 @@ from ..storage.waivers import remembering_waivers
 from . import metadata
 
 ASSET_OF_STAGE = {
-    "table": "split",
-    "split": "split",
     "fitted": "model",
     "score": "evaluation",
     "release": "release",
+    "labels": "served_score",
 }
 
 
 def checks_of_asset(study: Study, name: str) -> list[Check]:
-    return [check for check in checks_of(study) if ASSET_OF_STAGE[check.stage] == name]
+    if name == "split":
+        return table_checks(study)
+    return [check for check in checks_of(study) if ASSET_OF_STAGE.get(check.stage) == name]
 
 
 def checked(run: Run, artifact: Artifact, value: Any) -> Artifact | None:

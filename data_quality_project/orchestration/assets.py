@@ -52,7 +52,8 @@ def clean(raw: Raw) -> extras.Table:
 @study_asset(fits=False, content=formats.content_digest, afterwards=recording.record_split)
 def split(run: Run, raw: Raw) -> Split:
     made = splits.assign(run.store, raw, run.artifact("raw").key, run.engine)
-    metric_for(made.study, made.schema.task)  # A wrong metric is refused before any slow work.
+    if made.schema.target:
+        metric_for(made.study, made.schema.task)  # A wrong metric is refused before any slow work.
     return made
 
 
@@ -142,6 +143,18 @@ def report(run: Run, evaluation: Evaluation) -> Path:
     return write_report(run, "evaluation", *run.study.extras)
 
 
+@study_asset(fits=False, content=str, name="release")
+def table_release(run: Run, split: Split) -> Decision:
+    """The table that batches are judged against."""
+    return releasing.accept_table(run)
+
+
+@study_asset(fits=False, content=str, name="report")
+def table_report(run: Run, split: Split) -> Path:
+    """One HTML page of what the checks found."""
+    return write_report(run, "split")
+
+
 @study_asset()
 def leak_price(train: Train) -> extras.Table:
     """How much better the score would look if each step were fitted before the folds were made."""
@@ -171,15 +184,20 @@ EXTRAS = {"leak_price": leak_price, "imputation_comparison": imputation_comparis
 def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.AssetsDefinition]:
     """`source` is an asset whose DataFrame stands in for the study's source."""
     asset = source.to_user_string() if source else None
-    analyses = [EXTRAS[name](study) for name in dict.fromkeys(study.extras)]
     cleaning = [clean(study)] if study.clean else []
+    table = [
+        raw(study, first_input=source, afterwards=partial(recording.record_origin, asset=asset)),
+        *cleaning,
+        split(study, description=_how_split(study), deps=cleaning),
+    ]
+    if not study.target:
+        return [*table, table_release(study), table_report(study)]
+    analyses = [EXTRAS[name](study) for name in dict.fromkeys(study.extras)]
     chain = [train(study)]
     for step in study.steps():
         chain.append(STEPS[step.name](study, first_input=chain[-1].key, description=step.description))
     return [
-        raw(study, first_input=source, afterwards=partial(recording.record_origin, asset=asset)),
-        *cleaning,
-        split(study, description=_how_split(study), deps=cleaning),
+        *table,
         test(study),
         *chain,
         cross_validation(study),
@@ -195,6 +213,8 @@ def _chain_after(previous: Train | Fitting) -> Fitting:
 
 
 def _how_split(study: Study) -> str:
+    if not study.target:
+        return "The whole table, checked. Without a target no rows are held out."
     if study.test:
         return "The training and test tables, as given."
     if study.is_ordered:

@@ -25,6 +25,7 @@ def _define(
     function: Callable[..., Any],
     study: Study,
     *,
+    name: str = "",
     fits: bool = True,
     content: Callable[[Any], str] | None = None,
     afterwards: Callable[[Run], None] = lambda run: None,
@@ -34,12 +35,13 @@ def _define(
 ) -> dg.AssetsDefinition:
     """The function's parameters name the assets that it reads, and one called `run` receives the `Run`.
 
+    name: the asset's, if not the function's.
     fits: whether it learns from its rows, and so may reach them only through `train`.
     content: a digest of a value that inputs and settings do not decide. Without it, a stored value is reused.
     afterwards: what to write to the journal once the value is checked and stored, or reused.
     first_input: the asset to read in place of the one that the first parameter names.
     """
-    name, parameters = function.__name__, dict(inspect.signature(function).parameters)
+    name, parameters = name or function.__name__, dict(inspect.signature(function).parameters)
     key, takes_run = dg.AssetKey([study.name, name]), parameters.pop("run", None)
     ins = {p.name: dg.AssetKey([study.name, p.name]) for p in parameters.values() if p.default is p.empty}
     if first_input:

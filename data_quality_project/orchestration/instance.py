@@ -7,6 +7,8 @@ import dagster as dg
 from ..config.workspace import DAGSTER_YAML, Workspace
 from ..io.atomic import new_folder
 
+BATCHES_TAG = "dq/batches"
+"""A study's batch runs have it, so that they go one at a time and in order."""
 # Whatever dagster.yaml says, nothing is sent. Output is not captured, so that progress reaches the terminal.
 _OVERRIDES = {
     "telemetry": {"enabled": False},
@@ -19,6 +21,8 @@ _NEW_SETTINGS = f"""\
 {DAGSTER_YAML}concurrency:
   runs:
     max_concurrent_runs: 2
+    tag_concurrency_limits:
+      - {{key: {BATCHES_TAG}, value: {{applyLimitPerUniqueValue: true}}, limit: 1}}
 run_monitoring:
   enabled: true
   start_timeout_seconds: 600

@@ -8,13 +8,13 @@ from typing import Any
 import dagster as dg
 
 from ..checks.custom import with_workspace_checks
-from ..checks.finding import Finding
 from ..config.environment import env_file
 from ..config.study import Study
 from ..config.workspace import Workspace
 from ..io.raw import Raw
 from ..reporting.result import Result
 from ..reporting.stored import run_result
+from ..storage.batches import BatchResult
 from ..storage.store import Store
 from .assets import USE_TEST_ROWS
 from .instance import open_instance
@@ -56,15 +56,15 @@ def run_study(
     return run_result(manager.run, *(name for artifact in made for name in artifact.lineage))
 
 
-def run_batch(study: Study, workspace: Workspace, file: Path) -> tuple[list[Finding], Path | None]:
-    """Check and score one file of the batch folder. Returns the findings and any predictions."""
+def run_batch(study: Study, workspace: Workspace, name: str, *, score_only: bool = False) -> BatchResult:
+    """Check, predict and score one file of the batch folder."""
     manager, job = _prepared(study, workspace, batch_job(study.name))
-    batch = manager.batch(partition_key(file))
+    batch, key = manager.batch(partition_key(name)), partition_key(name)
+    selection = [dg.AssetKey([study.name, "served_score"])] if score_only else None
     with open_instance(workspace) as instance:
-        instance.add_dynamic_partitions(partitions_name(study), [partition_key(file)])
-        _execute(job, instance, manager, partition_key=partition_key(file))
-    checked = batch.checked()
-    return checked.findings, None if checked.blockers else batch.published
+        instance.add_dynamic_partitions(partitions_name(study), [key])
+        _execute(job, instance, manager, partition_key=key, asset_selection=selection)
+    return batch.record.result()
 
 
 def _prepared(

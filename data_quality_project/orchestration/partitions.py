@@ -1,7 +1,6 @@
 """Batch files as Dagster partitions."""
 
 import os
-from pathlib import Path
 from urllib.parse import quote, unquote
 
 from ..config.study import Study
@@ -11,9 +10,9 @@ def partitions_name(study: Study) -> str:
     return f"{study.name}_batches"
 
 
-def partition_key(file: Path) -> str:
+def partition_key(name: str) -> str:
     """The file's name, with what Dagster reads as a range or a list of partitions escaped."""
-    return quote(os.fsencode(file.name), safe=" ()+=").replace("..", ".%2E")
+    return quote(os.fsencode(name), safe=" ()+=").replace("..", ".%2E")
 
 
 def batch_name(partition_key: str) -> str:

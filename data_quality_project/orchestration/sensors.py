@@ -7,17 +7,20 @@ from pathlib import Path
 
 import dagster as dg
 
-from ..alerts import outbox
+from ..alerts import delivery, outbox
 from ..config.settings import digest
 from ..config.study import OPERATING_SETTINGS, Study
 from ..io.reading import source_version
-from ..serving.arrivals import at_rest, batch_files, file_version
+from ..serving.arrivals import at_rest, batch_files, file_version, files_in, label_folder
 from ..serving.batches import is_done
+from ..serving.labels import LateLabels, awaiting_score
+from ..serving.released import Released
+from ..serving.watching import overdue, unreadable_labels
 from ..storage import releases
 from ..storage.alerts import unsettled_runs
 from ..storage.store import Store
 from .liveness import fail_dead_runs
-from .partitions import partition_key, partitions_name
+from .partitions import batch_name, partition_key, partitions_name
 
 STUDY_TAG = "dq/study"
 VERSION_TAG = "dq/version"
@@ -81,10 +84,11 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
         """Starts a run for each new or corrected file in the batch folder, once it is wholly written."""
         if releases.current(store) is None:
             return dg.SensorResult(skip_reason="Batches wait until a model is released.")
+        outbox.watch(store, overdue(study, store))
         before: dict[str, str] = json.loads(context.cursor or "{}")
         now, requests = {}, []
         for file in batch_files(study):
-            key, version = partition_key(file), _version_if_at_rest(file)
+            key, version = partition_key(file.name), _version_if_at_rest(file)
             started = f"started {version}"
             if version and before.get(key) == version and not _done(store, file):
                 requests.append(dg.RunRequest(f"{key} {version}", partition_key=key))
@@ -94,6 +98,26 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
         return dg.SensorResult(requests, cursor=json.dumps(now), dynamic_partitions_requests=added)
 
     return arrivals
+
+
+def label_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
+    @_sensor(f"{study.name}_labels", job)
+    def labels(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Scores each served batch again once more of its labels have arrived."""
+        version = digest([(file.name, _version_if_at_rest(file)) for file in files_in(label_folder(study))])
+        if version == (context.cursor or digest([])) or releases.current(store) is None:
+            return dg.SensorResult(skip_reason="No new labels.")
+        late, scores = LateLabels(study, Released.of(store)), [dg.AssetKey([study.name, "served_score"])]
+        outbox.watch(store, unreadable_labels(late))
+        requests = [
+            dg.RunRequest(
+                f"{partition_key(name)} {key}", partition_key=partition_key(name), asset_selection=scores
+            )
+            for name, key in awaiting_score(store, late).items()
+        ]
+        return dg.SensorResult(requests, cursor=version)
+
+    return labels
 
 
 def alert_sensor(store: Store) -> dg.SensorDefinition:
@@ -114,14 +138,29 @@ def send_alerts(instance: dg.DagsterInstance, store: Store) -> int:
     # A run that died before its first step is not in the journal, but has the study's tag.
     failed = dg.RunsFilter(tags={STUDY_TAG: store.name}, statuses=[dg.DagsterRunStatus.FAILURE])
     for run in instance.get_runs(failed, limit=20):
-        store.record_run(run.run_id, run.tags.get("dagster/partition"))
+        store.record_run(run.run_id, batch_name(run.tags.get("dagster/partition", "")) or None)
     unsettled = unsettled_runs(store, most=500)
-    for run in instance.get_runs(dg.RunsFilter(run_ids=unsettled), ascending=True) if unsettled else ():
-        if run.is_finished:
-            outbox.settle(
-                store, run.run_id, crashed=run.status == dg.DagsterRunStatus.FAILURE, complete=run.is_success
+    for record in (
+        instance.get_run_records(dg.RunsFilter(run_ids=unsettled), ascending=True) if unsettled else ()
+    ):
+        if (run := record.dagster_run).is_finished:
+            spared = run.is_failure and _only_others_failed(instance, run, store.name)
+            crashed, complete = (
+                run.status == dg.DagsterRunStatus.FAILURE and not spared,
+                run.is_success or spared,
             )
-    return outbox.deliver(store)
+            outbox.settle(
+                store, run.run_id, record.create_timestamp.timestamp(), crashed=crashed, complete=complete
+            )
+    return delivery.deliver(store)
+
+
+def _only_others_failed(instance: dg.DagsterInstance, run: dg.DagsterRun, study: str) -> bool:
+    """One run may hold several studies, and then fails if any of them does."""
+    ends: dict[bool, set[str | None]] = {True: set(), False: set()}
+    for step in instance.get_run_step_stats(run.run_id):
+        ends[step.step_key.rpartition("__")[0] == study].add(step.status and step.status.value)
+    return ends[True] == {"SUCCESS"} and "FAILURE" in ends[False]
 
 
 def _done(store: Store, file: Path) -> bool:

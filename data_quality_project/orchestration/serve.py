@@ -28,6 +28,7 @@ def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> int:
         raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from None
     url, locations = f"http://{HOST}:{port}", workspace.state / "workspace.yaml"
     replace_text(locations, WORKSPACE_YAML)
+    replace_text(workspace.ui_url_file, url)
     settings = {
         "DAGSTER_HOME": str(dagster_home(workspace)),
         "DQ_WORKSPACE": str(workspace.root),
@@ -47,7 +48,7 @@ def serve(workspace: Workspace, port: int, ready: Callable[[str], None]) -> int:
         "--log-level",
         "warning",
     ]
-    environment = {"DQ_UI_URL": url, "PYTHONWARNINGS": "ignore"} | dict(os.environ) | settings
+    environment = {"PYTHONWARNINGS": "ignore"} | dict(os.environ) | settings
     loaded, up = _study_files(workspace), False
     # Set first, or the child could inherit a shell's order to ignore SIGINT, by which it stops itself.
     for stop in (signal.SIGINT, signal.SIGTERM):

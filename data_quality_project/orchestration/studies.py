@@ -13,15 +13,17 @@ from ..config.settings import digest
 from ..config.study import Study
 from ..config.workspace import Workspace
 from ..reporting.text import plain
+from ..storage.alerts import record_cause
 from ..storage.ownership import require_own_state
 from ..storage.store import Store
 from . import metadata
 from .assets import USE_TEST_ROWS, study_assets
 from .batch_assets import batch_assets
+from .instance import BATCHES_TAG
 from .io_manager import ArtifactIOManager, io_manager_definition, io_manager_key
 from .lineage import check_lineage
 from .schedules import schedule_of
-from .sensors import STUDY_TAG, alert_sensor, batch_sensor, change_sensor, study_version
+from .sensors import STUDY_TAG, alert_sensor, batch_sensor, change_sensor, label_sensor, study_version
 
 
 def workspace_definitions(workspace: Workspace) -> dg.Definitions:
@@ -83,7 +85,7 @@ def study_definitions(
             now = reload() if reload else study
         except InputError:
             return "broken"
-        if _asset_names(now) != _asset_names(study):  # These definitions are about to be reloaded.
+        if _shape(now) != _shape(study):  # These definitions are about to be reloaded.
             return None
         if source and not instance.fetch_materializations(source, limit=1).records:
             return None
@@ -95,13 +97,20 @@ def study_definitions(
         jobs=[
             _job(study.name, run_job(study.name), assets, "Check, train, score and release the study."),
             _job(
-                study.name, batch_job(study.name), batches, "Check and predict one file of the batch folder."
+                study.name,
+                batch_job(study.name),
+                batches,
+                "Check and predict one file of the batch folder.",
+                {BATCHES_TAG: study.name},
             ),
         ],
         schedules=[schedule_of(study, study.schedule, run_job(study.name))] if study.schedule else [],
         sensors=[
-            change_sensor(store, run_job(study.name), version, study.run_by_default, trial),
+            change_sensor(
+                store, run_job(study.name), version, study.run_by_default, trial if study.target else None
+            ),
             batch_sensor(study, store, batch_job(study.name)),
+            *([label_sensor(study, store, batch_job(study.name))] if study.target else []),
             alert_sensor(store),
         ],
     )
@@ -120,18 +129,29 @@ def batch_job(study: str) -> str:
     return f"{study}_batch"
 
 
-def _asset_names(study: Study) -> list[str]:
-    """Those that differ between studies."""
-    return [*(step.name for step in study.steps()), *study.extras, *(["clean"] if study.clean else [])]
+def _shape(study: Study) -> list[object]:
+    """What decides which assets a study has."""
+    return [
+        bool(study.target),
+        *(step.name for step in study.steps()),
+        *study.extras,
+        *(["clean"] if study.clean else []),
+    ]
 
 
-def _job(study: str, name: str, assets: list[dg.AssetsDefinition], description: str) -> Any:
+def _job(
+    study: str,
+    name: str,
+    assets: list[dg.AssetsDefinition],
+    description: str,
+    tags: dict[str, str] | None = None,
+) -> Any:
     return dg.define_asset_job(
         name,
         assets,
         description=description,
         config=logging_from("WARNING"),
-        tags={STUDY_TAG: study},
+        tags={STUDY_TAG: study} | (tags or {}),
         executor_def=dg.in_process_executor,
     )
 
@@ -140,7 +160,9 @@ def _broken(store: Store, message: str) -> dg.Definitions:
     """Its sensor starts one failing run, so that a study cannot go quiet without an alert."""
 
     @dg.asset(key=[store.name, "study_file"], group_name=store.name, description=metadata.as_text(message))
-    def study_file() -> None:
+    def study_file(context: dg.AssetExecutionContext) -> None:
+        store.record_run(context.run.run_id, None)
+        record_cause(store, context.run.run_id, message.replace(f"{store.workspace.root}/", ""))
         raise dg.Failure(message, allow_retries=False)
 
     job = run_job(store.name)

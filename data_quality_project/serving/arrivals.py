@@ -17,9 +17,17 @@ def batch_folder(study: Study) -> Path:
     return study.folder / os.path.expanduser(study.batches)
 
 
+def label_folder(study: Study) -> Path:
+    return study.folder / os.path.expanduser(study.labels)
+
+
 def batch_files(study: Study) -> list[Path]:
-    """Hidden files, and the scratch files of editors and transfers, are not batches."""
-    files = filter(os.path.isfile, sorted(batch_folder(study).glob("*")))
+    return files_in(batch_folder(study))
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Hidden files, and the scratch files of editors and transfers, are left out."""
+    files = filter(os.path.isfile, sorted(folder.glob("*")))
     return [
         f
         for f in files

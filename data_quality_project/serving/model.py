@@ -13,6 +13,8 @@ from ..config.cleaning import Cleaning
 from ..config.reading import ReadOptions
 from ..config.workspace import Workspace
 from ..data.cleaning import cleaned
+from ..data.reference import Reference
+from ..io.engine import IN_MEMORY
 from ..io.reading import read_cells
 from ..io.schema import Schema
 from ..modeling.chain import Chain
@@ -31,16 +33,20 @@ class Loaded(BaseEstimator):
 
 
 class TrainingKinds(TransformerMixin, Loaded):
-    """Gives a DataFrame the column kinds of the training table, and cleans it as that was."""
+    """Types and cleans a DataFrame as the training table was, and warns if it is unlike that."""
 
-    def __init__(self, schema: Schema, rules: Cleaning) -> None:
-        self.schema, self.rules = schema, rules
+    def __init__(self, schema: Schema, rules: Cleaning, reference: Reference) -> None:
+        self.schema, self.rules, self.reference = schema, rules, reference
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         table = self.schema.apply(read_cells(X, ReadOptions()).frame)
-        for note in table.notes.sentences(self.schema.columns):
+        frame = cleaned(table.frame, self.rules)
+        for note in (
+            *table.notes.sentences(self.schema.columns),
+            *self.reference.remarks(frame, table.notes),
+        ):
             warnings.warn(note, stacklevel=2)
-        return cleaned(table.frame, self.rules)
+        return frame
 
 
 class Regressor(RegressorMixin, Loaded):
@@ -83,6 +89,5 @@ def load_model(study: str, workspace: Path | str | None = None) -> Pipeline:
     else:
         last = Classifier(chain, released.labels, schema.only([schema.target]))
     rules = released.study.clean
-    return Pipeline(
-        [("kinds", TrainingKinds(schema.only(rules.needs(chain.inputs)), rules)), ("model", last)]
-    )
+    kinds = TrainingKinds(schema.only(rules.needs(chain.inputs)), rules, released.reference(IN_MEMORY, None))
+    return Pipeline([("kinds", kinds), ("model", last)])

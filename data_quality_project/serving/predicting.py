@@ -11,10 +11,11 @@ import pandas as pd
 from ..config import progress
 from ..config.cleaning import Cleaning
 from ..data.cleaning import cleaned
+from ..data.reference import Reference
 from ..io.engine import LazyCells
 from ..io.raw import Typing, typing_for
 from ..io.reading import Cells
-from ..io.schema import Notes
+from ..io.schema import Notes, Table
 from ..io.writing import write_table
 from ..modeling.chain import Chain
 from .released import Released
@@ -34,6 +35,8 @@ class Predicted:
     """Those with a prediction."""
     blank: int
     """The rows that hold no data, and so have none."""
+    unlike: list[str]
+    """How the inputs are unlike those of training; of a table in parts, those of the first part that is."""
 
     def remarks(self, inputs: list[str]) -> Iterator[str]:
         """What the user should know of how the input was read. `inputs` are the model's columns."""
@@ -41,6 +44,7 @@ class Predicted:
         if notes.extra:
             yield f"Not used, as the training table lacks them: {', '.join(notes.extra)}."
         yield from notes.sentences(inputs)
+        yield from self.unlike
         if self.blank:
             yield f"{self.blank:,} rows are empty, or hold names or totals, and have no prediction."
         if skipped := notes.how.get("ragged lines (skip)"):
@@ -57,46 +61,52 @@ class Answers:
     labels: np.ndarray
     """How each of the chain's classes is written."""
     rules: Cleaning
+    reference: Reference
 
-    def added_to(self, cells: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
-        output, classes = self.chain.output(cleaned(typed, self.rules)), self.chain.classes_
+    def added_to(self, cells: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[str]]:
+        """The cells with the answers, and what is unlike training in them."""
+        inputs, blank = cleaned(table.frame, self.rules)[self.chain.inputs], cells.isna().all(axis="columns")
+        output, classes = self.chain.output(inputs), self.chain.classes_
         decided = self.chain.decide(output)
         if len(classes):
             nullable = pd.array(self.labels, "str" if self.labels.dtype == object else None)
             decided = nullable[pd.Index(classes).get_indexer(decided)]
         added = {"prediction": decided} | {f"probability_{c}": output[:, at] for at, c in enumerate(classes)}
-        answers = pd.DataFrame(added, cells.index).mask(cells.isna().all(axis="columns"), axis="index")
+        answers = pd.DataFrame(added, cells.index).mask(blank, axis="index")
         renamed = {name: _free_name(name, cells) for name in added if name in cells}
-        return cells.rename(columns=renamed).join(answers)
+        unlike = self.reference.remarks(inputs[~blank.to_numpy()], table.notes)
+        return cells.rename(columns=renamed).join(answers), unlike
 
 
 @progress.doing("predicting")
-def write_predictions(released: Released, cells: Cells | LazyCells, out: Path) -> Predicted:
+def write_predictions(
+    released: Released, cells: Cells | LazyCells, out: Path, reference: Reference
+) -> Predicted:
     """The input's own cells in their order, then `prediction` and the probability of each class."""
     has_types = out.suffix.lower() == ".parquet"
-    answers = Answers(
-        released.chain, released.labels if has_types else released.chain.classes_, released.study.clean
-    )
+    labels = released.labels if has_types else released.chain.classes_
+    answers = Answers(released.chain, labels, released.study.clean, reference)
     if isinstance(cells, Cells):
         table = released.schema.apply(cells.frame, released.optional, cells.declared)
-        frame = cells.with_layout(answers.added_to(cells.frame, table.frame))
-        write_table(frame, out)
-        return _summary(table.notes.model_copy(update={"how": cells.how}), frame, FIRST_ROWS)
+        frame, unlike = answers.added_to(cells.frame, table)
+        write_table(frame := cells.with_layout(frame), out)
+        return _summary(table.notes.model_copy(update={"how": cells.how}), frame, FIRST_ROWS, unlike)
     typing = typing_for(cells, released.schema, released.optional)
     parts = cells.write(partial(_predict_part, answers, typing), out, PREDICTING_BYTES)
     rows, blank = sum(part.rows for part in parts), sum(part.blank for part in parts)
-    return Predicted(Notes.summed([part.notes for part in parts]), parts[0].head, rows, blank)
+    unlike = next((part.unlike for part in parts if part.unlike), [])
+    return Predicted(Notes.summed([part.notes for part in parts]), parts[0].head, rows, blank, unlike)
 
 
 def _predict_part(answers: Answers, typing: Typing, cells: pd.DataFrame) -> tuple[pd.DataFrame, Predicted]:
     table = typing(cells)
-    frame = answers.added_to(cells, table.frame)
-    return frame, _summary(table.notes, frame, FIRST_ROWS if cells.index[0] == 0 else 0)
+    frame, unlike = answers.added_to(cells, table)
+    return frame, _summary(table.notes, frame, FIRST_ROWS if cells.index[0] == 0 else 0, unlike)
 
 
-def _summary(notes: Notes, written: pd.DataFrame, shown: int) -> Predicted:
+def _summary(notes: Notes, written: pd.DataFrame, shown: int, unlike: list[str]) -> Predicted:
     rows = written["prediction"].count()
-    return Predicted(notes, written.head(shown).copy(), rows, len(written) - rows)
+    return Predicted(notes, written.head(shown).copy(), rows, len(written) - rows, unlike)
 
 
 def _free_name(name: str, frame: pd.DataFrame) -> str:

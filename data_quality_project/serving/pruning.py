@@ -10,7 +10,7 @@ from ..io.engine import IN_MEMORY
 from ..storage.releases import current, releases
 from ..storage.samples import SAMPLE, TABLES, write_sample
 from ..storage.store import Store
-from .released import Released
+from .released import REFERENCE, Released
 
 DAY = 24 * 60 * 60
 
@@ -29,8 +29,8 @@ def prune(store: Store, days: float) -> tuple[int, int]:
     for release in releases(store):
         released, tables = Released(store, release), {(name, release.lineage[name]) for name in TABLES}
         if tables & unused.keys() and not store.artifact(SAMPLE, released.key):
-            write_sample(store, released.key, released.fitted_on(IN_MEMORY, scheduler=None))
-        for name in {*release.lineage.items(), (SAMPLE, released.key)} - tables:
+            write_sample(store, released.key, released.fitted_on(*released.tables(IN_MEMORY, scheduler=None)))
+        for name in {*release.lineage.items(), (SAMPLE, released.key), (REFERENCE, released.key)} - tables:
             unused.pop(name, None)
     size = sum(file.stat().st_size for folder in unused.values() for file in folder.rglob("*"))
     for folder in unused.values():

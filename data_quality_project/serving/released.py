@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..config.errors import InputError
 from ..config.reading import ReadOptions
 from ..config.recipe import STEP_SETTINGS
 from ..config.study import Study
+from ..data.reference import Reference
 from ..data.splitting.sides import Side, Split, Train
 from ..data.splitting.split import all_rows
 from ..evaluation.results import Evaluation
@@ -21,13 +23,15 @@ from ..io.values.labels import in_own_type
 from ..modeling.chain import Chain
 from ..storage import tables
 from ..storage.estimators import read_step
-from ..storage.files import read_json
-from ..storage.releases import Release, require_current
+from ..storage.files import read_json, write_json
+from ..storage.releases import Release, releases, require_current
 from ..storage.samples import SAMPLE, TABLES
-from ..storage.store import Store
+from ..storage.store import Artifact, Store
 
 REFIT = "refit"
 """In a release's lineage, the artifact that holds its steps as they were fitted on all rows."""
+REFERENCE = "reference"
+"""The artifact that says what a release's inputs were like."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,14 @@ class Released:
     @classmethod
     def of(cls, store: Store) -> Released:
         return cls(store, require_current(store))
+
+    @classmethod
+    def numbered(cls, store: Store, number: int) -> Released:
+        return cls(store, next(release for release in releases(store) if release.number == number))
+
+    @property
+    def has_model(self) -> bool:
+        return "model" in self.release.lineage
 
     def folder(self, asset: str) -> Path:
         """A sample stands in for a table that has been pruned."""
@@ -69,14 +81,23 @@ class Released:
 
     def split(self, engine: Engine, **changes: Any) -> Split | None:
         """The split that it was scored on, or None if only a sample is left. `changes` are to the study."""
-        return None if self._sample.exists() else self._tables(engine, changes)[1]
+        return None if self._sample.exists() else self.tables(engine, **changes)[1]
 
-    def fitted_on(self, engine: Engine, **changes: Any) -> Train:
-        """The rows that it has learned from, or a sample of them."""
-        raw, split = self._tables(engine, changes)
+    def fitted_on(self, raw: Raw, split: Split) -> Train:
+        """Of its `tables`, the rows that it has learned from."""
         return all_rows(raw, split) if REFIT in self.release.lineage else split.train
 
-    def _tables(self, engine: Engine, changes: dict[str, Any]) -> tuple[Raw, Split]:
+    def reference(self, engine: Engine, scheduler: str | None) -> Reference:
+        """What its inputs were like. That is read from the table once, and kept."""
+        if not self.store.artifact(REFERENCE, self.key):
+            train = self.fitted_on(*self.tables(engine, scheduler=scheduler))
+            found = Reference.of(train).model_dump()
+            artifact = Artifact(asset=REFERENCE, key=self.key, settings="", lineage={REFERENCE: self.key})
+            self.store.put(artifact, lambda folder: write_json(found, folder / "value.json"))
+        return Reference.model_validate(read_json(self.store.folder(REFERENCE, self.key) / "value.json"))
+
+    def tables(self, engine: Engine, **changes: Any) -> tuple[Raw, Split]:
+        """Its table and split, or a sample if those have been pruned. `changes` are to the study."""
         return tables.read_tables(self.folder("raw"), self.folder("split"), engine, **changes)
 
     @cached_property
@@ -94,6 +115,8 @@ class Released:
     @cached_property
     def scored_chain(self) -> Chain:
         """The chain as it was fitted on the training rows."""
+        if not self.has_model:
+            raise InputError(f"{self.store.name} has no model. Give it a `target`, and run it again.")
         return Chain([read_step(self.folder(step)) for step in self._steps])
 
     @property
@@ -108,7 +131,8 @@ class Released:
     @property
     def optional(self) -> set[str]:
         """The training table's columns that a prediction does not need."""
-        return set(self.schema.columns) - set(self.study.clean.needs(self.chain.inputs))
+        needed = self.chain.inputs if self.has_model else self.inputs
+        return set(self.schema.columns) - set(self.study.clean.needs(needed))
 
     def read_options(self, options: ReadOptions) -> ReadOptions:
         """The study's `options`, for a table that this model is to predict."""

@@ -18,7 +18,7 @@ def decide(run: Run) -> Decision:
     number, current = _listed_as(run, use) or releases.add(store, _lineage(run), use), releases.current(store)
     reason = None
     if not current or current.number != number:
-        reason = _warnings(run) or (
+        reason = _warnings(run, "evaluation") or (
             current
             and objection(
                 run.load("model").chain, run.load("split"), run.load("evaluation"), Released(store, current)
@@ -29,13 +29,35 @@ def decide(run: Run) -> Decision:
         return Decision(
             number=number, current=False, held=True, reason=f"Release {number} is held back: {reason}."
         )
-    releases.promote(store, run.id, number, use)
+    releases.promote(store, run.id, number, use.model)
+    Released.of(store).reference(
+        run.engine, run.study.scheduler
+    )  # Stored now, so that no prediction waits for it.
     in_use = releases.require_current(store).number
     if in_use != number:
         reason = f"This is release {number}, but release {in_use} was chosen since and stays in use."
     else:
         reason = f"Release {number} is in use{', refitted on all rows' if _refits(run) else ''}."
     return Decision(number=number, current=in_use == number, held=False, reason=reason)
+
+
+def accept_table(run: Run) -> Decision:
+    """Without a target there is no model, and the release is the table that batches are judged against."""
+    split = run.artifact("split")
+    number = releases.add(run.store, split.lineage, None)
+    if reason := _warnings(run, "split"):
+        releases.hold(run.store, number, reason)
+        return Decision(
+            number=number, current=False, held=True, reason=f"Release {number} is held back: {reason}."
+        )
+    releases.promote(run.store, run.id, number, split.key)
+    in_use = releases.require_current(run.store).number
+    return Decision(
+        number=number,
+        current=in_use == number,
+        held=False,
+        reason=f"Batches are judged against release {in_use}.",
+    )
 
 
 def _refits(run: Run) -> bool:
@@ -70,6 +92,6 @@ def _lineage(run: Run) -> dict[str, str]:
     return artifact.lineage
 
 
-def _warnings(run: Run) -> str | None:
-    names = [f.name for asset in run.artifact("evaluation").lineage for f in run.findings(asset) if f.alarms]
+def _warnings(run: Run, end: str) -> str | None:
+    names = [f.name for asset in run.artifact(end).lineage for f in run.findings(asset) if f.alarms]
     return f"the run was strict, and {', '.join(names)} warned" if run.strict and names else None

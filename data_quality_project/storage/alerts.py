@@ -18,54 +18,82 @@ class Alert:
     title: str
     body: str
     at: str
+    attempts: int = 0
+    """How often a destination has refused it."""
+    last_attempt: float = 0.0
 
 
 @dataclass(frozen=True)
-class Settlement:
-    """One transaction, in which a finished run changes the open alarms and may log an alert."""
+class Alarms:
+    """One transaction on the open alarms of the study's runs, a batch, or a thing watched."""
 
     journal: sqlite3.Connection
-    run: str
-    batch: str | None
+    subject: str
 
-    def is_news(self, outcome: str, *, once: bool) -> bool:
-        """Settle the run. False if that was done before, or if `outcome` counts `once` and is a repeat."""
-        [settled] = self.journal.execute("SELECT settled FROM runs WHERE run = ?", [self.run]).fetchone()
-        seen = once and self.journal.execute("SELECT 1 FROM runs WHERE outcome = ?", [outcome]).fetchone()
-        self.journal.execute("UPDATE runs SET settled = 1, outcome = ? WHERE run = ?", [outcome, self.run])
-        return not settled and not seen
+    def settle(self, run: str) -> bool:
+        """False if the run was settled before."""
+        unsettled = "UPDATE runs SET settled = 1 WHERE run = ? AND NOT settled"
+        return self.journal.execute(unsettled, [run]).rowcount > 0
 
-    def alarms(self) -> dict[str, Finding]:
-        rows = self.journal.execute("SELECT name, alarm FROM alarms WHERE subject = ?", [self._subject])
-        return {name: Finding.model_validate_json(alarm) for name, alarm in rows}
-
-    def replace_alarms(self, alarms: dict[str, Finding]) -> None:
-        self.journal.execute("DELETE FROM alarms WHERE subject = ?", [self._subject])
-        rows = [(self._subject, name, alarm.model_dump_json()) for name, alarm in alarms.items()]
-        self.journal.executemany("INSERT INTO alarms VALUES (?, ?, ?)", rows)
-
-    def log(self, level: str, title: str, body: str) -> None:
+    def complete(self, began: float) -> None:
         self.journal.execute(
-            "INSERT INTO alerts (run, level, title, body) VALUES (?, ?, ?, ?)", [self.run, level, title, body]
+            "INSERT INTO completed VALUES (?, ?) ON CONFLICT DO UPDATE SET began = max(began, excluded.began)",
+            [self.subject, began],
         )
 
-    @property
-    def _subject(self) -> str:
-        """Batches have alarms of their own."""
-        return "batch" if self.batch else "run"
+    def is_overtaken(self, began: float) -> bool:
+        """Whether a run that began later has completed."""
+        later = "SELECT 1 FROM completed WHERE subject = ? AND began > ?"
+        return bool(self.journal.execute(later, [self.subject, began]).fetchone())
+
+    def open(self) -> dict[str, Finding]:
+        rows = self.journal.execute("SELECT name, alarm FROM alarms WHERE subject = ?", [self.subject])
+        return {name: Finding.model_validate_json(alarm) for name, alarm in rows}
+
+    def replace(self, alarms: dict[str, Finding]) -> None:
+        self.journal.execute("DELETE FROM alarms WHERE subject = ?", [self.subject])
+        rows = [(self.subject, name, alarm.model_dump_json()) for name, alarm in alarms.items()]
+        self.journal.executemany("INSERT INTO alarms VALUES (?, ?, ?)", rows)
+
+    def log(self, run: str, level: str, title: str, body: str) -> None:
+        self.journal.execute(
+            "INSERT INTO alerts (run, level, title, body) VALUES (?, ?, ?, ?)", [run, level, title, body]
+        )
 
 
 @contextmanager
-def settlement(store: Store, run: str) -> Iterator[Settlement]:
+def alarms_of(store: Store, subject: str) -> Iterator[Alarms]:
     with store.transaction() as journal:
-        journal.execute("INSERT OR IGNORE INTO runs (run) VALUES (?)", [run])
-        [batch] = journal.execute("SELECT batch FROM runs WHERE run = ?", [run]).fetchone()
-        yield Settlement(journal, run, batch)
+        yield Alarms(journal, subject)
+
+
+def batch_of(store: Store, run: str) -> str | None:
+    return store.read("SELECT batch FROM runs WHERE run = ?", run)[0]["batch"]
+
+
+def record_cause(store: Store, run: str, cause: str) -> None:
+    """Why a run failed, where that is known to quote no data."""
+    store.write("INSERT OR REPLACE INTO failures VALUES (?, ?)", run, cause)
+
+
+def cause_of(store: Store, run: str) -> str | None:
+    return next((row["cause"] for row in store.read("SELECT cause FROM failures WHERE run = ?", run)), None)
 
 
 def unsettled_runs(store: Store, most: int) -> list[str]:
     rows = store.read("SELECT run FROM runs WHERE NOT settled ORDER BY rowid DESC LIMIT ?", most)
     return [row["run"] for row in rows]
+
+
+def may_be_owed(store: Store, hours: float) -> bool:
+    """Whether any alert is undelivered, or was raised in the last `hours`."""
+    return bool(
+        store.read(
+            "SELECT 1 FROM alerts WHERE (julianday('now') - julianday(at)) * 24 < ? "
+            "OR id IN (SELECT alert FROM deliveries WHERE NOT done) LIMIT 1",
+            hours,
+        )
+    )
 
 
 def address(store: Store, destinations: Collection[str], hours: float) -> None:
@@ -87,18 +115,29 @@ def address(store: Store, destinations: Collection[str], hours: float) -> None:
 def owed_to(store: Store, destination: str) -> list[Alert]:
     """Oldest first."""
     rows = store.read(
-        "SELECT alerts.* FROM alerts JOIN deliveries ON id = alert "
+        "SELECT alerts.*, coalesce(count, 0) AS attempts, coalesce(attempts.at, 0) AS last_attempt "
+        "FROM alerts JOIN deliveries ON id = alert LEFT JOIN attempts USING (alert, destination) "
         "WHERE destination = ? AND NOT done ORDER BY id",
         destination,
     )
     return [Alert(**row) for row in rows]
 
 
+def record_attempt(store: Store, alert: Alert, destination: str, at: float) -> None:
+    store.write(
+        "INSERT OR REPLACE INTO attempts VALUES (?, ?, ?, ?)", alert.id, destination, alert.attempts + 1, at
+    )
+
+
 def mark_delivered(store: Store, alert: Alert, destination: str) -> None:
     store.write("UPDATE deliveries SET done = 1 WHERE alert = ? AND destination = ?", alert.id, destination)
 
 
-def log(store: Store) -> list[tuple[Alert, bool]]:
-    """Every alert, oldest first, and whether it is still owed to a destination."""
-    owed = {row["alert"] for row in store.read("SELECT alert FROM deliveries WHERE NOT done")}
-    return [(Alert(**row), row["id"] in owed) for row in store.read("SELECT * FROM alerts ORDER BY id")]
+def log(store: Store) -> list[tuple[Alert, int | None]]:
+    """Every alert, oldest first. If a destination has not taken it, also how often it has been tried."""
+    owed = store.read(
+        "SELECT alert, min(coalesce(count, 0)) FROM deliveries LEFT JOIN attempts USING (alert, destination) "
+        "WHERE NOT done GROUP BY alert"
+    )
+    tried = dict(map(tuple, owed))
+    return [(Alert(**row), tried.get(row["id"])) for row in store.read("SELECT * FROM alerts ORDER BY id")]

@@ -10,6 +10,7 @@ from ..checks.finding import Finding
 from ..config.cleaning import Cleaning
 from ..config.settings import digest
 from ..config.study import Study
+from ..data.periods.past import MOST_PERIODS, Period
 from ..data.splitting.sides import Split
 from .store import Store
 
@@ -42,7 +43,7 @@ class Point(BaseModel):
 
     @property
     def missing_rate(self) -> float:
-        return sum(self.missing.values()) / (self.rows * len(self.missing))
+        return sum(self.missing.values()) / max(1, self.rows * len(self.missing))
 
 
 def record(store: Store, kind: Kind, name: str, point: Point) -> None:
@@ -84,6 +85,30 @@ def missing_before(store: Store, kind: Kind, name: str, study: Study) -> list[di
     points = [Point.model_validate_json(row["point"]) for row in reversed(rows)]
     points = [point for point in points if point.reading == _reading(study)]
     return [{column: (count, point.rows) for column, count in point.missing.items()} for point in points]
+
+
+def record_period(store: Store, period: Period) -> None:
+    """A batch that is recorded again keeps its place in the order."""
+    store.write(
+        "INSERT INTO periods (name, period) VALUES (?, ?) "
+        "ON CONFLICT (name) DO UPDATE SET period = excluded.period",
+        *(period.name, period.model_dump_json()),
+    )
+
+
+def periods_before(store: Store, name: str) -> list[Period]:
+    """The batches that came before the one called `name`, oldest first."""
+    rows = store.read(
+        "SELECT period FROM periods WHERE id < coalesce((SELECT id FROM periods WHERE name = ?), 1e18) "
+        "ORDER BY id DESC LIMIT ?",
+        *(name, MOST_PERIODS),
+    )
+    return [Period.model_validate_json(row["period"]) for row in reversed(rows)]
+
+
+def arrivals(store: Store) -> dict[str, float]:
+    """When each batch's file was written, as it first came."""
+    return dict(map(tuple, store.read("SELECT name, json_extract(period, '$.arrived') FROM periods")))
 
 
 def timeline(store: Store) -> list[dict[str, Any]]:

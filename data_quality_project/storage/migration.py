@@ -36,6 +36,10 @@ def migrate(root: Path, journal: sqlite3.Connection) -> None:
             _convert_step(path)
         for path in sorted(root.glob("artifacts/split/*/split.json")):
             _add_excel_notation(root, path)
+        journal.execute(  # In format 1, all batches shared their alarms.
+            "UPDATE alarms SET subject = 'batch ' || json_extract(alarm, '$.details.batch') "
+            "WHERE subject = 'batch'"
+        )
         journal.execute("PRAGMA user_version = 2")
         journal.commit()
         journal.execute("BEGIN IMMEDIATE")

@@ -29,6 +29,7 @@ class Origin:
     query: str | None
     sheet: str | None
     target: str
+    labels: str | None = None
 
     @classmethod
     def of(cls, study: Study, workspace: Workspace, asset: str | None = None) -> Self:
@@ -43,6 +44,7 @@ class Origin:
             asset=asset,
             test=study.test and located(study.test),
             batches=located(study.batches),
+            labels=located(study.labels),
             target=study.target,
             **study.read.model_dump(include={"url_env", "query", "sheet"}),
         )
@@ -58,7 +60,7 @@ class Origin:
         return *self.table(workspace), self.target.strip().casefold()
 
     def __str__(self) -> str:
-        return f"{self.target} in {self.source or self.asset or 'a query'}"
+        return f"{self.target or 'the rows'} in {self.source or self.asset or 'a query'}"
 
 
 def record(store: Store, origin: Origin) -> None:

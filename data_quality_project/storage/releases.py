@@ -14,19 +14,20 @@ class Release:
     lineage: dict[str, str]
     """The artifact of each asset, upstream first."""
     metric: str
-    score: float
+    score: float | None
+    """None, and the metric is empty, for a table without a target."""
     at: str
     held: str | None = None
     """Why it was not put in use, if it was held back."""
 
 
-def add(store: Store, lineage: dict[str, str], use: Use) -> int:
+def add(store: Store, lineage: dict[str, str], use: Use | None) -> int:
     """Put a model on the list, but not in use. Returns its number."""
     with store.transaction() as journal:
         text = json.dumps(lineage)
         journal.execute(
             "INSERT OR IGNORE INTO releases (lineage, metric, score) VALUES (?, ?, ?)",
-            [text, use.metric, use.score],
+            [text, use.metric if use else "", use and use.score],
         )
         return journal.execute("SELECT number FROM releases WHERE lineage = ?", [text]).fetchone()[0]
 
@@ -35,8 +36,8 @@ def hold(store: Store, number: int, reason: str) -> None:
     store.write("INSERT OR REPLACE INTO holds VALUES (?, ?)", number, reason)
 
 
-def promote(store: Store, run: str, number: int, use: Use) -> None:
-    """Put a release in use.
+def promote(store: Store, run: str, number: int, model: str) -> None:
+    """Put a release in use. `model` is its fingerprint.
 
     A restored release stays current while runs only repeat their last model, and a run that was
     overtaken by a later one does not displace that one's model.
@@ -50,11 +51,11 @@ def promote(store: Store, run: str, number: int, use: Use) -> None:
         if last and last["step"] > began:
             return
         restored = last and journal.execute("SELECT 1 FROM promotions WHERE id > ?", [last["id"]]).fetchone()
-        if last and (last["release"] == number or (restored and last["model"] == use.model)):
+        if last and (last["release"] == number or (restored and last["model"] == model)):
             journal.execute("UPDATE promotions SET step = ? WHERE id = ?", [began, last["id"]])
         else:
             journal.execute(
-                "INSERT INTO promotions (release, model, step) VALUES (?, ?, ?)", [number, use.model, began]
+                "INSERT INTO promotions (release, model, step) VALUES (?, ?, ?)", [number, model, began]
             )
 
 

@@ -20,7 +20,9 @@ FORMAT = 2
 
 _NOW = "TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))"
 _TABLES = [
-    "runs (run TEXT PRIMARY KEY, batch TEXT, settled INTEGER NOT NULL DEFAULT 0, outcome TEXT)",
+    "runs (run TEXT PRIMARY KEY, batch TEXT, settled INTEGER NOT NULL DEFAULT 0)",
+    "failures (run TEXT PRIMARY KEY, cause TEXT)",
+    "completed (subject TEXT PRIMARY KEY, began REAL)",
     f"steps (id INTEGER PRIMARY KEY, run TEXT, asset TEXT, key TEXT, at {_NOW})",
     "ledgers (name TEXT PRIMARY KEY, columns TEXT, boundary REAL, keys BLOB, in_test BLOB)",
     "structures (name TEXT PRIMARY KEY, raw TEXT, structure TEXT)",
@@ -30,9 +32,11 @@ _TABLES = [
     "holds (release INTEGER PRIMARY KEY, reason TEXT)",
     f"promotions (id INTEGER PRIMARY KEY, release INTEGER, model TEXT, step INTEGER, at {_NOW})",
     f"history (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, point TEXT, at {_NOW}, UNIQUE (kind, name))",
+    "periods (id INTEGER PRIMARY KEY, name TEXT UNIQUE, period TEXT)",
     "alarms (subject TEXT, name TEXT, alarm TEXT, PRIMARY KEY (subject, name))",
     f"alerts (id INTEGER PRIMARY KEY, run TEXT, level TEXT, title TEXT, body TEXT, at {_NOW})",
     "deliveries (alert INTEGER, destination TEXT, done INTEGER DEFAULT 0, PRIMARY KEY (alert, destination))",
+    "attempts (alert INTEGER, destination TEXT, count INTEGER, at REAL, PRIMARY KEY (alert, destination))",
 ]
 
 
@@ -111,6 +115,7 @@ class Store:
             for table in _TABLES:
                 journal.execute(f"CREATE TABLE IF NOT EXISTS {table}")
             journal.execute("CREATE INDEX IF NOT EXISTS steps_by_run ON steps (run)")
+            journal.execute("CREATE INDEX IF NOT EXISTS steps_by_asset ON steps (asset)")
             if version == 0:
                 journal.execute(f"PRAGMA user_version = {FORMAT}")
             if version == 1 or migration.is_unfinished(self.root):
@@ -156,6 +161,11 @@ class Store:
 
     def artifacts_of(self, run: str) -> list[Artifact]:
         return list(filter(None, (self.artifact(asset, key) for asset, key in self.keys_of(run).items())))
+
+    def latest(self, asset: str) -> Artifact | None:
+        """The artifact that an asset produced last, in any run."""
+        steps = self.read("SELECT key FROM steps WHERE asset = ? ORDER BY id DESC LIMIT 1", asset)
+        return self.artifact(asset, steps[0]["key"]) if steps else None
 
     def latest_keys(self) -> dict[str, str]:
         """The artifact that each asset produced last, in any run."""

@@ -1,14 +1,17 @@
 import os
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from data_quality_project import load_model
 from data_quality_project.config.errors import Stopped
 from data_quality_project.serving import pruning
 from data_quality_project.serving.arrivals import at_rest, batch_files
 from data_quality_project.serving.batches import Batch, is_done
+from data_quality_project.serving.labels import score_served
 from data_quality_project.storage import history
 from tests.tables import customers
 from tests.workspaces import Shop
@@ -25,6 +28,12 @@ def alarms(batch):
     return {finding.name: finding for finding in batch.check().findings if finding.alarms}
 
 
+def score(batch):
+    batch.predict()
+    score_served(batch.run, batch.name)
+    return batch.record.result().score
+
+
 @pytest.fixture
 def released(shop):
     shop.set_study(expectations=AGE_RULE)
@@ -35,12 +44,48 @@ def released(shop):
 def test_a_clean_batch_is_predicted_in_order_and_scored_if_labelled(released):
     rows = customers(200, seed=5)
     batch = arrive(released, rows.drop(columns="y"))
-    assert (alarms(batch), batch.predict()[1]) == ({}, None)
+    assert (alarms(batch), score(batch)) == ({}, None)
     assert pd.read_csv(batch.published).income.tolist() == rows.income.tolist()
     batch = arrive(released, rows)
     assert not alarms(batch)
-    assert 0.7 < batch.predict()[1] < 0.9
+    assert 0.7 < score(batch) < 0.9
     assert [point["kind"] for point in history.timeline(released.store)] == ["run", "batch"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "harms"),
+    [
+        (lambda rows: rows.assign(age=rows.age * 365), True),
+        (lambda rows: rows.assign(age=np.nan), True),
+        (lambda rows: rows.assign(height=np.nan), False),  # The model hardly uses it.
+        (lambda rows: rows[rows.age > 50], False),
+    ],
+)
+def test_a_batch_fails_by_the_harm_to_the_model(released, spoil, harms):
+    found = alarms(arrive(released, spoil(customers(300, seed=5).drop(columns="y"))))
+    assert found
+    assert [(f.name, f.columns) for f in found.values() if f.blocks] == [("harmful_inputs", ["age"])] * harms
+
+
+def test_a_row_count_can_be_expected_of_batches_alone(shop):
+    count = {"type": "expect_table_row_count_to_be_between", "min_value": 50, "max_value": 150}
+    shop.set_study(expectations=[count | {"only": "batches"}])
+    shop.make()
+    assert "expectations" not in alarms(arrive(shop, customers(100, seed=5)))
+    assert alarms(arrive(shop, customers(12, seed=5), "small.csv"))["expectations"].status == "fail"
+
+
+def test_a_model_says_when_its_input_is_unlike_training(released):
+    model, rows = load_model("shop", released.root), customers(50, seed=5)
+    for spoilt, said in [
+        (rows.assign(age=np.nan), "age is missing in 50 of 50"),
+        (rows.assign(income=rows.income / 1000), "income lies far"),
+        (rows[:1].assign(region="abroad"), "such as 'abroad'"),
+    ]:
+        with pytest.warns(UserWarning, match=said):
+            model.predict(spoilt)
+    with warnings.catch_warnings(action="error"):
+        model.predict(rows)
 
 
 def test_pruning_does_not_forget_that_a_batch_is_done(released):
@@ -55,7 +100,7 @@ def test_rows_that_the_model_was_fitted_on_are_not_scored(released):
     fitted_on = released.load("train").frame.index
     batch = arrive(released, customers(400).loc[fitted_on])
     batch.check()
-    assert batch.predict()[1] is None
+    assert score(batch) is None
 
 
 @pytest.mark.slow

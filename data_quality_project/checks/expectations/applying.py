@@ -66,9 +66,11 @@ def _optional(profile: Profile) -> set[str]:
 
 def _applies(rule: Rule, table: Input, profile: Profile) -> bool:
     """Every rule applies to the source. A test table or a batch is smaller, and may lack columns."""
+    if rule.only and rule.only != ("batches" if profile.is_batch else "source" if table.is_source else None):
+        return False
     if table.is_source:
         return True
-    if rule.has(Trait.DEPENDS_ON_SIZE):
+    if rule.has(Trait.DEPENDS_ON_SIZE) and not rule.only:
         return False
     if rule.concerns_table:
         return True

@@ -7,6 +7,7 @@ from ...config.settings import digest
 from ...data.profile import Profile
 from ..check import Fault, Outcome, check
 from ..disguised_missing import without_codes
+from ..stats.drift.departures import is_timed
 from ..stats.drift.ordinary import as_drift
 from ..wording import counted
 from .applying import Input, judge, validated
@@ -31,11 +32,13 @@ def expectations(profile: Profile) -> Outcome:
     or the run stops; what the training rows suggest only warns.
 
     Great Expectations applies your entries to the whole table, and to a test table or a batch, where those
-    that depend on a table's size are left out. An entry with `severity: warning` only warns. The learned
-    expectations are each feature's range with a margin, its levels, and that it has no missing values. Each
-    allows for the few new values that any random split brings.
+    that depend on a table's size are left out. An entry with `only: batches` judges batches alone, their size
+    too. An entry with `severity: warning` only warns. The learned expectations are each feature's range with
+    a margin, its levels, and that it has no missing values. Each allows for the few new values that any
+    random split brings. Where a table has a time, its own periods judge a batch in their place.
     """
-    declared, learned = declared_rules(profile.study, profile.schema), learned_rules(profile)
+    declared = declared_rules(profile.study, profile.schema)
+    learned = [] if is_timed(profile) else learned_rules(profile)
     faults = [_declared_fault(profile, *case) for case in judge(profile, declared) if not case[2].held]
     masked = without_codes(profile).masked
     faults += as_drift(

@@ -1,6 +1,7 @@
 """The study file's expectations: vetted, then put in the terms of the typed table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -32,7 +33,7 @@ def declared_rules(study: Study, schema: Schema) -> list[Rule]:
     rules = []
     for number, entry in enumerate(study.expectations, 1):
         try:
-            rules.append(_rule(entry, schema))
+            rules.append(replace(_rule(entry, schema), only=entry.only))
         except ValueError as error:
             raise InputError(
                 f"expectations, entry {number}: {str(error).rstrip('.')}.".replace("?.", "?")

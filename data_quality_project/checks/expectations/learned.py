@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...data.fingerprints import held_in
 from ...data.profile import Profile
-from ..stats.drift.singletons import singleton_rows
+from ..stats.drift.singletons import singleton_rows, unseen_levels
 from ..stats.drift.time_like import time_like_columns
 from .rule import Rule
 
@@ -62,7 +61,7 @@ def _of_column(profile: Profile, name: str, rules: int) -> Iterator[Learned]:
         and len(train.levels) <= MAX_LEVELS
         and not singleton_rows(profile, name).any()
     ):
-        offending = int(test.levels[~held_in(test.levels.index, train.levels.index)].sum())
+        offending = int(unseen_levels(profile, name).sum())
         yield learned(
             "expect_column_values_to_be_in_set", offending, test.present, value_set=list(train.levels.index)
         )
@@ -77,5 +76,6 @@ def _tolerated(profile: Profile, filled: float, rules: int) -> float:
     old, new = (
         int(side.units.max()) + 1 if profile.study.is_grouped else len(side) for side in (train, test)
     )
+    new = new or old  # A table without a target has no test rows.
     rows = math.log(ALPHA / rules) / math.log(new / (old + new))
     return round(min(max(rows / (new * filled), MIN_TOLERATED), MAX_TOLERATED), 3)

@@ -36,6 +36,8 @@ class Trait(Enum):
 class Rule:
     type: str
     arguments: Mapping[str, Any]
+    only: str | None = None
+    """`source` or `batches`, if it judges nothing else."""
 
     @property
     def columns(self) -> list[str]:

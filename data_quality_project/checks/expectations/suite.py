@@ -12,4 +12,5 @@ def suite_json(profile: Profile) -> dict[str, Any]:
     from . import library
 
     learned = [one.rule for one in learned_rules(profile)]
-    return library.as_json(profile.study.name, [*declared_rules(profile.study, profile.schema), *learned])
+    declared = [rule for rule in declared_rules(profile.study, profile.schema) if rule.only != "batches"]
+    return library.as_json(profile.study.name, [*declared, *learned])

@@ -48,7 +48,7 @@ def find_copies(frame: Frame, schema: Schema, study: Study) -> Copies:
     if len(frame) < 2:
         return Copies(np.arange(len(frame)), np.arange(len(frame)))
     labels = [name for name in identifiers(schema, study) if name in frame]
-    fields = set(frame) - {*labels, *study.ignore} | {schema.target}
+    fields = set(frame) - {*labels, *study.ignore} | ({schema.target} & set(frame))
     with progress.doing("looking for copies"):
         copies = _search(frame, fields - {study.group}, labels)
         if study.group in fields and (seen_before(copies.identical) & ~seen_before(copies.record)).any():

@@ -51,7 +51,8 @@ class Side:
 
     @cached_property
     def y(self) -> pd.Series:
-        return self.frame[self.schema.target]
+        """Without a target, all rows have the same outcome."""
+        return self.frame[self.schema.target] if self.schema.target else pd.Series(0.0, self.frame.index)
 
     def select(self, columns: list[str]) -> Self:
         return replace(self, frame=self.frame[columns])
@@ -182,7 +183,8 @@ class Split:
     train: Train
     test: Holdout
     method: str
-    """`random`, `group`, `time`, `given`, or `batch` for new rows set against the training rows."""
+    """`random`, `group`, `time`, `given`; `batch` for new rows set against the training rows; or `none` for a
+    table without a target, all of whose rows are on the training side."""
     notes: dict[str, Notes] = field(default_factory=dict)
     """What reading found, under `source` and, for a given split or a batch, `test`."""
     left_out: dict[str, int] = field(default_factory=dict)

@@ -43,13 +43,17 @@ def make_split(
         return frame[wanted]
 
     def labelled(frame: Frame, name: str) -> Frame:
-        frame = keep(frame, ~is_missing(frame, study.target), "no target")
+        if study.target:
+            frame = keep(frame, ~is_missing(frame, study.target), "no target")
         if not len(frame):
             raise InputError(f"The target {study.target!r} is empty in every row of the {name}.")
         return frame
 
     frame, copies = labelled(raw.table.frame, "table"), None
-    if raw.given_test:
+    if not study.target:
+        method = "none"
+        train, test = _in_fixed_order(frame, study), frame.take(np.arange(0))
+    elif raw.given_test:
         method = "given"
         train, test = frame, labelled(raw.given_test.frame, "test table")
         if study.time:
@@ -78,7 +82,7 @@ def make_split(
         copies = copies and copies.reordered(np.argsort(in_test, kind="stable"))
 
     changed: list[str] = []
-    if not raw.given_test:
+    if study.target and not raw.given_test:
         learned = learned_from(raw, train.index)
         changed = read_otherwise(raw, learned)
         raw = under(raw, learned, changed)
@@ -98,7 +102,8 @@ def make_split(
         read_otherwise=changed,
         inferred=inferred,
     )
-    require_usable(split)
+    if study.target:
+        require_usable(split)
     return split, ledger
 
 
@@ -113,8 +118,8 @@ def structured(raw: Raw, inferred: Structure | None) -> Raw:
     return replace(raw, study=inferred.applied_to(raw.study)) if inferred else raw
 
 
-def all_rows(raw: Raw, split: Split) -> Train:
-    """Both sides and the gap between them, for a model that will never be scored on any of these rows."""
+def whole_table(raw: Raw, split: Split) -> Side:
+    """Every row, read and cleaned as the split's are: also those in the gap, or without a target."""
     frame = under(raw, split.schema, split.read_otherwise).table.frame
     if raw.given_test:
         frame = stacked(frame, raw.given_test.frame)
@@ -122,6 +127,12 @@ def all_rows(raw: Raw, split: Split) -> Train:
     if COPIES in split.left_out:
         whole = Split(*sides(frame, frame.take(np.arange(0)), split.schema, split.study), split.method)
         frame = frame[~exact_copies(whole)]
+    return Side(frame, split.schema, split.study, engine=split.train.engine)
+
+
+def all_rows(raw: Raw, split: Split) -> Train:
+    """Both sides and the gap between them, for a model that will never be scored on any of these rows."""
+    frame = whole_table(raw, split).frame
     y = frame[split.schema.target]
     known = y.isin(split.train.y.cat.categories) if y.dtype == "category" else y.notna()
     if split.method == "time":

@@ -43,7 +43,7 @@ def first_split(raw: Raw) -> Split:
 def infer_structure(raw: Raw) -> Structure | None:
     """None where the study's own settings stand: they are declared, or the rows are independent."""
     study, frame = raw.study, raw.table.frame
-    if study.split.by != "auto" or raw.given_test or (study.group and not study.time):
+    if study.split.by != "auto" or not study.target or raw.given_test or (study.group and not study.time):
         return None
     side = Side(frame[~is_missing(frame, study.target)], raw.schema, study)
     if len(side) < FEWEST_ROWS or not side.features:

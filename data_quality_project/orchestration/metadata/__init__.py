@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ...config.recipe import STEP_SETTINGS
 from ...storage.run import Run
-from .data import of_batch, of_point, of_predictions, of_raw, of_side, of_split
+from .data import of_batch, of_point, of_predictions, of_raw, of_served, of_side, of_split
 from .display import Metadata, as_text, tidied
 from .findings import of_finding
 from .fitted import of_cross_validation, of_extra, of_step
@@ -18,6 +18,7 @@ __all__ = [
     "of_point",
     "of_predictions",
     "of_report",
+    "of_served",
 ]
 
 _BY_NAME: dict[str, Callable[[Run, str], Metadata]] = {

@@ -18,6 +18,7 @@ from ...reporting.result import Result
 from ...reporting.target import Target
 from ...reporting.text import one_line, percent
 from ...storage import history
+from ...storage.batches import BatchResult
 from ...storage.run import Run
 from ...storage.store import Store
 from . import display
@@ -79,6 +80,12 @@ def of_predictions(frame: pd.DataFrame) -> Metadata:
     preview = frame.iloc[:PREVIEW_ROWS, -grids.SHOWN_COLUMNS :].to_dict("records")
     columns = ((str(name), str(dtype), "") for name, dtype in frame.dtypes.items())
     return display.table("first rows", grids.records("", preview)) | display.schema(columns)
+
+
+def of_served(result: BatchResult) -> Metadata:
+    figures = result.model_dump(include={"metric", "score", "estimated_score", "labelled_rows"})
+    release = result.release and str(result.release)  # As a number, Dagster would plot it.
+    return display.tidied(figures | {"release": release, "dagster/row_count": result.rows})
 
 
 def of_point(store: Store, kind: history.Kind, name: str) -> Metadata:

@@ -106,7 +106,7 @@ class Encoding:
 def encode(profile: Profile) -> Encoding:
     features = profile.features("number", "boolean", "date", "category")
     step = max(1, int(np.ceil(len(features) / MAX_COLUMNS)))
-    names = [*features[::step], profile.schema.target]
+    names = [*features[::step], *filter(None, [profile.schema.target])]
     fetched = list(dict.fromkeys([*names, *(n for n in profile.features() if profile.train[n].missing)]))
     most = min(MAX_ROWS, MAX_CELLS // len(names))
     rng = np.random.default_rng(0)

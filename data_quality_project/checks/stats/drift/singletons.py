@@ -1,8 +1,10 @@
 """How often a category should show a level that training never saw."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from ....data.fingerprints import cell_hashes, held_in
 from ....data.profile import Profile
 
 
@@ -19,3 +21,12 @@ def singleton_rows(profile: Profile, name: str) -> NDArray[np.bool_]:
     if not (holders == 1).any():
         return np.zeros(column.rows, bool)
     return np.append(holders == 1, False)[column.codes]
+
+
+def unseen_levels(profile: Profile, name: str) -> pd.Series:
+    """The test rows at each level that neither the training rows nor an earlier batch had."""
+    levels = profile.test[name].levels
+    unseen = levels[~held_in(levels.index, profile.train[name].levels.index) & (levels > 0)]
+    if not profile.past:
+        return unseen
+    return unseen[~np.isin(cell_hashes(unseen.index.to_series()), profile.past.known[name])]

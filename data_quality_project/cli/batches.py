@@ -1,0 +1,83 @@
+"""`dq batch`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+
+from ..alerts import delivery, outbox
+from ..config.errors import InputError
+from ..config.study import Study
+from ..config.workspace import Workspace
+from ..orchestration.launch import run_batch
+from ..reporting.text import plain
+from ..serving.arrivals import at_rest, batch_files, batch_folder
+from ..serving.batches import is_done
+from ..serving.labels import LateLabels, awaiting_score
+from ..serving.released import Released
+from ..serving.watching import overdue, unreadable_labels
+from ..storage.batches import BatchRecord, BatchResult, batch_records
+from ..storage.store import Store
+from .main import DONE, FOUND_FAULTS, complain
+
+
+def batch(arguments: Namespace) -> int:
+    workspace = Workspace.at()
+    study = workspace.study(arguments.study)
+    store, statuses, results = Store(workspace, study.name), [DONE], list[BatchResult]()
+    if not (arguments.names or batch_files(study) or batch_records(store)):
+        raise InputError(f"{batch_folder(study)} holds no batches.")
+    released = Released.of(store)
+
+    def process(name: str, score_only: bool = False) -> None:
+        try:
+            if not (arguments.names or score_only or _is_due(study, store, name)):
+                return
+            with redirect_stdout(sys.stderr):
+                results.append(result := run_batch(study, workspace, name, score_only=score_only))
+        except Exception as error:
+            statuses.append(complain(error, name))
+            return
+        statuses.append(FOUND_FAULTS if result.failed else DONE)
+        if not arguments.json:
+            print(*map(plain, _lines(result, BatchRecord(store, name))), sep="\n")
+
+    for name in arguments.names or [file.name for file in batch_files(study)]:
+        process(name)
+    if released.has_model and study.target:
+        labels = LateLabels(study, released)
+        statuses += [complain(error, name) for name, error in labels.errors.items()]
+        outbox.watch(store, unreadable_labels(labels))
+        for name in awaiting_score(store, labels):
+            process(name, score_only=True)
+    outbox.watch(store, late := overdue(study, store))
+    if late.alarms:
+        print(f"A batch is overdue. {late.message}", file=sys.stderr)
+    delivery.deliver(store)
+    if arguments.json:
+        print(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
+    return max(statuses)
+
+
+def _is_due(study: Study, store: Store, name: str) -> bool:
+    if is_done(store, file := batch_folder(study) / name):
+        return False
+    if not (whole := at_rest(file)):
+        print(plain(f"{name}: left for later, as it may still be being written."), file=sys.stderr)
+    return whole
+
+
+def _lines(result: BatchResult, record: BatchRecord) -> Iterator[str]:
+    if result.release:
+        yield f"{result.batch}: {record.published.relative_to(record.store.workspace.root)}"
+    else:
+        yield f"{result.batch}: {'no predictions' if result.failed else 'checked'}"
+    if result.score is not None:
+        yield f"  {result.metric} {result.score:.3f} on {result.labelled_rows:,} labelled rows"
+    elif result.estimated_score is not None:
+        caveat = "it cannot see a change in how the inputs bear on the outcome"
+        yield f"  estimated {result.metric} {result.estimated_score:.3f}; {caveat}"
+    for finding in result.checks:
+        if finding.alarms:
+            yield f"  {finding.status} {finding.name}: {finding.message}"

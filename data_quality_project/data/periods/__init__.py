@@ -1,0 +1,1 @@
+"""A batch beside the periods that came before it."""
