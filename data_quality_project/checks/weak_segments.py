@@ -2,6 +2,7 @@ from ..evaluation.results import Segment
 from ..evaluation.scored import Scored
 from ..evaluation.segments import FEWEST_ROWS
 from .check import Fault, NotApplicable, Outcome, check
+from .wording import figure
 
 
 @check(
@@ -32,7 +33,7 @@ def weak_segments(
         and segment.loss > (1 - least_gain) * segment.baseline_loss
         and segment.p_value < significance
     ]
-    loss = "Brier score" if result.classes else "mean error"
+    loss = "error in probability" if result.classes else "mean error"
     faults = [_fault(segment, loss, largest_ratio) for segment in weak]
     return Outcome(
         faults,
@@ -43,8 +44,8 @@ def weak_segments(
 def _fault(segment: Segment, loss: str, limit: float) -> Fault:
     message = (
         f"Where {segment.column} {segment.where} ({segment.rows:,} test rows) the {loss} is "
-        f"{segment.loss:.3g}, against {segment.loss_elsewhere:.3g} elsewhere and "
-        f"{segment.baseline_loss:.3g} for the baseline."
+        f"{figure(segment.loss)}, against {figure(segment.loss_elsewhere)} elsewhere and "
+        f"{figure(segment.baseline_loss)} for the baseline."
     )
     ratio = segment.loss / segment.loss_elsewhere if segment.loss_elsewhere else None
     return Fault(

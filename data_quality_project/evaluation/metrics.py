@@ -6,7 +6,7 @@ They are written out for speed: an interval takes 400 calls, and scikit-learn's 
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -95,7 +95,8 @@ def log_loss(p: Predictions) -> float:
 
 
 def brier(p: Predictions) -> float:
-    return p.losses.mean()
+    """From 0 to 1 with two classes, and from 0 to 2 with more."""
+    return p.losses.mean() * (2 if len(p.classes) > 2 else 1)
 
 
 def r2(p: Predictions) -> float:
@@ -127,11 +128,13 @@ METRICS = {
         Metric(rmse, ("regression",), best=0, worst=math.inf),
     )
 }
+_MULTICLASS_METRICS = METRICS | {"brier": replace(METRICS["brier"], worst=2)}
 DEFAULTS: dict[Task, str] = {"binary": "roc_auc", "multiclass": "balanced_accuracy", "regression": "r2"}
 
 
 def metrics_for(task: Task) -> dict[str, Metric]:
-    return {name: metric for name, metric in METRICS.items() if task in metric.tasks}
+    known = _MULTICLASS_METRICS if task == "multiclass" else METRICS
+    return {name: metric for name, metric in known.items() if task in metric.tasks}
 
 
 def metric_for(study: Study, task: Task) -> Metric:
@@ -141,7 +144,7 @@ def metric_for(study: Study, task: Task) -> Metric:
         raise InputError(f"metric: there is no metric {name!r}.{suggestion(name, suitable)}")
     if name not in suitable:
         raise InputError(f"metric: {name} does not suit a {task} task. Choose from: {', '.join(suitable)}.")
-    low, high = sorted((METRICS[name].best, METRICS[name].worst))
+    low, high = sorted((suitable[name].best, suitable[name].worst))
     if study.score_ceiling is not None and not low <= study.score_ceiling <= high:
         raise InputError(f"score_ceiling: {name} runs from {low:g} to {high:g}, not {study.score_ceiling:g}.")
-    return METRICS[name]
+    return suitable[name]

@@ -17,29 +17,35 @@ from .results import Segment
 RANGES = 5
 """A numeric column is cut into this many ranges of equal size."""
 MOST_CATEGORIES = 20
+LONGEST_LEVEL = 200
 FEWEST_ROWS = 20
 FEWEST_UNITS = 5
 """A segment with fewer rows, or fewer independent groups of rows, is too small to test."""
 LARGEST_SHARE = 0.6
 """A segment with more of the rows than this is the rule, not the exception."""
+LEAST_RATIO = 1.1
+"""A segment whose loss is within this factor of the other rows' is no weak one."""
 LISTED = 8
-BAND = "is from"
+BAND = "is over"
 """How the name of a middle range starts."""
 
 
 def weakest_segments(X: pd.DataFrame, losses: Floats, baseline: Floats, units: Positions) -> list[Segment]:
     """`losses` and `baseline` are each row's loss under the model and under the baseline.
 
-    The p-values are Bonferroni-corrected. Significant segments come first, then those with the highest loss.
+    The p-values are Bonferroni-corrected. The worst segments are returned, and the worst significant ones,
+    in order of their loss over that of the other rows.
     """
     units = pd.factorize(units)[0]
     searched = [segment for name in X for segment in _segments(X[name], losses, baseline, units)]
     worse = [
         segment.model_copy(update={"p_value": min(1.0, segment.p_value * len(searched))})
         for segment in searched
-        if segment.loss > segment.loss_elsewhere
+        if segment.loss > LEAST_RATIO * segment.loss_elsewhere
     ]
-    return sorted(worse, key=lambda segment: (segment.p_value > 0.05, -segment.loss))[:LISTED]
+    worse.sort(key=lambda segment: segment.loss_elsewhere / segment.loss)
+    significant = [segment for segment in worse if segment.p_value <= 0.05][:LISTED]
+    return worse[:LISTED] + [segment for segment in worse[LISTED:] if segment in significant]
 
 
 def _segments(column: pd.Series, losses: Floats, baseline: Floats, units: Positions) -> Iterator[Segment]:
@@ -77,7 +83,7 @@ def _cut(column: pd.Series) -> tuple[Positions, list[str]]:
     if column.dtype.kind in "fM" and present.nunique() > RANGES:
         edges = np.unique(np.quantile(present.to_numpy(), np.arange(1, RANGES) / RANGES, method="lower"))
         codes, shown = edges.searchsorted(column.to_numpy()), [_shown(edge) for edge in edges]
-        bands = [f"{BAND} above {low} to {high}" for low, high in pairwise(shown)]
+        bands = [f"{BAND} {low}, up to {high}" for low, high in pairwise(shown)]
         names = [f"is at most {shown[0]}", *bands, f"is above {shown[-1]}"]
     else:
         levels = present.value_counts().index[:MOST_CATEGORIES]
@@ -89,4 +95,6 @@ def _cut(column: pd.Series) -> tuple[Positions, list[str]]:
 def _shown(value: object) -> str:
     if isinstance(value, np.datetime64 | pd.Timestamp):
         return str(pd.Timestamp(value).floor("s")).removesuffix(" 00:00:00")
-    return f"{value:.6g}" if isinstance(value, float) else repr(str(value)[:60])
+    if not isinstance(value, float):
+        return repr(str(value)[:LONGEST_LEVEL])
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"

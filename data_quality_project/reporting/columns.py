@@ -16,7 +16,7 @@ from .axes import Ticker, extent
 from .charts import SIDES, Floats
 from .result import Result
 from .svg import Chart
-from .text import percent
+from .text import LONGEST_NAME, one_line, percent
 
 NUMERIC = ("number", "date", "text")
 """Kinds drawn along an axis. Text is drawn by its length."""
@@ -25,6 +25,9 @@ LEADING_COLUMNS = 3
 MOST_BINS = 30
 TAIL = 0.01
 """The share at each end that may be gathered into the last bar, when it would squash the rest."""
+COMMON = 0.05
+"""A value that this share of the training rows hold is an ordinary one, wherever it lies."""
+FEWEST_COMMON = 10
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,14 @@ class Columns:
             return axes.unmarked
         return axes.dates if self.split.schema.kind(name) == "date" else axes.numbers
 
-    def labels(self, levels: pd.Index, noun: str = "value") -> list[str]:
-        return [str(level) if self.values else f"{noun} {at + 1}" for at, level in enumerate(levels)]
+    def labels(self, name: str, levels: pd.Index) -> list[str]:
+        """Without values, a level is known by its rank among the training rows, in every picture alike."""
+        if self.values:
+            return [one_line(level, LONGEST_NAME) for level in levels]
+        counts = self._level_counts(name).train
+        ranked = sorted(counts.index, key=lambda level: (-counts[level], str(level)))
+        noun = "class" if name == self.split.schema.target else "value"
+        return [f"{noun} {rank + 1}" for rank in pd.Index(ranked).get_indexer(levels)]
 
     def compared(self, name: str) -> Chart | None:
         """Training rows against test rows."""
@@ -55,7 +64,8 @@ class Columns:
             return None
         notes: list[str] = ["length of text" if kind == "text" else kind]
         if any(column.missing for column in sides.values()):
-            notes.append("missing " + " / ".join(percent(c.missing / c.rows) for c in sides.values()))
+            rates = (f"{percent(c.missing / c.rows)} of {side}" for side, c in sides.items())
+            notes.append(f"missing in {', '.join(rates)}")
         if kind not in NUMERIC:
             return self._level_bars(name).chart(name, " · ".join(notes), SIDES)
         edges = bin_edges([column for column in sides.values() if column.present])
@@ -64,20 +74,29 @@ class Columns:
         shares = {side: _shares(column, edges) for side, column in sides.items() if column.present}
         return charts.histogram(edges, shares, self.ticks(name)).chart(name, " · ".join(notes), SIDES)
 
-    def fenced(self, name: str) -> Chart | None:
-        """The values beyond the fences of the training rows, if there are any."""
+    def fenced(self, name: str, suspected: bool = False) -> Chart | None:
+        """The rare values beyond the fences of the training rows, if there are any.
+
+        Where one value fills the middle half, every other lies beyond them. Such a column is drawn only if a
+        check has `suspected` it.
+        """
         sides = self.sides(name)
         train = sides["train"]
         if train.kind != "number" or not train.present:
             return None
         low, high = train.fences
+        if low == high and not suspected:
+            return None
         beyond = {side: c.ordered[(c.ordered < low) | (c.ordered > high)] for side, c in sides.items()}
+        held, rows = np.unique(beyond["train"], return_counts=True)
+        common = held[rows >= max(COMMON * train.present, FEWEST_COMMON)]
+        beyond = {side: values[~np.isin(values, common)] for side, values in beyond.items()}
         if not any(map(len, beyond.values())):
             return None
         quartiles = (train.quantile(0.25), train.quantile(0.75))
         counts = (f"{len(v):,} {side} ({percent(len(v) / sides[side].rows)})" for side, v in beyond.items())
         plot = charts.boxes(quartiles, (low, high), beyond, self.ticks(name))
-        return plot.chart(name, f"outside: {', '.join(counts)}")
+        return plot.chart(name, f"outside the usual range: {', '.join(counts)}")
 
     def missing_rates(self, name: str) -> Chart:
         rates = {side: [column.missing / column.rows] for side, column in self.sides(name).items()}
@@ -90,12 +109,15 @@ class Columns:
         plot = charts.bars(["also in training", "new"], {"test": [seen, 1 - seen]}, percent)
         return plot.chart(name, "test rows, by whether their value is new")
 
+    def _level_counts(self, name: str) -> pd.DataFrame:
+        return pd.DataFrame({side: level_counts(c) for side, c in self.sides(name).items()}).fillna(0)
+
     def _level_bars(self, name: str) -> charts.Plot:
-        counts = pd.DataFrame({side: level_counts(column) for side, column in self.sides(name).items()})
-        shares = counts.fillna(0) / counts.sum().clip(lower=1)
+        counts = self._level_counts(name)
+        shares = counts / counts.sum().clip(lower=1)
         shares = shares.iloc[np.argsort(-shares.max(axis=1).to_numpy(), kind="stable")]
         shown = shares if len(shares) <= SHOWN_LEVELS else shares[: SHOWN_LEVELS - 1]
-        labels, series = self.labels(shown.index), {side: list(shown[side]) for side in shown}
+        labels, series = self.labels(name, shown.index), {side: list(shown[side]) for side in shown}
         if len(rest := shares[len(shown) :]):
             labels.append(f"{len(rest):,} others")
             series = {side: [*values, rest[side].sum()] for side, values in series.items()}

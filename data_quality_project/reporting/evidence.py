@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..checks.finding import Finding
 from ..evaluation.results import Evaluation
@@ -32,6 +32,10 @@ class Evidence:
     @cached_property
     def target(self) -> Target:
         return Target(self.columns)
+
+    @cached_property
+    def features(self) -> set[str]:
+        return set(self.result.split.train.features)
 
     @cached_property
     def evaluation(self) -> Evaluation | None:
@@ -66,7 +70,7 @@ class Evidence:
             **dict.fromkeys(
                 ("target_leakage", "misleading_summary", "suspicious_score"), self.target.against
             ),
-            **dict.fromkeys(("outliers", "scaling_range"), self.columns.fenced),
+            **dict.fromkeys(("outliers", "scaling_range"), partial(self.columns.fenced, suspected=True)),
             **dict.fromkeys(("missingness", "missingness_shift"), self.columns.missing_rates),
             "group_overlap": self.columns.overlap,
         }

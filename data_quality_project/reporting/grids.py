@@ -15,7 +15,13 @@ from .text import figure, one_line
 SHOWN_COLUMNS = 12
 SHOWN_RECORDS = 40
 CELL_WIDTH = 80
-_HEADINGS = {"flattery": "optimism"}
+SHORT_CELL = 22
+"""A cell up to this long, such as any number or date, is never broken across lines."""
+_HEADINGS = {
+    "flattery": "optimism",
+    "tukey": "values outside the usual range",
+    "tukey_of_target": "values of the target outside the usual range",
+}
 """JSON keys that must stay as they were released, and the usual word for each."""
 
 
@@ -28,6 +34,16 @@ class Grid:
     """The cells to highlight, by row and column."""
     band: int = 1
     """How many rows belong together."""
+    note: str = ""
+    """How to read it."""
+
+    @property
+    def letters(self) -> int:
+        """About how many characters wide it is if only headings and long cells wrap."""
+        return sum(
+            2 + max([6, *(len(cell) if len(cell) <= SHORT_CELL else 12 for cell in column)])
+            for column in zip(*self.rows, strict=True)
+        )
 
 
 def offending_rows(split: Split, finding: Finding, most: int, width: int) -> Grid | None:
@@ -105,7 +121,7 @@ def records(title: str, rows: Sequence[Mapping[str, Any]], most: int = SHOWN_REC
     keys = list(dict.fromkeys(key for row in rows[:most] for key in row))
     cut = f" (first {most} of {len(rows):,})" if len(rows) > most else ""
     body = [[measured(row.get(key)) for key in keys] for row in rows[:most]]
-    return Grid(title + cut, [_HEADINGS.get(key, str(key).replace("_", " ")) for key in keys], body)
+    return Grid(title + cut, list(map(_heading, keys)), body)
 
 
 def from_json(title: str, value: Any) -> list[Grid]:
@@ -113,7 +129,7 @@ def from_json(title: str, value: Any) -> list[Grid]:
     if _is_records(value):
         return [records(title, value)]
     entries = value if isinstance(value, Mapping) else {title: value}
-    tables = [records(str(key).replace("_", " "), v) for key, v in entries.items() if _is_records(v)]
+    tables = [records(_heading(key), v) for key, v in entries.items() if _is_records(v)]
     rest = [{"name": k, "value": v} for k, v in entries.items() if not _is_records(v) and measured(v)]
     return [records(title, rest), *tables] if rest else tables
 
@@ -130,6 +146,10 @@ def measured(value: Any) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     return figure(value) if value is None or isinstance(value, float) else one_line(value, 3 * CELL_WIDTH)
+
+
+def _heading(key: Any) -> str:
+    return _HEADINGS.get(key, str(key).replace("_", " "))
 
 
 def _is_records(value: Any) -> bool:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from markupsafe import escape
+from rich.cells import cell_len
 
 from .svg import LETTER_WIDTH, WIDTH, Chart
 from .text import one_line
@@ -32,20 +33,35 @@ def image(charts: Sequence[Chart]) -> str:
 def _captioned(chart: Chart) -> tuple[str, float]:
     """The chart under its title and note and above its legend, and the height of it all."""
     parts = [
-        f'<text class="strong" y="10">{escape(one_line(chart.title, 42))}</text>',
-        f'<text class="small" y="{8 + LINE_HEIGHT}">{escape(one_line(chart.note, 60))}</text>',
-        f'<g transform="translate(0 {2 * LINE_HEIGHT})">{chart.marks}</g>',
+        f'<text class="strong" y="10">{escape(_fitted(chart.title, 0.9 * WIDTH))}</text>',
+        f'<text class="small" y="{8 + LINE_HEIGHT}">{escape(_fitted(chart.note, 1.2 * WIDTH))}</text>',
+        f'<g transform="translate(0 {2 * LINE_HEIGHT})">{_rows(chart)}{chart.marks}</g>',
     ]
     left, top = 0.0, 2 * LINE_HEIGHT + chart.height
     for style, label in chart.legend:
-        label = one_line(label, 44 if len(chart.legend) == 1 else 24)
-        width = 24 + LETTER_WIDTH * len(label)
+        label = _fitted(label, WIDTH - 24)
+        width = 24 + LETTER_WIDTH * cell_len(label)
         if left + width > WIDTH:
             left, top = 0, top + LINE_HEIGHT
         parts.append(f'<path class="solid {style}" d="M{left:.0f} {top + 3}h9v9h-9z"/>')
         parts.append(f'<text x="{left + 13:.0f}" y="{top + 11}">{escape(label)}</text>')
         left += width
     return "".join(parts), top + LINE_HEIGHT if chart.legend else top
+
+
+def _rows(chart: Chart) -> str:
+    return "".join(
+        f'<text class="end" x="{chart.gutter - 6}" y="{row.top + row.height / 2 + 4:.0f}">'
+        f"{escape(_fitted(row.label, chart.gutter))}</text>{row.marks}"
+        for row in chart.rows
+    )
+
+
+def _fitted(text: str, width: float) -> str:
+    """An image cannot wrap text. It is cut in the middle, since long names tend to differ at their ends."""
+    line, letters = one_line(text), int(width / LETTER_WIDTH)
+    cuts = (f"{line[:kept]}…{line[-kept:]}" for kept in range(letters // 2, 0, -1))
+    return line if cell_len(line) <= letters else next(cut for cut in cuts if cell_len(cut) <= letters)
 
 
 @cache

@@ -10,8 +10,6 @@ from .grids import Grid
 from .svg import Chart
 from .text import listed, percent
 
-SHOWN_COLUMNS = 30
-"""At most 31, since `patterns` gives each column a bit of an int32."""
 SHOWN_PATTERNS = 6
 SLICES = 80
 """A ribbon shades this many equal parts of the source."""
@@ -48,24 +46,24 @@ def ribbons(columns: Columns, names: list[str]) -> list[Ribbon]:
         shares = np.bincount(slices[_is_missing(columns, name)], minlength=len(sizes)) / sizes
         return Ribbon(charts.strip(name, shares), *(c.missing / c.rows for c in columns.sides(name).values()))
 
-    return [ribbon(name) for name in names[:SHOWN_COLUMNS]]
+    return [ribbon(name) for name in names]
 
 
 def patterns(columns: Columns, names: list[str]) -> Grid | None:
     """The commonest sets of columns that are missing in the same row."""
-    names = names[:SHOWN_COLUMNS]
     if len(names) < 2:
         return None
-    masks = np.zeros(len(columns.split.train) + len(columns.split.test), np.int32)
-    for bit, name in enumerate(names):
-        masks[_is_missing(columns, name)] |= 1 << bit
-    found, counts = np.unique(masks, return_counts=True)
+    missing = {name: _is_missing(columns, name) for name in names}
+    # Rows with the same pattern have the same sum of their missing columns' random keys.
+    keys = np.random.default_rng(0).integers(2**64, size=len(names), dtype=np.uint64)
+    sums = np.zeros(len(columns.split.train) + len(columns.split.test), np.uint64)
+    for key, mask in zip(keys, missing.values(), strict=True):
+        sums[mask] += key
+    _, examples, counts = np.unique(sums, return_index=True, return_counts=True)
     rows = []
     for at in np.argsort(-counts, kind="stable")[:SHOWN_PATTERNS]:
-        together = [name for bit, name in enumerate(names) if found[at] >> bit & 1]
-        rows.append(
-            [listed(together) or "(none of these)", f"{counts[at]:,}", percent(counts[at] / len(masks))]
-        )
+        together = listed([name for name, mask in missing.items() if mask[examples[at]]])
+        rows.append([together or "(none)", f"{counts[at]:,}", percent(counts[at] / len(sums))])
     return Grid("Missing in the same row", ["columns", "rows", "share"], rows)
 
 

@@ -2,8 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -12,48 +11,43 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..checks.catalog import CHECKS
-from . import grids, missing, scores, text, wording
+from . import glossary, grids, missing, scores, text, wording
+from .cards import alphabetical, card_of
 from .columns import ranked_columns
 from .evidence import Evidence
 from .leakage_sheet import leakage_sheet
 from .result import Result
 from .sharing import without_values
-from .svg import Chart
 
-MOST_PICTURES = 200
-"""How many columns one section draws."""
-
-
-@dataclass(frozen=True)
-class Gallery:
-    charts: list[Chart]
-    left_out: int
+MOST_PICTURES = 500
+"""How many columns are drawn."""
 
 
 def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), values: bool = True) -> str:
     """`history` is oldest first. With `values` false the page holds no cell value."""
     result = result if values else without_values(result)
     evidence = Evidence(result, values)
-    columns, split, evaluation = evidence.columns, result.split, evidence.evaluation
+    columns, evaluation = evidence.columns, evidence.evaluation
     names = ranked_columns(result)
     validated = scores.folds(result.extras.get("cross_validation") or {})
-    features = set(split.train.features)
     # Values near the limits of a float overflow harmlessly when they are scaled to pixels.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        cards = {name: card_of(evidence, name) for name in names[:MOST_PICTURES]}
         incomplete = missing.incomplete(columns)
+        drawn = [name for name in incomplete if name in cards]
         return _render(
             "report.html",
             result,
             values=values,
             evidence=evidence,
-            written=datetime.now(UTC),
+            when=result.ran_at or datetime.now(UTC),
             guards={check.name: check.guards for check in CHECKS},
             incomplete=incomplete,
-            ribbons=missing.ribbons(columns, incomplete),
-            patterns=missing.patterns(columns, incomplete),
-            compared=_gallery(columns.compared, names),
-            fenced=_gallery(columns.fenced, [name for name in names if name in features]),
-            against=_gallery(evidence.target.against, [name for name in names if name in features]),
+            ribbons=missing.ribbons(columns, drawn),
+            patterns=missing.patterns(columns, drawn),
+            cards=cards,
+            index=alphabetical(cards.values()),
+            not_drawn=len(names) - len(cards),
             model_charts=[*(scores.pictures(evaluation) if evaluation else []), *filter(None, [validated])],
             model_tables=scores.tables(evaluation) if evaluation else [],
             trends=scores.trends(history),
@@ -67,11 +61,6 @@ def render_summary(result: Result) -> str:
     return _render("summary.html", result)
 
 
-def _gallery(draw: Callable[[str], Chart | None], names: list[str]) -> Gallery:
-    drawn = [chart for chart in map(draw, names[:MOST_PICTURES]) if chart]
-    return Gallery(drawn, len(names[MOST_PICTURES:]))
-
-
 def _render(template: str, result: Result, **context: Any) -> str:
     findings = wording.in_reading_order(result.findings)
     page = _environment().get_template(template)
@@ -82,6 +71,7 @@ def _render(template: str, result: Result, **context: Any) -> str:
         best=wording.best_score(result),
         findings=findings,
         raised=[finding for finding in findings if finding.alarms or finding.status == "waived"],
+        notes=[finding for finding in findings if finding.status == "note"],
         **context,
     )
 
@@ -96,13 +86,18 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.plain(value),
     )
-    environment.globals |= {"wording": wording, "grids": grids}
+    environment.globals |= {"wording": wording, "grids": grids, "glossary": glossary}
     environment.filters |= {
-        write.__name__: write for write in (text.score, text.percent, text.counted, text.listed, with_code)
+        write.__name__: write for write in (text.percent, text.counted, text.listed, with_code, wrappable)
     }
     return environment
 
 
-def with_code(remedy: str) -> Markup:
-    """A remedy with its `settings` set as code. Only the checks' own words come through here."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text.plain(remedy)))))
+def wrappable(name: str) -> Markup:
+    """A name that may wrap after an underscore, as it would at a space."""
+    return escape(text.plain(name)).replace("_", Markup("_<wbr>"))
+
+
+def with_code(sentence: str) -> Markup:
+    """A sentence with its `settings` set as code. No name or cell comes through here."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text.plain(sentence)))))

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,13 @@ class Result:
     """The test score, or None when no model was scored."""
     extras: dict[str, Any] = field(default_factory=dict)
     """Further results by asset name, such as `cross_validation`."""
+    ran_at: datetime | None = field(default=None, compare=False)
+    """When the run took its last step; None if this comes of no stored run."""
+
+    @property
+    def is_audit(self) -> bool:
+        """Whether its settings are the arguments of `audit`, with no study file behind them."""
+        return not (self.ran_at or self.split.study.source)
 
     @property
     def stopped(self) -> bool:
@@ -45,7 +53,8 @@ class Result:
     def __repr__(self) -> str:
         from .terminal import show
 
-        console = Console(file=(text := io.StringIO()), width=100)
+        # In a notebook, Rich would display each line itself and write nothing to the file.
+        console = Console(file=(text := io.StringIO()), width=100, force_jupyter=False)
         show(self, console)
         return text.getvalue()
 

@@ -22,19 +22,22 @@ _EVALUATION = {
 
 
 def without_values(result: Result) -> Result:
-    extras = _only({"leak_price", "imputation_comparison"}, result.extras)
+    extras = _only({"leak_price", "imputation_comparison", "clean", "release"}, result.extras)
     if validation := result.extras.get("cross_validation"):
         extras["cross_validation"] = _only(_CROSS_VALIDATION, validation)
+        extras["cross_validation"]["choice"] = _only({"model"}, validation.get("choice", {}))
     if fitted := result.extras.get("fitted"):
         extras["fitted"] = {step: _only({"rows"}, facts) for step, facts in fitted.items()}
     evaluation = result.evaluation and _evaluation(result.evaluation)
-    return Result(result.split, [_finding(finding) for finding in result.findings], evaluation, extras)
+    return Result(
+        result.split, [_finding(finding) for finding in result.findings], evaluation, extras, result.ran_at
+    )
 
 
 def _evaluation(evaluation: Mapping[str, Any]) -> dict[str, Any]:
     kept = _only(_EVALUATION, evaluation)
     classes = evaluation.get("classes", [])
-    by_size = sorted(range(len(classes)), key=lambda at: -classes[at]["train_share"])
+    by_size = sorted(range(len(classes)), key=lambda at: (-classes[at]["train_share"], classes[at]["label"]))
     kept["classes"] = [row | {"label": f"class {by_size.index(at) + 1}"} for at, row in enumerate(classes)]
     if calibration := evaluation.get("calibration"):
         kept["calibration"] = calibration | {"of": ""}
@@ -67,7 +70,8 @@ def _evidence(issue: Fault, finding: Finding) -> str:
     )
     limit = "" if issue.limit is None else f"limit {figure(issue.limit)}"
     facts = ", ".join(filter(None, (observed, limit, counted(issue.rows, "row") if issue.rows else "")))
-    return f"{listed(list(issue.columns)) or 'The table'}: {facts or 'at fault'}."
+    where = f"Found in {listed(list(issue.columns)) or 'the table'}"
+    return f"{where}: {facts}." if facts else f"{where}. The details quote cell values, so they are left out."
 
 
 def _only(keys: set[str], entries: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """A `Result` from stored artifacts."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +36,20 @@ def result_of(store: Store, artifacts: Iterable[Artifact | None], split: Split) 
 def run_result(run: Run, *ends: str) -> Result:
     """All that `run` knows of the assets `ends` and of those upstream."""
     names = dict.fromkeys(name for end in ends for name in run.artifact(end).lineage)
-    return result_of(run.store, [*map(run.artifact, names), *map(run.checks, names)], run.load("split"))
+    result = result_of(run.store, [*map(run.artifact, names), *map(run.checks, names)], run.load("split"))
+    return replace(result, ran_at=_time_of(run))
+
+
+def _time_of(run: Run) -> datetime | None:
+    """A run that has taken no step yet only shows what the last one found."""
+    [[at]] = run.store.read("SELECT max(at) FROM steps WHERE run IN (?, ?)", run.id, run.store.last_run())
+    return datetime.fromisoformat(at) if at else None
 
 
 def write_report(run: Run, *ends: str) -> Path:
-    replace_text(run.store.report, render_report(run_result(run, *ends), timeline(run.store)))
+    """It also tells of the cleaning and the release, which `ends` are not made from, if this run has them."""
+    beside = [name for name in run.store.keys_of(run.id) if name in ("clean", "release")]
+    replace_text(run.store.report, render_report(run_result(run, *ends, *beside), timeline(run.store)))
     return run.store.report
 
 

@@ -1,6 +1,6 @@
 """A small drawing surface that yields SVG. Colours and fonts are classes in templates/charts.css.
 
-It is our own because a report holds up to 600 charts that must need no script and follow the page's theme.
+It is our own because a report holds hundreds of charts that must need no script and follow the page's theme.
 """
 
 from collections.abc import Sequence
@@ -15,25 +15,34 @@ from .text import one_line
 
 WIDTH = 300
 LETTER_WIDTH = 6.1
-"""About how wide a character of a label is."""
+"""About how wide a digit is. It places our own figures; users' words are laid out by the browser."""
 
 Legend = Sequence[tuple[str, str]]
 """Pairs of a colour class and what it stands for."""
 
 
 @dataclass(frozen=True)
+class Row:
+    """A strip of a chart with a label to its left."""
+
+    label: str
+    marks: Markup
+    top: float
+    height: float
+
+
+@dataclass(frozen=True)
 class Chart:
     title: str
     marks: Markup
+    """Those that belong to no row."""
     width: float
     height: float
     note: str = ""
     legend: Legend = ()
-
-    @property
-    def svg(self) -> Markup:
-        frame = Markup('<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>')
-        return frame.format(self.width, self.height, one_line(self.title), self.marks)
+    rows: Sequence[Row] = ()
+    gutter: float = 0
+    """The width kept for the rows' labels."""
 
 
 class Plot:
@@ -52,6 +61,7 @@ class Plot:
         self.x, self.y, self.height = widened(x), widened(y), height
         self.left, self.right, self.top, self.bottom = left, WIDTH - right, 6, height - bottom
         self._marks: list[str] = []
+        self._rows: list[Row] = []
 
     def across(self, x: ArrayLike) -> NDArray[np.float64]:
         return _scaled(x, self.x, self.left, self.right)
@@ -67,26 +77,36 @@ class Plot:
         """With `area` or `solid` among the classes of `style`, the line is closed and filled."""
         self._path("L".join(self._points(x, y)), style)
 
-    def dots(self, x: ArrayLike, y: ArrayLike, style: str) -> None:
-        self._path("h0M".join(dict.fromkeys(self._points(x, y))) + "h0", f"dots {style}")
+    def dots(self, x: ArrayLike, y: ArrayLike, style: str, diameter: float = 5.5) -> None:
+        steps = "h0M".join(dict.fromkeys(self._points(x, y))) + "h0"
+        self._path(steps, f"dots {style}", f' style="stroke-width:{diameter:.1f}"')
 
     def box(self, x: Range, y: Range, style: str) -> None:
         (left, right), (top, bottom) = np.sort(self.across(x)), np.sort(self.down(y))
         self._path(f"{left:.1f} {top:.1f}H{right:.1f}V{bottom:.1f}H{left:.1f}z", f"solid {style}")
 
-    def label(self, left: ArrayLike, top: ArrayLike, text: str, style: str = "", letters: int = 60) -> None:
-        """Text whose vertical middle is at `top`. If it is cut short, its tooltip has the whole."""
-        shown, whole = one_line(text, letters), one_line(text, 300)
-        tip = f"<title>{escape(whole)}</title>" if shown != whole else ""
+    def label(self, left: ArrayLike, top: ArrayLike, text: str, style: str = "") -> None:
+        """Text whose vertical middle is at `top`."""
         place = f'x="{np.asarray(left):.0f}" y="{np.asarray(top, float) + 4:.0f}"'
-        self._marks.append(f'<text class="{style}" {place}>{escape(shown)}{tip}</text>')
+        self._marks.append(f'<text class="{style}" {place}>{escape(one_line(text))}</text>')
+
+    def end_row(self, label: str) -> None:
+        """Make a row of the marks drawn since the last one. Row number `i` lies around height `-i`."""
+        top, bottom = self.down(np.array([0.5, -0.5]) - len(self._rows)).round(1).tolist()
+        self._rows.append(Row(one_line(label), Markup("".join(self._marks)), top, round(bottom - top, 1)))
+        self._marks = []
 
     def x_axis(self, ticks: Ticks) -> None:
         self._path(f"{self.left} {self.bottom}H{self.right}", "axis")
         for value, text in ticks:
             left, half = self.across(value), len(text) * LETTER_WIDTH / 2
             self._path(f"{left:.1f} {self.bottom}v3", "axis")
-            self.label(np.clip(left, half, WIDTH - half), self.bottom + 11, text, "middle")
+            self.label(
+                np.clip(left, half + (self.left if self._rows else 0), WIDTH - half),
+                self.bottom + 11,
+                text,
+                "middle",
+            )
 
     def y_axis(self, ticks: Ticks) -> None:
         for value, text in ticks:
@@ -94,15 +114,16 @@ class Plot:
             self.label(self.left - 5, self.down(value), text, "end")
 
     def chart(self, title: str, note: str = "", legend: Legend = ()) -> Chart:
-        return Chart(title, Markup("".join(self._marks)), WIDTH, self.height, note, legend)
+        marks, gutter = Markup("".join(self._marks)), self.left if self._rows else 0
+        return Chart(title, marks, WIDTH, self.height, note, legend, tuple(self._rows), gutter)
 
     def _points(self, x: ArrayLike, y: ArrayLike) -> list[str]:
         points = np.column_stack(np.broadcast_arrays(self.across(x), self.down(y)))
         return [f"{left:.1f} {top:.1f}" for left, top in points[np.isfinite(points).all(axis=1)].tolist()]
 
-    def _path(self, steps: str, style: str) -> None:
+    def _path(self, steps: str, style: str, attributes: str = "") -> None:
         if steps.removesuffix("h0"):
-            self._marks.append(f'<path class="{style}" d="M{steps}"/>')
+            self._marks.append(f'<path class="{style}" d="M{steps}"{attributes}/>')
 
 
 def _scaled(values: ArrayLike, span: Range, start: float, end: float) -> NDArray[np.float64]:

@@ -15,7 +15,7 @@ from .axes import extent
 from .charts import Estimate, Floats
 from .columns import NUMERIC, SHOWN_LEVELS, Columns, level_counts
 from .svg import Chart, Legend
-from .text import figure, percent
+from .text import figure, percent, with_rows
 
 SAMPLED_ROWS = 50_000
 FETCHED_COLUMNS = 40
@@ -42,11 +42,11 @@ class Target:
     @cached_property
     def outcomes(self) -> dict[str, Floats]:
         """What is averaged, by label: the target itself, or an indicator for each class shown."""
-        y = self._sampled(self.columns.split.schema.target)
+        y = self._sampled(target := self.columns.split.schema.target)
         if self._is_number:
             return {"mean": y.values}
         classes = y.levels.sort_values(ascending=False, kind="stable").index
-        named = dict(zip(classes, self.columns.labels(classes, "class"), strict=True))
+        named = dict(zip(classes, self.columns.labels(target, classes), strict=True))
         shown = classes[1:] if len(classes) == 2 else classes[:SHOWN_CLASSES]
         outcomes = {named[level]: y.holds([level]).astype(np.float64) for level in shown}
         if len(classes) > SHOWN_CLASSES:
@@ -71,7 +71,7 @@ class Target:
         if column.kind in NUMERIC and column.ordered[0] < column.ordered[-1]:
             plot, note = self._curve(name, column), self._missing_note(column)
         else:
-            plot, note = self._by_level(column), ""
+            plot, note = self._by_level(name, column), ""
         kind = "length of text" if column.kind == "text" else column.kind
         return plot.chart(name, " · ".join(filter(None, (kind, note))), self.legend)
 
@@ -91,17 +91,23 @@ class Target:
     def _curve(self, name: str, column: ColumnProfile) -> charts.Plot:
         bins, x = _bins(column)
         means = [_means(bins, y) for y in self.outcomes.values()]
+        rows = _sizes(bins)
         if len(means) > 1:
-            marked = np.unique(np.linspace(0, len(x) - 1, 3).round().astype(int))
-            ticks = [(at, column.spell(float(x[at]))) for at in marked] if self.columns.values else []
-            return charts.stacked_columns(dict(zip(self.styles, means, strict=True)), ticks)
+            edges = np.r_[0, rows.cumsum()].astype(float)
+            middles = edges[1:] - rows / 2
+            marked = np.unique(edges.searchsorted(edges[-1] * np.array([0.1, 0.5, 0.9])) - 1)
+            ticks = (
+                [(middles[at], column.spell(float(x[at]))) for at in marked] if self.columns.values else []
+            )
+            return charts.stacked_columns(dict(zip(self.styles, means, strict=True)), edges, ticks)
         if self._is_number:
             plot = self._scatter(name, column, x, means[0])
         else:
             span = extent(0, 1 if np.max(means) > 0.5 else 0, *means, margin=0.05)
             plot = charts.plane(extent(x, margin=0.04), span, self.columns.ticks(name), axes.shares)
         plot.line(x, means[0], "class0")
-        plot.dots(x, means[0], "class0")
+        for at, mean, weight in zip(x, means[0], charts.weights(rows), strict=True):
+            plot.dots([at], [mean], "class0", 2 + 5 * weight)
         return plot
 
     def _scatter(self, name: str, column: ColumnProfile, x: Floats, means: Floats) -> charts.Plot:
@@ -116,7 +122,7 @@ class Target:
             rows = rows[:0]
         spans = extent(x, column.values[rows], margin=0.04), extent(usual, means, y[rows], margin=0.05)
         plot = charts.plane(*spans, self.columns.ticks(name), self.columns.ticks(target))
-        plot.dots(column.values[rows], y[rows], "fine muted")
+        plot.dots(column.values[rows], y[rows], "fine muted", 3)
         return plot
 
     def _missing_note(self, column: ColumnProfile) -> str:
@@ -125,7 +131,7 @@ class Target:
         mean = next(iter(self.outcomes.values()))[column.is_missing].mean()
         return f"where missing: {figure(mean) if self._is_number else percent(mean)}"
 
-    def _by_level(self, column: ColumnProfile) -> charts.Plot:
+    def _by_level(self, name: str, column: ColumnProfile) -> charts.Plot:
         codes: np.ndarray
         if column.kind in NUMERIC:
             counts, codes = pd.Series({"present": column.present}), np.zeros(column.rows)
@@ -133,7 +139,7 @@ class Target:
             counts, codes = level_counts(column), column.values if column.kind == "boolean" else column.codes
         order = np.argsort(-counts.to_numpy(), kind="stable")[: np.count_nonzero(counts)]
         shown = order if len(order) <= SHOWN_LEVELS else order[: SHOWN_LEVELS - 1]
-        labels = self.columns.labels(counts.index[shown])
+        labels = ["present"] if column.kind in NUMERIC else self.columns.labels(name, counts.index[shown])
         if len(shown) < len(order):
             labels.append(f"{len(order) - len(shown):,} others")
         row_of = np.full(len(counts) + 1, len(shown))
@@ -142,12 +148,15 @@ class Target:
             labels.append("(missing)")
         bins = row_of[np.where(column.is_missing, -1, codes).astype(np.intp)]
         means = {s: _means(bins, y) for s, y in zip(self.styles, self.outcomes.values(), strict=True)}
+        sizes = _sizes(bins)
+        labels = list(map(with_rows, labels, sizes, strict=True))
         if len(means) > 1:
-            return charts.stacked_bars(labels, means)
+            return charts.stacked_bars(labels, means, sizes)
         if not self._is_number:
-            return charts.bars(labels, means, percent)
+            return charts.bars(labels, means, percent, sizes)
         rows = [
-            Estimate(label, mean, style="class0") for label, mean in zip(labels, means["class0"], strict=True)
+            Estimate(label, mean, style="class0", rows=size)
+            for label, mean, size in zip(labels, means["class0"], sizes, strict=True)
         ]
         return charts.estimates(rows, figure if self.columns.values else lambda _: "")
 
@@ -160,6 +169,12 @@ def _bins(column: ColumnProfile) -> tuple[NDArray[np.intp], Floats]:
     ends = np.unique(np.r_[column.ordered.searchsorted(cuts), column.present])
     bins = np.where(column.is_missing, -1, cuts.searchsorted(column.values, "right"))
     return bins, column.ordered[(ends[:-1] + ends[1:]) // 2]
+
+
+def _sizes(bins: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The rows of each bin that has any, leaving out bin -1."""
+    counts = np.bincount(bins + 1)[1:]
+    return counts[counts > 0]
 
 
 def _means(bins: NDArray[np.intp], values: Floats) -> Floats:

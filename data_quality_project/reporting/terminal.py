@@ -8,7 +8,7 @@ from rich.text import Text
 from ..checks.finding import Finding
 from . import wording
 from .result import Result
-from .text import counted, listed, one_line, score
+from .text import counted, listed, one_line
 
 STYLES = {"error": "bold red", "fail": "bold red", "warn": "bold yellow", "waived": "cyan", "pass": "green"}
 INDENT = 7
@@ -20,11 +20,11 @@ def show(result: Result, console: Console) -> None:
     question = f": predicting {one_line(split.schema.target)} ({split.schema.task})"
     console.print(Text.assemble((split.study.name, "bold"), question))
     _say(console, Text(wording.split_sentence(split)))
-    if why := wording.why_this_split(split):
+    if why := wording.why_this_split(split, result.is_audit):
         _say(console, Text(why))
     for finding in wording.in_reading_order(result.findings):
         if finding.alarms or finding.status == "waived":
-            _show_finding(finding, split.study.name, console)
+            _show_finding(finding, result, console)
     console.print()
     for finding in (finding for finding in result.findings if finding.status == "note"):
         line = Text.assemble("NOTE".ljust(INDENT), (finding.name, "bold"), f"  {one_line(finding.message)}")
@@ -43,7 +43,7 @@ def _say(console: Console, text: Text, indent: int = 0) -> None:
         console.print(Text(" " * indent) + line)
 
 
-def _show_finding(finding: Finding, study: str, console: Console) -> None:
+def _show_finding(finding: Finding, result: Result, console: Console) -> None:
     say = partial(_say, console, indent=INDENT)
     label = (finding.status.upper().ljust(INDENT), STYLES[finding.status])
     rows = f"  {counted(finding.rows, 'row')}" if finding.rows else ""
@@ -59,12 +59,13 @@ def _show_finding(finding: Finding, study: str, console: Console) -> None:
         say(Text(f"{more}: {columns}." if columns else f"{more}.", "dim"))
     if finding.alarms and finding.remedy:
         say(Text.assemble(("What to do: ", "bold"), one_line(finding.remedy)))
-    if "clean" in finding.fix:
-        say(Text(f"`dq fix {study}` proposes the rules that mend it.", "cyan"))
+    if "clean" in finding.fix and not result.is_audit:
+        say(Text(f"`dq fix {result.split.study.name}` proposes the rules that mend it.", "cyan"))
     elif finding.fix:
-        say(Text("In study.yaml:", "bold"))
+        where, settings = wording.settings_to_paste(finding.fix, result.is_audit)
+        say(Text(f"In {where}:", "bold"))
         # Not indented or folded, so that the lines can be pasted as they are.
-        console.print(Text(wording.study_lines(finding.fix), "cyan"), soft_wrap=True)
+        console.print(Text(settings, "cyan"), soft_wrap=True)
 
 
 def _show_passed(result: Result, console: Console) -> None:
@@ -80,6 +81,9 @@ def _show_score(result: Result, console: Console) -> None:
         console.print(Text(wording.why_no_score(result)))
         return
     context = f" ({best.context})" if best.context else ""
-    _say(console, Text.assemble(f"{best.source}: ", (f"{best.metric} {score(best.value)}", "bold"), context))
-    for note in wording.score_notes(result):
+    _say(
+        console,
+        Text.assemble(f"{best.source}: ", (f"{best.metric} {best.written(best.value)}", "bold"), context),
+    )
+    for note in filter(None, [*wording.score_notes(result), wording.top_features(result)]):
         _say(console, Text(one_line(note), "dim"))

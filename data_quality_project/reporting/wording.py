@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import yaml
@@ -47,13 +48,16 @@ class Score:
     interval: tuple[float, float] | None
     baseline: float | None
 
+    def written(self, value: float | None) -> str:
+        return score(value, self.metric)
+
     @property
     def context(self) -> str:
         parts = []
         if self.interval:
-            parts.append(f"95% interval {score(self.interval[0])} to {score(self.interval[1])}")
+            parts.append(f"95% interval {self.written(self.interval[0])} to {self.written(self.interval[1])}")
         if self.baseline is not None:
-            parts.append(f"baseline {score(self.baseline)}")
+            parts.append(f"baseline {self.written(self.baseline)}")
         return ", ".join(parts)
 
 
@@ -71,7 +75,7 @@ def verdict(result: Result) -> Verdict:
         return Verdict("fail", f"Stopped by {listed(blocking)}", advice)
     if any(finding.alarms for finding in result.findings):
         headline = f"Read {warnings} before you " + ("quote this score" if scored else "train on this table")
-        return Verdict("warn", headline, "Fix each one, or waive it in the study file with your reason.")
+        return Verdict("warn", headline, "Fix each one, or waive it with your reason.")
     headline = "No check found a reason to doubt this " + ("score" if scored else "table")
     if waived := sum(finding.status == "waived" for finding in result.findings):
         headline = f"Nothing is open, with {counted(waived, 'check')} waived"
@@ -97,7 +101,7 @@ def why_no_score(result: Result) -> str:
 
 
 def score_notes(result: Result) -> list[str]:
-    """What a reader must know beside the score."""
+    """What a reader must know beside the score. They hold `settings`, and none of the user's words."""
     evaluation = result.evaluation or {}
     notes = list(result.extras.get("cross_validation", {}).get("notes", []))
     if (fitted := evaluation.get("fitted_rows")) and fitted < len(result.split.train):
@@ -105,27 +109,31 @@ def score_notes(result: Result) -> list[str]:
         notes.insert(0, f"The model was fitted on {sample}; `fit_rows` sets its size.")
     if evaluation.get("copied_rows"):
         copies = counted(evaluation["copied_rows"], "test row")
-        inflated = score(evaluation.get("inflated_score"))
+        inflated = score(evaluation.get("inflated_score"), evaluation["metric"])
         notes.insert(0, f"Left out as copies of training rows: {copies}. With them the score is {inflated}.")
-    return [*_about_the_split(evaluation), *notes, *_top_features(evaluation)]
+    return [*_about_the_split(evaluation), *notes]
 
 
 def _about_the_split(evaluation: Mapping[str, Any]) -> Iterator[str]:
+    written = partial(score, metric=evaluation.get("metric", ""))
     if evaluation and not evaluation["interval"]:
         yield f"No interval can be given: {evaluation['interval_method']}."
     if (claimed := evaluation.get("random_split_score")) is not None:
-        yield f"A random split of the training rows would have claimed {score(claimed)}."
+        yield f"A random split of the training rows would have claimed {written(claimed)}."
     if subjects := evaluation.get("subjects"):
         each = (
-            f"{score(s['score']) or 'none'} on {counted(s['rows'], 'row')} of {s['kind']} ones"
+            f"{written(s['score']) or 'none'} on {counted(s['rows'], 'row')} of {s['kind']} ones"
             for s in subjects
         )
         yield f"By subject, the score is {' and '.join(each)}."
 
 
-def _top_features(evaluation: Mapping[str, Any]) -> Iterator[str]:
-    if names := [each["column"] for each in evaluation.get("importance", []) if each["drop"] > 0]:
-        yield f"Top features: {listed(names[:TOP_FEATURES])}. Is each one known when you predict?"
+def top_features(result: Result) -> str:
+    """Empty if no column helps the model."""
+    names = [each["column"] for each in (result.evaluation or {}).get("importance", []) if each["drop"] > 0]
+    return (
+        f"Top features: {listed(names[:TOP_FEATURES])}. Is each one known when you predict?" if names else ""
+    )
 
 
 def split_sentence(split: Split) -> str:
@@ -135,12 +143,18 @@ def split_sentence(split: Split) -> str:
     return f"{sentence} Left out: {left_out}." if left_out else sentence
 
 
-def why_this_split(split: Split) -> str:
+def why_this_split(split: Split, is_audit: bool = False) -> str:
     """Empty unless the split was inferred."""
-    if not split.inferred:
-        return ""
-    reason = one_line(split.inferred.reason)
-    return f"The table calls for this split. {reason} `split: {{by: random}}` in study.yaml overrules it."
+    return f"{reason_for_split(split)} {how_to_overrule(is_audit)}" if split.inferred else ""
+
+
+def reason_for_split(split: Split) -> str:
+    return f"The table calls for this split. {one_line(split.inferred.reason)}" if split.inferred else ""
+
+
+def how_to_overrule(is_audit: bool) -> str:
+    where, setting = settings_to_paste({"split": {"by": "random"}}, is_audit)
+    return f"`{setting}` in {where} overrules it."
 
 
 def subjects_of(study: Study) -> str:
@@ -155,6 +169,13 @@ def release_sentence(result: Result) -> str:
     """Empty if nothing was released, or if the check `replaces_release` has said why."""
     release = result.extras.get("release")
     return one_line(release["reason"]) if release and not release["held"] else ""
+
+
+def settings_to_paste(fix: Mapping[str, Any], is_audit: bool) -> tuple[str, str]:
+    """Where settings go, and how they are written there."""
+    if is_audit:
+        return "the call to audit()", ",\n".join(f"{key}={value!r}" for key, value in fix.items())
+    return "study.yaml", study_lines(fix)
 
 
 def study_lines(fix: Mapping[str, Any]) -> str:

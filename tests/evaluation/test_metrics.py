@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from sklearn import metrics as reference
 
 from data_quality_project.config.errors import InputError
 from data_quality_project.config.study import Study
+from data_quality_project.evaluation.intervals import Blocks, replicates, score_interval
 from data_quality_project.evaluation.metrics import METRICS, metric_for, metrics_for
 from data_quality_project.evaluation.predictions import Predictions
 
@@ -32,7 +35,7 @@ def test_class_metrics_agree_with_scikit_learn(seed, count):
         "f1": reference.f1_score(p.actual, p.predicted, average="binary" if binary else "macro"),
         "mcc": reference.matthews_corrcoef(p.actual, p.predicted),
         "log_loss": reference.log_loss(p.actual, p.proba),
-        "brier": reference.brier_score_loss(p.actual, p.proba, scale_by_half=True),
+        "brier": reference.brier_score_loss(p.actual, p.proba),
     }
     if binary:
         expected["average_precision"] = reference.average_precision_score(p.actual, scores)
@@ -52,6 +55,14 @@ def test_number_metrics_agree_with_scikit_learn(seed):
         name: m(Predictions.of_numbers(actual, predicted)) for name, m in metrics_for("regression").items()
     }
     assert ours == pytest.approx({name: score(actual, predicted) for name, score in theirs.items()})
+
+
+def test_a_multiclass_brier_score_above_one_lies_within_its_interval():
+    p = classified(0, 4)
+    wrong = replace(p, proba=np.eye(4)[(p.actual + (np.arange(60) > 9)) % 4])
+    metric = metric_for(Study.of(source="", target="y", metric="brier", score_ceiling=1.5), "multiclass")
+    low, high = score_interval(metric, wrong, replicates(metric, wrong, Blocks(np.arange(60), "")))
+    assert 1 < low < reference.brier_score_loss(wrong.actual, wrong.proba) < high < 2
 
 
 @pytest.mark.parametrize("name", metrics_for("binary"))

@@ -1,12 +1,21 @@
 """Results for the reporting tests to show."""
 
 import re
+from functools import cache
 from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
 
 from data_quality_project import audit
+from data_quality_project.checks.catalog import checks_at
+from data_quality_project.checks.runner import run_checks
+from data_quality_project.evaluation.cross_validation import cross_validate
+from data_quality_project.evaluation.evaluate import evaluate
+from data_quality_project.evaluation.scored import Scored
+from data_quality_project.modeling.chain import Chain, Fitting
+from data_quality_project.modeling.fitted import Fitted
+from data_quality_project.reporting.result import Result
 from tests.tables import customers
 
 HTML = "<img src=x onerror=alert(1)></svg></title>"
@@ -39,9 +48,34 @@ def marked_up(rows=600):
     return frame
 
 
+def scored(result):
+    """What a whole run would add to an audit, even to one that a check stopped."""
+    split, validation = result.split, cross_validate(result.split.train)
+    fitting = Fitting.start(split.train).prepared().then("model", validation.choice)
+    chain = Chain(fitting.parts)
+    evaluation = evaluate(chain, split, validation)
+    findings = [
+        *result.findings,
+        *run_checks(checks_at("fitted"), Fitted(split, fitting, validation.fold_selections), split),
+        *run_checks(checks_at("score"), Scored(split, chain, validation, evaluation, []), split),
+    ]
+    fitted = {part.step: {"rows": part.provenance.count, "summary": part.summary} for part in chain.parts}
+    extras = {"cross_validation": validation.model_dump(mode="json"), "fitted": fitted}
+    return Result(split, findings, evaluation.model_dump(mode="json"), extras)
+
+
+@cache
+def clean_result(task):
+    return scored(audit(customers(500, task=task), "y", model="linear"))
+
+
 def points(chart, style):
     steps = re.search(f'class="{style}" d="([^"]+)"', chart.marks)[1]
     return np.array(re.findall(r"([\d.]+) ([\d.]+)", steps), float)
+
+
+def labels(chart):
+    return [row.label.replace("\N{NO-BREAK SPACE}", " ") for row in chart.rows]
 
 
 class Page(HTMLParser):

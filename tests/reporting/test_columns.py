@@ -1,5 +1,5 @@
 from data_quality_project.reporting.columns import Columns
-from tests.reporting.results import Page, faulty_result, points
+from tests.reporting.results import faulty_result, labels, points
 from tests.tables import customers, split_of
 
 
@@ -12,7 +12,7 @@ def test_a_shifted_test_side_is_drawn_to_the_right():
 
 def test_a_category_seen_only_in_test_rows_is_drawn():
     chart = Columns(split_of(customers(), customers(300, seed=1).assign(region="abroad"))).compared("region")
-    assert "abroad" in Page(chart.marks).text
+    assert "abroad" in labels(chart)
 
 
 def test_the_counts_beyond_the_fences_are_those_of_the_check():

@@ -16,6 +16,6 @@ def test_missing_values_are_placed_by_source_order_and_counted_together():
         *map(str, range(60, 80))
     ]
     assert missing.patterns(columns, names).rows == [
-        ["(none of these)", "600", "75%"],
+        ["(none)", "600", "75%"],
         ["age, income", "200", "25%"],
     ]

@@ -1,6 +1,6 @@
 import re
 import warnings
-from functools import cache
+from datetime import UTC, datetime
 from xml.etree.ElementTree import fromstring
 
 import numpy as np
@@ -8,41 +8,24 @@ import pandas as pd
 import pytest
 
 from data_quality_project import audit
-from data_quality_project.checks.catalog import checks_at
-from data_quality_project.checks.runner import run_checks
-from data_quality_project.evaluation.cross_validation import cross_validate
-from data_quality_project.evaluation.evaluate import evaluate
-from data_quality_project.evaluation.scored import Scored
-from data_quality_project.modeling.chain import Chain, Fitting
-from data_quality_project.modeling.fitted import Fitted
+from data_quality_project.evaluation.metrics import METRICS
+from data_quality_project.reporting import charts, glossary
 from data_quality_project.reporting.columns import Columns
 from data_quality_project.reporting.image import image
 from data_quality_project.reporting.leakage_sheet import leakage_sheet
-from data_quality_project.reporting.page import MOST_PICTURES, render_report, render_summary
+from data_quality_project.reporting.page import render_report, render_summary
 from data_quality_project.reporting.result import Result
-from tests.reporting.results import HTML, MARKDOWN, Page, faulty, faulty_result, marked_up
+from tests.reporting.results import (
+    HTML,
+    MARKDOWN,
+    Page,
+    clean_result,
+    faulty,
+    faulty_result,
+    marked_up,
+    scored,
+)
 from tests.tables import customers, split_of
-
-
-def scored(result):
-    """What a whole run would add to an audit, even to one that a check stopped."""
-    split, validation = result.split, cross_validate(result.split.train)
-    fitting = Fitting.start(split.train).prepared().then("model", validation.choice)
-    chain = Chain(fitting.parts)
-    evaluation = evaluate(chain, split, validation)
-    findings = [
-        *result.findings,
-        *run_checks(checks_at("fitted"), Fitted(split, fitting, validation.fold_selections), split),
-        *run_checks(checks_at("score"), Scored(split, chain, validation, evaluation, []), split),
-    ]
-    fitted = {part.step: {"rows": part.provenance.count, "summary": part.summary} for part in chain.parts}
-    extras = {"cross_validation": validation.model_dump(mode="json"), "fitted": fitted}
-    return Result(split, findings, evaluation.model_dump(mode="json"), extras)
-
-
-@cache
-def clean_result(task):
-    return scored(audit(customers(500, task=task), "y", model="linear"))
 
 
 def section(html, name):
@@ -68,7 +51,7 @@ def test_a_stopped_run_shows_each_finding_with_picture_rows_and_lines_to_paste()
     assert "Stopped by target_leakage" in section(html, "verdict").text
     leak = section(html, "target_leakage")
     assert "svg" in leak.tags
-    assert "unavailable: [refund]" in leak.text
+    assert "unavailable=['refund']" in leak.text
     assert {"svg", "table"} <= section(html, "outliers").tags
     assert "Copies side by side" in section(html, "duplicates_across_split").text
     assert html.index('id="target_leakage"') < html.index('id="outliers"')
@@ -110,11 +93,11 @@ def test_without_values_no_cell_reaches_the_page(task):
     cell = re.compile(r"secret|777[,.]?[01]|777k|203[12]", re.IGNORECASE)
 
     def body(values):
-        return render_report(result, values=values).split("<footer>")[0]
+        return render_report(result, values=values).replace(f"{datetime.now(UTC):%Y-%m-%d}", "")
 
     assert len(cell.findall(body(True))) > 50
     assert not cell.findall(body(False))
-    assert "unavailable: [refund]" in body(False)
+    assert "unavailable=['refund']" in Page(body(False)).text
 
 
 def test_the_leakage_sheet_answers_from_the_checks_that_ran():
@@ -143,12 +126,22 @@ def test_history_is_drawn_and_listed():
     assert HTML in shown.text
 
 
-@pytest.mark.slow
-def test_a_wide_table_says_how_many_columns_are_not_drawn():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 300))).add_prefix("x")
-    html = render_report(Result(split_of(frame, target="x299"), []))
-    assert f"Not drawn: {300 - MOST_PICTURES} further columns" in html
-    assert "x299" in section(html, "compared").text
+def test_a_table_that_is_too_wide_says_how_many_columns_are_not_drawn(monkeypatch):
+    monkeypatch.setattr("data_quality_project.reporting.page.MOST_PICTURES", 20)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 30))).add_prefix("x")
+    shown = section(render_report(Result(split_of(frame, target="x29"), [])), "columns").text
+    assert "Not drawn: 10 further columns" in shown
+    assert "x29" in shown
+
+
+def test_every_metric_is_explained():
+    assert glossary.METRICS.keys() == METRICS.keys()
+
+
+def test_an_image_cannot_wrap_so_it_keeps_the_ends_of_long_names():
+    names = [f"customer_satisfaction_score_of_{year}" for year in (2023, 2024)]
+    drawn = fromstring(image([charts.bars(names, {"train": [1, 2]}).chart("Importance")]))
+    assert [label.text[-4:] for label in drawn.iterfind(".//*[@class='end']")] == ["2023", "2024"]
 
 
 @pytest.mark.parametrize("task", ["binary", "regression"])

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime
 from io import StringIO
 
 import pytest
@@ -11,7 +12,7 @@ from rich.console import Console
 
 from data_quality_project import audit
 from data_quality_project.reporting.terminal import show
-from data_quality_project.reporting.text import percent, plain
+from data_quality_project.reporting.text import figure, percent, plain, score
 from data_quality_project.reporting.wording import study_lines
 from tests.reporting.results import faulty_result, marked_up
 from tests.tables import customers
@@ -26,7 +27,7 @@ def shown(result):
 
 
 def test_findings_come_worst_first_with_lines_to_paste_within_80_columns():
-    output = shown(faulty_result())
+    output = shown(replace(faulty_result(), ran_at=datetime.now(UTC)))
     assert output.index("FAIL   target_leakage") < output.index("WARN") < output.index("PASS")
     assert "\nunavailable: [refund]\n" in output
     assert "No score: a failed check" in output
@@ -58,6 +59,11 @@ def test_lines_to_paste_load_as_the_settings_whatever_the_names(names):
 @pytest.mark.parametrize(("share", "text"), [(0, "0%"), (1e-6, "<0.1%"), (0.99999, ">99.9%"), (1, "100%")])
 def test_a_share_is_never_rounded_to_none_or_all(share, text):
     assert percent(share) == text
+
+
+def test_numbers_are_written_without_exponents():
+    assert [figure(value) for value in (13_600.2, -4.06e-05, 99.99)] == ["13,600", "-0.0000406", "100"]
+    assert (score(-4.06e-05, "r2"), score(4.06e-05, "mae")) == ("0.000", "0.0000406")
 
 
 def test_plain_text_needs_no_heavy_library():
