@@ -127,7 +127,7 @@ class Columns:
 def ranked_columns(result: Result) -> list[str]:
     """The target, the most important columns, those at fault, the other features, then the rest."""
     split = result.split
-    flagged = [name for finding in worst_first(result.findings) for name in finding.columns]
+    flagged = [name for finding in worst_first(result.findings) if finding.alarms for name in finding.columns]
     important = [row["column"] for row in (result.evaluation or {}).get("importance", [])]
     names = [
         split.schema.target,

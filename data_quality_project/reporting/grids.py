@@ -1,5 +1,6 @@
 """Small tables of text: sample rows, copies side by side, and a check's measurements."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -40,10 +41,10 @@ class Grid:
     @property
     def letters(self) -> int:
         """About how many characters wide it is if only headings and long cells wrap."""
-        return sum(
-            2 + max([6, *(len(cell) if len(cell) <= SHORT_CELL else 12 for cell in column)])
-            for column in zip(*self.rows, strict=True)
+        unbroken = (
+            [*re.split("[_ ]", name), *cells] for name, *cells in zip(self.header, *self.rows, strict=True)
         )
+        return sum(2 + max(min(len(text), SHORT_CELL) for text in column) for column in unbroken)
 
 
 def offending_rows(split: Split, finding: Finding, most: int, width: int) -> Grid | None:

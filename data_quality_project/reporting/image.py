@@ -52,7 +52,7 @@ def _captioned(chart: Chart) -> tuple[str, float]:
 def _rows(chart: Chart) -> str:
     return "".join(
         f'<text class="end" x="{chart.gutter - 6}" y="{row.top + row.height / 2 + 4:.0f}">'
-        f"{escape(_fitted(row.label, chart.gutter))}</text>{row.marks}"
+        f"{escape(_fitted(row.label, chart.gutter - 6))}</text>{row.marks}"
         for row in chart.rows
     )
 
@@ -60,8 +60,13 @@ def _rows(chart: Chart) -> str:
 def _fitted(text: str, width: float) -> str:
     """An image cannot wrap text. It is cut in the middle, since long names tend to differ at their ends."""
     line, letters = one_line(text), int(width / LETTER_WIDTH)
+    if cell_len(line) <= letters:
+        return line
+    start, _, last = line.rpartition(" ")
+    if start and cell_len(last) < letters - 6:  # It may be a count, which would mislead if it lost a digit.
+        return f"{_fitted(start, width - LETTER_WIDTH * (cell_len(last) + 1))} {last}"
     cuts = (f"{line[:kept]}…{line[-kept:]}" for kept in range(letters // 2, 0, -1))
-    return line if cell_len(line) <= letters else next(cut for cut in cuts if cell_len(cut) <= letters)
+    return next((cut for cut in cuts if cell_len(cut) <= letters), "…")
 
 
 @cache

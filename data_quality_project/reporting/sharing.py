@@ -65,13 +65,12 @@ def _finding(finding: Finding) -> Finding:
 
 
 def _evidence(issue: Fault, finding: Finding) -> str:
-    observed = (
-        "" if issue.observed is None else f"{issue.measure or finding.measure} is {figure(issue.observed)}"
-    )
-    limit = "" if issue.limit is None else f"limit {figure(issue.limit)}"
-    facts = ", ".join(filter(None, (observed, limit, counted(issue.rows, "row") if issue.rows else "")))
-    where = f"Found in {listed(list(issue.columns)) or 'the table'}"
-    return f"{where}: {facts}." if facts else f"{where}. The details quote cell values, so they are left out."
+    rows = f" ({counted(issue.rows, 'row')})" if issue.rows else ""
+    where = f"Found in {listed(list(issue.columns)) or 'the table'}{rows}"
+    if issue.observed is None:
+        return f"{where}. The details may quote cell values, so they are left out."
+    limit = "" if issue.limit is None else f", against a limit of {figure(issue.limit)}"
+    return f"{where}. Measured: {issue.measure or finding.measure}, {figure(issue.observed)}{limit}."
 
 
 def _only(keys: set[str], entries: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from data_quality_project.reporting.image import image
 from data_quality_project.reporting.leakage_sheet import leakage_sheet
 from data_quality_project.reporting.page import render_report, render_summary
 from data_quality_project.reporting.result import Result
+from data_quality_project.reporting.text import with_rows
 from tests.reporting.results import (
     HTML,
     MARKDOWN,
@@ -142,6 +143,8 @@ def test_an_image_cannot_wrap_so_it_keeps_the_ends_of_long_names():
     names = [f"customer_satisfaction_score_of_{year}" for year in (2023, 2024)]
     drawn = fromstring(image([charts.bars(names, {"train": [1, 2]}).chart("Importance")]))
     assert [label.text[-4:] for label in drawn.iterfind(".//*[@class='end']")] == ["2023", "2024"]
+    counted = image([charts.bars([with_rows("東京都" * 9, 12_345)], {"train": [1]}).chart("Office")])
+    assert "(12,345" in counted
 
 
 @pytest.mark.parametrize("task", ["binary", "regression"])
