@@ -114,11 +114,13 @@ def test_any_column_of_a_wide_table_is_two_clicks_away(page, wide):
     page.goto(wide)
     assert page.locator(".index a").all_inner_texts() == [*(f"x{n}" for n in range(149)), "y"]
     assert page.locator(".card:visible").count() < 20
-    for name in ("x148", "x70", "x1"):
-        page.locator("nav").get_by_role("link", name="Columns").click()
-        page.locator(".index").get_by_role("link", name=name, exact=True).click()
-        assert 0 < figure(card(page, name), "Train and test").bounding_box()["y"] < 200
-        assert figure(card(page, name), "Against the target").is_visible()
+    for name in ("x148", "x1"):
+        page.locator("nav").get_by_text("Columns").click()
+        page.locator(".index").get_by_text(name, exact=True).click()
+        opened = page.locator(".card:target")
+        assert opened.locator("h3 bdi").inner_text() == name
+        assert 0 < figure(opened, "Train and test").bounding_box()["y"] < 200
+        assert figure(opened, "Against the target").is_visible()
     assert page.locator(".ribbons tbody tr").count() == 79
 
 

@@ -34,6 +34,7 @@ def faulty(task="binary", rows=600):
     return train, pd.concat([test, train[20:50]], ignore_index=True)
 
 
+@cache
 def faulty_result(task="binary"):
     train, test = faulty(task)
     return audit(train, "y", test=test)
