@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+from contextlib import suppress
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -28,18 +29,25 @@ class Receiver:
 
 
 class Webhook(Receiver):
+    def refuses(self, message):
+        return False
+
     @property
     def url(self):
         return f"json://127.0.0.1:{self.port}/{SECRET}"
 
     def start(self):
-        received = self.received
+        receiver = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-                self.send_response(200)
-                self.end_headers()
+                message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                if not (refused := receiver.refuses(message)):
+                    receiver.received.append(message)
+                with suppress(OSError):  # The sender may have given up waiting.
+                    self.send_response(503 if refused else 200)
+                    self.end_headers()
+                    self.wfile.write(b"ok")
 
             def log_message(self, *_):
                 pass
@@ -50,9 +58,21 @@ class Webhook(Receiver):
 
 
 class Mailbox(Receiver):
+    REFUSED = "gone@example.com"
+    refusals = 0
+    also = ""
+    """A further recipient."""
+
     @property
     def url(self):
-        return f"mailto://127.0.0.1:{self.port}?from=dq@example.com&to=team@example.com&mode=insecure"
+        return f"mailto://127.0.0.1:{self.port}?from=dq@example.com&to={self.also},team@example.com&mode=insecure"
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address == self.REFUSED:
+            self.refusals += 1
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         self.received.append(message_from_bytes(envelope.content, policy=policy.default))

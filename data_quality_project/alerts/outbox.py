@@ -23,6 +23,8 @@ def settle(store: Store, run: str, began: float, *, crashed: bool, complete: boo
             return
         if complete:
             alarms.complete(began)
+        elif crashed:
+            alarms.fail(run)
         before = {n: a for n, a in alarms.open().items() if not (complete and _was_removed(a, findings))}
         _log_changes(store, alarms, before, findings, batch, run)
 

@@ -1,5 +1,6 @@
 from ..evaluation.scored import Scored
 from .check import Fault, Outcome, check
+from .wording import figure, score
 
 
 @check(
@@ -19,13 +20,14 @@ def beats_baseline(scored: Scored, *, least_lead: float = 0.0) -> Outcome:
     lead = result.gain_interval[0]
     if result.metric == "r2" and result.interval and result.interval[0] > 0:  # No constant scores above 0.
         lead = max(lead, result.interval[0])
-    figures = f"{result.metric} is {result.score:.3g} against {result.baseline:.3g} for the baseline"
+    ours, baseline = (score(value, result.metric) for value in (result.score, result.baseline))
+    figures = f"{result.metric} is {ours} against {baseline} for the baseline"
     if lead > least_lead:
         return Outcome([], f"{figures}, a significant lead.", lead, least_lead)
     if scored.metric.sign * (result.score - result.baseline) <= 0:
         verdict = "the model is no better"
     elif lead > 0:
-        verdict = f"the lead may be as small as {lead:.3g}"
+        verdict = f"the lead may be as small as {figure(lead)}"
     else:
         verdict = f"on {result.rows:,} test rows that lead is not significant"
     return Outcome([Fault(f"{figures}: {verdict}.", observed=lead, limit=least_lead)], "")

@@ -70,7 +70,7 @@ def without_codes(profile: Profile) -> Profile:
     frames = [cleaned(side.frame, rules) for side in (split.train, split.test)]
     if study.target in rules.missing:
         frames = [frame[~is_missing(frame, study.target)] for frame in frames]
-    if not all(map(len, frames)):
+    if study.target and not all(map(len, frames)):
         return profile
     train, test = sides(frames[0], frames[1], split.schema, study)
     return Profile(

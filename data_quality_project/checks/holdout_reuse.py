@@ -2,6 +2,7 @@ from collections import Counter
 
 from ..evaluation.scored import Scored, on_these_rows
 from .check import Fault, Outcome, check
+from .wording import figure
 
 
 @check(
@@ -30,6 +31,6 @@ def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:
     scores = [use.score for use in uses if use.metric == scored.use.metric]
     message = (
         f"{count} different models have been scored on these test rows, with {scored.use.metric} from "
-        f"{min(scores):.3g} to {max(scores):.3g}. The best of many tries is optimistic."
+        f"{figure(min(scores))} to {figure(max(scores))}. The best of many tries is optimistic."
     )
     return Outcome([Fault(message, observed=count, limit=most_models)], "")

@@ -54,7 +54,13 @@ def outliers(
     )
     plausible = dict(zip(names, ranges, strict=True))
     for name, (low, high) in plausible.items():
-        faults += _implausible(profile, name, low, high)
+        is_later = (
+            profile.is_batch
+            and name in time_like_columns(profile)
+            and profile.test[name].quantile(0.5) > high
+        )
+        if not is_later:
+            faults += _implausible(profile, name, low, high)
     for found in contradictions(profile, plausible, min_ratio, alpha):
         train_rows, test_rows = profile.offending(found.rows)
         if count := len(train_rows) + len(test_rows):
@@ -79,7 +85,7 @@ def outliers(
         faults += _changed_share(profile, name, train, test, min_change, alpha / len(names))
     beyond = sum(row["test"] + (0 if profile.is_batch else row["train"]) for row in tukey)
     summary = (
-        f"{beyond:,} values in {len(numbers)} columns lie beyond Tukey's fences; none looks like an error."
+        f"{beyond:,} values in {len(numbers)} columns lie outside the usual range; none looks like an error."
     )
     of_features = len(numbers) - len(target)
     details = {"tukey": tukey[:of_features], "tukey_of_target": tukey[of_features:]}

@@ -1,5 +1,6 @@
 from ..evaluation.scored import Scored
 from .check import Fault, NotApplicable, Outcome, check
+from .wording import figure
 
 
 @check(
@@ -20,10 +21,11 @@ def overfitting(scored: Scored, *, largest_drop: float = 0.3) -> Outcome:
         raise NotApplicable("The training rows have no score.")
     drop = scored.skill(result.train_score) - min(scored.skill_interval[1], 1)
     message = (
-        f"{result.metric} is {result.train_score:.3g} on training rows and {result.score:.3g} on test rows"
+        f"{result.metric} is {figure(result.train_score)} on training rows "
+        f"and {figure(result.score)} on test rows"
     )
     if (folded := scored.cross_validation.score) is not None:
-        message += f"; cross-validation gave {folded:.3g}"
+        message += f"; cross-validation gave {figure(folded)}"
     faults = (
         [Fault(f"{message}.", observed=drop, limit=largest_drop, status="note")]
         if drop > largest_drop

@@ -54,7 +54,7 @@ def _doubled(profile: Profile, past: Past, min_share: float) -> Iterator[Fault]:
     share, times = len(repeats) / past.batch.rows, np.gcd.reduce(counts)
     if times > 1 and len(counts) >= FEWEST_ROWS:
         yield Fault(f"Every row comes {times} times.", observed=share, test_rows=repeats, kind="doubled")
-    elif _is_raised(profile, "repeats", past.now[TABLE, "repeats"], min_share, past.source_repeats):
+    elif _is_raised(profile, "repeats", past.now[TABLE, "repeats"], min_share, past.source[TABLE, "repeats"]):
         message = f"{percent(share)} of the rows repeat another row of the batch."
         yield Fault(message, [], share, min_share, test_rows=repeats, kind="doubled")
 

@@ -4,6 +4,7 @@ from ..config.errors import InputError
 from ..config.estimators import is_estimator
 from ..evaluation.scored import Scored
 from .check import Fault, Outcome, check
+from .wording import figure
 
 MOST_COLUMNS = 2
 """Two leaks can stand in for each other, so the second most important column is removed too."""
@@ -59,7 +60,7 @@ def suspicious_score(
                 signs["skill on shuffled labels"] = _shuffled_labels(scored)
     return Outcome(
         [fault for fault in signs.values() if fault],
-        f"{result.metric} of {result.score:.3g} shows none of the {len(signs)} signs looked for.",
+        f"{result.metric} of {figure(result.score)} shows none of the {len(signs)} signs looked for.",
         skill,
         near_perfect,
         {"signs": [{"sign": name, "seen": fault is not None} for name, fault in signs.items()]},
@@ -68,7 +69,7 @@ def suspicious_score(
 
 def _sign(scored: Scored, evidence: str, limit: float) -> Fault:
     result = scored.evaluation
-    message = f"{result.metric} is {result.score:.4g}, {evidence}."
+    message = f"{result.metric} is {figure(result.score)}, {evidence}."
     return Fault(message, observed=scored.skill(result.score), limit=limit)
 
 
@@ -97,7 +98,9 @@ def _above_folds(scored: Scored, lead: float) -> Fault | None:
     if 2 * folded.rows_used < len(scored.split.train.fitted):
         lead *= 2  # The final model learned from far more rows than the folds, so it should be better.
     best_fold = max(map(scored.skill, folded.fold_scores))
-    return _far_above(scored, best_fold + lead, f"far better than the {folded.score:.3g} of cross-validation")
+    return _far_above(
+        scored, best_fold + lead, f"far better than the {figure(folded.score)} of cross-validation"
+    )
 
 
 def _jump(scored: Scored, lead: float) -> Fault | None:
@@ -106,7 +109,9 @@ def _jump(scored: Scored, lead: float) -> Fault | None:
     if not scores:
         return None
     best = max(scores, key=scored.skill)
-    return _far_above(scored, scored.skill(best) + lead, f"a jump from {best:.3g}, the best of earlier runs")
+    return _far_above(
+        scored, scored.skill(best) + lead, f"a jump from {figure(best)}, the best of earlier runs"
+    )
 
 
 def _top_share(scored: Scored) -> float:
@@ -125,7 +130,7 @@ def _few_columns(scored: Scored, largest_share: float) -> Fault | None:
             them = "it" if len(names) == 1 else "them"
             message = (
                 f"The score rests on {' and '.join(names)}: refitted without {them}, "
-                f"{scored.metric.name} falls from {whole:.3g} to {without:.3g}."
+                f"{scored.metric.name} falls from {figure(whole)} to {figure(without)}."
             )
             lost = 1 - scored.skill(without) / scored.skill(whole)
             return Fault(message, names, lost, largest_share, measure="share of the skill that is lost")
@@ -142,7 +147,7 @@ def _shuffled_labels(scored: Scored) -> Fault | None:
         kept.append(score)
     worst = min(kept, key=scored.skill)
     message = (
-        f"Refitted {SHUFFLES} times on shuffled labels, the model still scores {worst:.3g} or better, "
+        f"Refitted {SHUFFLES} times on shuffled labels, the model still scores {figure(worst)} or better, "
         "so some step knows the targets from elsewhere than the training rows."
     )
     return Fault(message, observed=scored.skill(worst), limit=limit)

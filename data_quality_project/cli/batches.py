@@ -11,6 +11,7 @@ from ..config.errors import InputError
 from ..config.study import Study
 from ..config.workspace import Workspace
 from ..orchestration.launch import run_batch
+from ..reporting.news import write_with_news
 from ..reporting.text import plain
 from ..serving.arrivals import at_rest, batch_files, batch_folder
 from ..serving.batches import is_done
@@ -55,6 +56,8 @@ def batch(arguments: Namespace) -> int:
     if late.alarms:
         print(f"A batch is overdue. {late.message}", file=sys.stderr)
     delivery.deliver(store)
+    if len(statuses) > 1:
+        write_with_news(store)
     if arguments.json:
         print(json.dumps([result.model_dump(mode="json") for result in results], indent=2))
     return max(statuses)

@@ -61,9 +61,12 @@ def _runs(arguments: Namespace, workspace: Workspace) -> Work:
 
 
 def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | None = None) -> Result:
-    study, began = workspace.study(name), time.monotonic()
-    _say(f"Running {name}" + ("" if study.target else ". It has no target, so there will be no model."))
-    from ..orchestration.launch import run_study
+    began = time.monotonic()
+    _say(f"Running {name}")
+    from ..orchestration.launch import load_study, run_study
+
+    if not (study := load_study(name, workspace)).target:
+        _say("There is no target, so the table is checked and no model is trained.")
 
     def progress(asset: str) -> None:
         _say(f"{time.monotonic() - began:7.1f} s  {asset}")

@@ -37,14 +37,15 @@ def predict(arguments: Namespace) -> int:
 
 
 def report(arguments: Namespace) -> int:
+    from ..reporting.news import with_news
     from ..reporting.page import render_report
     from ..reporting.stored import last_result
-    from ..storage.history import timeline
 
     store = Store.named(Workspace.at(), arguments.study)
     out = output_path(arguments.out, "--out", store.workspace)
     result = last_result(store, partial(engine_for, workspace=store.workspace))
-    return _write(out, render_report(result, timeline(store), values=not arguments.no_values))
+    values = not arguments.no_values
+    return _write(out, with_news(render_report(result, values), store, values))
 
 
 def expectations(arguments: Namespace) -> int:

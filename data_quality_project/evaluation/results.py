@@ -51,7 +51,7 @@ class Segment(BaseModel):
     """Such as `is north`, `is above 61.5` or `is missing`."""
     rows: int
     loss: float
-    """The Brier score for classes, the mean absolute error for numbers."""
+    """The Brier score, scaled to run from 0 to 1, for classes; the mean absolute error for numbers."""
     loss_elsewhere: float
     baseline_loss: float
     """The loss of the baseline on the same rows."""

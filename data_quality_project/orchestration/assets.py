@@ -191,7 +191,7 @@ def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.Ass
         split(study, description=_how_split(study), deps=cleaning),
     ]
     if not study.target:
-        return [*table, table_release(study), table_report(study)]
+        return [*table, released := table_release(study), table_report(study, deps=[released])]
     analyses = [EXTRAS[name](study) for name in dict.fromkeys(study.extras)]
     chain = [train(study)]
     for step in study.steps():
@@ -203,8 +203,8 @@ def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.Ass
         cross_validation(study),
         *analyses,
         evaluation(study, freshness_policy=freshness_of(study.schedule) if study.schedule else None),
-        release(study, deps=analyses),
-        report(study, deps=analyses),
+        released := release(study, deps=analyses),
+        report(study, deps=[*analyses, released]),
     ]
 
 

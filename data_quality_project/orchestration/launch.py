@@ -1,19 +1,25 @@
 """Running a study in this process, as a Dagster run that the UI shows."""
 
 import logging
+import time
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
+from ..alerts import delivery, outbox
 from ..checks.custom import with_workspace_checks
 from ..config.environment import env_file
+from ..config.errors import InputError
 from ..config.study import Study
 from ..config.workspace import Workspace
 from ..io.raw import Raw
+from ..reporting.news import write_with_news
 from ..reporting.result import Result
 from ..reporting.stored import run_result
+from ..storage.alerts import record_cause
 from ..storage.batches import BatchResult
 from ..storage.store import Store
 from .assets import USE_TEST_ROWS
@@ -21,7 +27,7 @@ from .instance import open_instance
 from .io_manager import ArtifactIOManager
 from .liveness import alive
 from .partitions import partition_key, partitions_name
-from .sensors import VERSION_TAG, send_alerts, study_version
+from .sensors import VERSION_TAG, settle_runs, study_version
 from .studies import batch_job, logging_from, run_job, study_definitions
 
 
@@ -31,8 +37,8 @@ def run(study: Study | str, workspace: Path | str | None = None, *, cv_only: boo
     A check that fails gives a result whose `stopped` is true. Unusable input raises `InputError`.
     """
     home = Workspace.at(workspace)
-    study = study if isinstance(study, Study) else home.study(study)
     with env_file(home.root):
+        study = study if isinstance(study, Study) else load_study(study, home)
         return run_study(study, home, cv_only=cv_only)
 
 
@@ -51,9 +57,26 @@ def run_study(
     selection = [key for key in job.asset_layer.executable_asset_keys if key.path[-1] not in USE_TEST_ROWS]
     with open_instance(workspace) as instance:
         tags = {VERSION_TAG: study_version(manager.run.study, instance)}
-        _execute(job, instance, manager, asset_selection=selection if cv_only else None, tags=tags)
+        try:
+            _execute(job, instance, manager, asset_selection=selection if cv_only else None, tags=tags)
+        except Exception:
+            write_with_news(manager.run.store)
+            raise
     made = manager.run.store.artifacts_of(manager.run.id)
     return run_result(manager.run, *(name for artifact in made for name in artifact.lineage))
+
+
+def load_study(name: str, workspace: Workspace) -> Study:
+    """If a study that has run can no longer be loaded, that counts as a failed run, and raises an alert."""
+    try:
+        return workspace.study(name)
+    except InputError as error:
+        if (store := Store(workspace, workspace.key(name))).exists:
+            record_cause(store, run := str(uuid.uuid4()), str(error))
+            outbox.settle(store, run, time.time(), crashed=True, complete=False)
+            write_with_news(store)
+            delivery.deliver(store)
+        raise
 
 
 def run_batch(study: Study, workspace: Workspace, name: str, *, score_only: bool = False) -> BatchResult:
@@ -84,7 +107,8 @@ def _execute(
         outcome = job.execute_in_process(
             logging_from("CRITICAL"), instance, run_id=run_id, raise_on_error=False, **options
         )
-    if owed := send_alerts(instance, store):
+    settle_runs(instance, store)
+    if owed := delivery.deliver(store):
         logging.getLogger(__name__).warning("%d alerts could not be delivered and will be retried.", owed)
     if manager.error:
         raise manager.error

@@ -11,6 +11,7 @@ from ..alerts import delivery, outbox
 from ..config.settings import digest
 from ..config.study import OPERATING_SETTINGS, Study
 from ..io.reading import source_version
+from ..reporting.news import write_with_news
 from ..serving.arrivals import at_rest, batch_files, file_version, files_in, label_folder
 from ..serving.batches import is_done
 from ..serving.labels import LateLabels, awaiting_score
@@ -124,7 +125,9 @@ def alert_sensor(store: Store) -> dg.SensorDefinition:
     @_sensor(f"{store.name}_alerts", None)
     def alerts(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """Alerts on each run in which something is new, worse or recovered, and retries what is owed."""
-        owed = send_alerts(context.instance, store)
+        if settle_runs(context.instance, store):
+            write_with_news(store)
+        owed = delivery.deliver(store)
         return dg.SkipReason(
             f"{owed} alerts could not be delivered and will be retried." if owed else "Nothing is owed."
         )
@@ -132,8 +135,8 @@ def alert_sensor(store: Store) -> dg.SensorDefinition:
     return alerts
 
 
-def send_alerts(instance: dg.DagsterInstance, store: Store) -> int:
-    """Settle every finished run of the study, then deliver. Returns how many deliveries are still owed."""
+def settle_runs(instance: dg.DagsterInstance, store: Store) -> bool:
+    """Log the alerts of the study's finished runs, oldest first. Returns whether there were such runs."""
     fail_dead_runs(instance)
     # A run that died before its first step is not in the journal, but has the study's tag.
     failed = dg.RunsFilter(tags={STUDY_TAG: store.name}, statuses=[dg.DagsterRunStatus.FAILURE])
@@ -152,7 +155,7 @@ def send_alerts(instance: dg.DagsterInstance, store: Store) -> int:
             outbox.settle(
                 store, run.run_id, record.create_timestamp.timestamp(), crashed=crashed, complete=complete
             )
-    return delivery.deliver(store)
+    return unsettled_runs(store, most=500) != unsettled
 
 
 def _only_others_failed(instance: dg.DagsterInstance, run: dg.DagsterRun, study: str) -> bool:

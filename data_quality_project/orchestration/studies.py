@@ -161,8 +161,7 @@ def _broken(store: Store, message: str) -> dg.Definitions:
 
     @dg.asset(key=[store.name, "study_file"], group_name=store.name, description=metadata.as_text(message))
     def study_file(context: dg.AssetExecutionContext) -> None:
-        store.record_run(context.run.run_id, None)
-        record_cause(store, context.run.run_id, message.replace(f"{store.workspace.root}/", ""))
+        record_cause(store, context.run.run_id, message)
         raise dg.Failure(message, allow_retries=False)
 
     job = run_job(store.name)

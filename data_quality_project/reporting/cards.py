@@ -22,14 +22,18 @@ class Card:
 def card_of(evidence: Evidence, name: str) -> Card:
     split = evidence.result.split
     findings = worst_first([f for f in evidence.result.findings if f.alarms and name in f.columns])
-    drawn = {"Train and test": evidence.columns.compared(name)}
+    drawn = {"Train and test" if split.schema.target else "Values": evidence.columns.compared(name)}
     if is_feature := name in evidence.features:
-        drawn["Against the target"] = evidence.target.against(name)
+        drawn["Against the target"] = evidence.target.against(name) if split.schema.target else None
         drawn["Outliers"] = evidence.columns.fenced(name, any(f.name == "outliers" for f in findings))
     return Card(
         name,
         f"column-{list(split.schema.columns).index(name)}",
-        "the target" if name == split.schema.target else "" if is_feature else "not used by the model",
+        "the target"
+        if name == split.schema.target
+        else ""
+        if is_feature or not split.schema.target
+        else "not used by the model",
         [replace(chart, title=title) for title, chart in drawn.items() if chart],
         findings,
     )

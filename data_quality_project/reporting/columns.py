@@ -41,7 +41,8 @@ class Columns:
         return Profile(self.split)
 
     def sides(self, name: str) -> dict[str, ColumnProfile]:
-        return {"train": self.profile.train[name], "test": self.profile.test[name]}
+        test = {"test": self.profile.test[name]} if len(self.split.test) else {}
+        return {"train": self.profile.train[name]} | test
 
     def ticks(self, name: str) -> Ticker:
         if not self.values:

@@ -21,7 +21,7 @@ class Ribbon:
 
     strip: Chart
     train: float
-    test: float
+    test: float | None = None
 
 
 def incomplete(columns: Columns) -> list[str]:

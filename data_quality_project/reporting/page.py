@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -23,8 +22,8 @@ MOST_PICTURES = 500
 """How many columns are drawn."""
 
 
-def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), values: bool = True) -> str:
-    """`history` is oldest first. With `values` false the page holds no cell value."""
+def render_report(result: Result, values: bool = True) -> str:
+    """With `values` false the page holds no cell value. `with_news` adds the batches and the history."""
     result = result if values else without_values(result)
     evidence = Evidence(result, values)
     columns, evaluation = evidence.columns, evidence.evaluation
@@ -50,9 +49,7 @@ def render_report(result: Result, history: Sequence[Mapping[str, Any]] = (), val
             not_drawn=len(names) - len(cards),
             model_charts=[*(scores.pictures(evaluation) if evaluation else []), *filter(None, [validated])],
             model_tables=scores.tables(evaluation) if evaluation else [],
-            trends=scores.trends(history),
-            latest=scores.latest(history),
-            sheet=leakage_sheet(result),
+            sheet=leakage_sheet(result) if result.split.schema.target else [],
         )
 
 
@@ -63,7 +60,7 @@ def render_summary(result: Result) -> str:
 
 def _render(template: str, result: Result, **context: Any) -> str:
     findings = wording.in_reading_order(result.findings)
-    page = _environment().get_template(template)
+    page = environment().get_template(template)
     return page.render(
         result=result,
         split=result.split,
@@ -77,8 +74,8 @@ def _render(template: str, result: Result, **context: Any) -> str:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    made = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
@@ -86,11 +83,12 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.plain(value),
     )
-    environment.globals |= {"wording": wording, "grids": grids, "glossary": glossary}
-    environment.filters |= {
-        write.__name__: write for write in (text.percent, text.counted, text.listed, with_code, wrappable)
+    made.globals |= {"wording": wording, "grids": grids, "glossary": glossary}
+    made.filters |= {
+        write.__name__: write
+        for write in (text.score, text.percent, text.counted, text.listed, with_code, wrappable)
     }
-    return environment
+    return made
 
 
 def wrappable(name: str) -> Markup:

@@ -98,7 +98,7 @@ class Result:
         split, notes = self.split, self.split.notes.values()
         return {
             "study": split.study.name,
-            "target": split.schema.target,
+            "target": split.schema.target or None,
             "task": split.schema.task,
             "split": {
                 "method": split.method,

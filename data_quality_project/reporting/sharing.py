@@ -30,7 +30,11 @@ def without_values(result: Result) -> Result:
         extras["fitted"] = {step: _only({"rows"}, facts) for step, facts in fitted.items()}
     evaluation = result.evaluation and _evaluation(result.evaluation)
     return Result(
-        result.split, [_finding(finding) for finding in result.findings], evaluation, extras, result.ran_at
+        result.split,
+        [finding_without_values(finding) for finding in result.findings],
+        evaluation,
+        extras,
+        result.ran_at,
     )
 
 
@@ -44,7 +48,7 @@ def _evaluation(evaluation: Mapping[str, Any]) -> dict[str, Any]:
     return kept
 
 
-def _finding(finding: Finding) -> Finding:
+def finding_without_values(finding: Finding) -> Finding:
     issues = [replace(issue, message=_evidence(issue, finding)) for issue in finding.issues]
     is_ours = any(check.name == finding.name for check in CHECKS)  # A user's summary may quote a cell.
     stand_ins = {

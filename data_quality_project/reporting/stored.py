@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from ..config.errors import InputError
 from ..config.study import Study
 from ..data.splitting.sides import Split
-from ..io.atomic import replace_text
 from ..io.engine import Engine
 from ..storage import tables
 from ..storage.estimators import read_summary
 from ..storage.files import read_json
-from ..storage.history import timeline
 from ..storage.run import Run
 from ..storage.store import Artifact, Store
+from .news import write_with_news
 from .page import render_report
 from .result import Result
 
@@ -37,19 +35,13 @@ def run_result(run: Run, *ends: str) -> Result:
     """All that `run` knows of the assets `ends` and of those upstream."""
     names = dict.fromkeys(name for end in ends for name in run.artifact(end).lineage)
     result = result_of(run.store, [*map(run.artifact, names), *map(run.checks, names)], run.load("split"))
-    return replace(result, ran_at=_time_of(run))
-
-
-def _time_of(run: Run) -> datetime | None:
-    """A run that has taken no step yet only shows what the last one found."""
-    [[at]] = run.store.read("SELECT max(at) FROM steps WHERE run IN (?, ?)", run.id, run.store.last_run())
-    return datetime.fromisoformat(at) if at else None
+    return replace(result, ran_at=run.store.time_of(run.id))
 
 
 def write_report(run: Run, *ends: str) -> Path:
     """It also tells of the cleaning and the release, which `ends` are not made from, if this run has them."""
     beside = [name for name in run.store.keys_of(run.id) if name in ("clean", "release")]
-    replace_text(run.store.report, render_report(run_result(run, *ends, *beside), timeline(run.store)))
+    write_with_news(run.store, render_report(run_result(run, *ends, *beside)))
     return run.store.report
 
 

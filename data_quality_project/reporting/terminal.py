@@ -18,7 +18,7 @@ LISTED_ISSUES = 4
 def show(result: Result, console: Console) -> None:
     split = result.split
     question = f": predicting {one_line(split.schema.target)} ({split.schema.task})"
-    console.print(Text.assemble((split.study.name, "bold"), question))
+    console.print(Text.assemble((split.study.name, "bold"), question if split.schema.target else ""))
     _say(console, Text(wording.split_sentence(split)))
     if why := wording.why_this_split(split, result.is_audit):
         _say(console, Text(why))

@@ -69,17 +69,20 @@ def in_reading_order(findings: list[Finding]) -> list[Finding]:
 def verdict(result: Result) -> Verdict:
     blocking = [finding.name for finding in result.findings if finding.blocks]
     warnings = counted(sum(finding.status == "warn" for finding in result.findings), "warning")
-    scored = best_score(result) is not None
+    scored, has_target = best_score(result) is not None, bool(result.split.schema.target)
     if blocking:
-        advice = "No score from this table can be believed until that is fixed."
+        harm = "No score from this table can be believed" if has_target else "Do not use this table"
+        advice = f"{harm} until that is fixed."
         return Verdict("fail", f"Stopped by {listed(blocking)}", advice)
     if any(finding.alarms for finding in result.findings):
-        headline = f"Read {warnings} before you " + ("quote this score" if scored else "train on this table")
+        use = "quote this score" if scored else "train on this table" if has_target else "use this table"
+        headline = f"Read {warnings} before you {use}"
         return Verdict("warn", headline, "Fix each one, or waive it with your reason.")
     headline = "No check found a reason to doubt this " + ("score" if scored else "table")
     if waived := sum(finding.status == "waived" for finding in result.findings):
         headline = f"Nothing is open, with {counted(waived, 'check')} waived"
-    return Verdict("pass", headline, "Only you can know whether each feature exists at prediction time.")
+    advice = "Only you can know whether each feature exists at prediction time."
+    return Verdict("pass", headline, advice if has_target else "")
 
 
 def best_score(result: Result) -> Score | None:
@@ -95,6 +98,8 @@ def best_score(result: Result) -> Score | None:
 
 
 def why_no_score(result: Result) -> str:
+    if not result.split.schema.target:
+        return "No score: without a target, only the table is checked."
     if result.stopped:
         return "No score: a failed check stops the run before a model is scored."
     return "No score: only the data and the split were checked."
@@ -137,6 +142,8 @@ def top_features(result: Result) -> str:
 
 
 def split_sentence(split: Split) -> str:
+    if not split.schema.target:
+        return f"{counted(len(split.train), 'row')} and {counted(len(split.schema.columns), 'column')}."
     how = _METHODS[split.method].format(group=subjects_of(split.study), time=time_of(split.study))
     left_out = ", ".join(f"{count:,} ({why})" for why, count in split.left_out.items())
     sentence = f"{len(split.train):,} training and {counted(len(split.test), 'test row')}, {how}."

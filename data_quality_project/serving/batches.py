@@ -10,12 +10,11 @@ from ..checks.catalog import batch_checks
 from ..checks.finding import Finding
 from ..checks.harmful_inputs import Serving
 from ..checks.runner import run_check
-from ..checks.stats.drift.usual import remembered
+from ..checks.stats.drift.remembering import remembered
 from ..config.errors import InputError, Stopped
 from ..config.settings import digest
 from ..config.study import CHECK_SETTINGS, SplitOptions
 from ..data.cleaning import cleaned
-from ..data.periods.measures import TABLE
 from ..data.periods.past import Past, Period, inputs_fingerprint
 from ..data.profile import Profile
 from ..data.reference import Reference
@@ -172,10 +171,7 @@ class Batch:
                 elif self.released.has_model:
                     serving = Serving(profile, self.released.chain, self._reference)
                     findings.append(run_check(check, serving, split, waivers, findings))
-            waived = [fault for finding in findings for fault in finding.issues if fault.status == "waived"]
-            history.record_period(
-                store, remembered(profile, {n for f in waived for n in f.columns or [TABLE]})
-            )
+            history.record_period(store, remembered(profile, findings))
             history.record(store, "batch", self.name, history.Point.of(split, findings))
         return findings
 

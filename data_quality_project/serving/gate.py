@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..checks.wording import figure
 from ..config.errors import InputError
 from ..data.splitting.recognition import sides_in
 from ..data.splitting.sides import Holdout, Split
@@ -86,10 +87,10 @@ def _worse_on_unseen_rows(
     loss = metric.skill(theirs, evaluation.baseline) - metric.skill(ours, evaluation.baseline)
     if loss <= LEAST_LOSS or intervals_of(metric, new, old, blocks_of(split.test, rows))[1][1] >= 0:
         return None
-    figures = f"its {metric.name} is {ours:.3g} against {theirs:.3g}"
+    figures = f"its {metric.name} is {figure(ours)} against {figure(theirs)}"
     return f"on {len(rows):,} rows that neither was fitted on, {figures}"
 
 
 def _figures(evaluation: Evaluation) -> str:
     low, high = evaluation.interval or (evaluation.score, evaluation.score)
-    return f"{evaluation.score:.3g} ({low:.3g} to {high:.3g})"
+    return f"{figure(evaluation.score)} ({figure(low)} to {figure(high)})"

@@ -98,7 +98,7 @@ def score_served(run: Run, name: str) -> Artifact:
     )
     score = METRICS[released.release.metric](predictions)
     record.put(run.id, artifact, {"score": score, "labelled_rows": len(predictions)}, rows)
-    history.record_score(store, "batch", name, score)
+    history.record_score(store, "batch", name, score, released.release.metric)
     return artifact
 
 

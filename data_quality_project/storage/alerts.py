@@ -37,9 +37,13 @@ class Alarms:
 
     def complete(self, began: float) -> None:
         self.journal.execute(
-            "INSERT INTO completed VALUES (?, ?) ON CONFLICT DO UPDATE SET began = max(began, excluded.began)",
+            "INSERT INTO completed VALUES (?, ?) "
+            "ON CONFLICT DO UPDATE SET began = max(began, excluded.began)",
             [self.subject, began],
         )
+
+    def fail(self, run: str) -> None:
+        self.journal.execute("INSERT OR IGNORE INTO failures (run) VALUES (?)", [run])
 
     def is_overtaken(self, began: float) -> bool:
         """Whether a run that began later has completed."""
@@ -73,11 +77,19 @@ def batch_of(store: Store, run: str) -> str | None:
 
 def record_cause(store: Store, run: str, cause: str) -> None:
     """Why a run failed, where that is known to quote no data."""
-    store.write("INSERT OR REPLACE INTO failures VALUES (?, ?)", run, cause)
+    store.record_run(run, None)
+    cause = cause.replace(f"{store.workspace.root}/", "")
+    store.write("INSERT OR REPLACE INTO failures (run, cause) VALUES (?, ?)", run, cause)
 
 
 def cause_of(store: Store, run: str) -> str | None:
     return next((row["cause"] for row in store.read("SELECT cause FROM failures WHERE run = ?", run)), None)
+
+
+def failed_at(store: Store) -> str | None:
+    """When the study's latest run ended in an error, if it did."""
+    latest = "SELECT run FROM runs WHERE batch IS NULL ORDER BY rowid DESC LIMIT 1"
+    return next((row["at"] for row in store.read(f"SELECT at FROM failures WHERE run = ({latest})")), None)
 
 
 def unsettled_runs(store: Store, most: int) -> list[str]:

@@ -28,6 +28,7 @@ class Point(BaseModel):
     reading: str
     """A digest of the settings that decide what counts as missing."""
     score: float | None = None
+    metric: str | None = None
 
     @classmethod
     def of(cls, split: Split, findings: list[Finding]) -> Self:
@@ -55,12 +56,10 @@ def record(store: Store, kind: Kind, name: str, point: Point) -> None:
     )
 
 
-def record_score(store: Store, kind: Kind, name: str, score: float | None) -> None:
+def record_score(store: Store, kind: Kind, name: str, score: float | None, metric: str) -> None:
     store.write(
-        "UPDATE history SET point = json_set(point, '$.score', ?) WHERE kind = ? AND name = ?",
-        score,
-        kind,
-        name,
+        "UPDATE history SET point = json_set(point, '$.score', ?, '$.metric', ?) WHERE kind = ? AND name = ?",
+        *(score, metric, kind, name),
     )
 
 
@@ -104,6 +103,11 @@ def periods_before(store: Store, name: str) -> list[Period]:
         *(name, MOST_PERIODS),
     )
     return [Period.model_validate_json(row["period"]) for row in reversed(rows)]
+
+
+def period_of(store: Store, name: str) -> Period | None:
+    rows = store.read("SELECT period FROM periods WHERE name = ?", name)
+    return Period.model_validate_json(rows[0]["period"]) if rows else None
 
 
 def arrivals(store: Store) -> dict[str, float]:

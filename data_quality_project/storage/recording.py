@@ -18,4 +18,5 @@ def record_split(run: Run) -> None:
 
 
 def record_score(run: Run) -> None:
-    history.record_score(run.store, "run", history.run_name(run.load("split")), run.load("evaluation").score)
+    found, name = run.load("evaluation"), history.run_name(run.load("split"))
+    history.record_score(run.store, "run", name, found.score, found.metric)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ FORMAT = 2
 _NOW = "TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))"
 _TABLES = [
     "runs (run TEXT PRIMARY KEY, batch TEXT, settled INTEGER NOT NULL DEFAULT 0)",
-    "failures (run TEXT PRIMARY KEY, cause TEXT)",
+    f"failures (run TEXT PRIMARY KEY, cause TEXT, at {_NOW})",
     "completed (subject TEXT PRIMARY KEY, began REAL)",
     f"steps (id INTEGER PRIMARY KEY, run TEXT, asset TEXT, key TEXT, at {_NOW})",
     "ledgers (name TEXT PRIMARY KEY, columns TEXT, boundary REAL, keys BLOB, in_test BLOB)",
@@ -150,6 +151,11 @@ class Store:
             "ORDER BY id DESC LIMIT 1"
         )
         return steps[0]["run"] if steps else None
+
+    def time_of(self, run: str) -> datetime | None:
+        """When `run` took its last step. One that has taken none only shows what the last run found."""
+        [[at]] = self.read("SELECT max(at) FROM steps WHERE run IN (?, ?)", run, self.last_run())
+        return datetime.fromisoformat(at) if at else None
 
     def keys_seen_by(self, run: str) -> dict[str, str]:
         """For each asset, the artifact that `run` produced, or else the latest."""

@@ -7,9 +7,11 @@ import pytest
 
 from data_quality_project import audit
 from data_quality_project.io.engine import IN_MEMORY
+from data_quality_project.reporting.news import with_news
 from data_quality_project.reporting.page import render_report, render_summary
 from data_quality_project.reporting.result import Result
 from data_quality_project.reporting.stored import last_result
+from data_quality_project.storage import history
 from tests.reporting.results import HTML, MARKDOWN, clean_result, faulty_result, marked_up, scored
 from tests.tables import customers, split_of, visits
 from tests.workspaces import Shop
@@ -179,11 +181,12 @@ def test_the_folds_are_named_for_the_chosen_model_though_another_scored_higher(p
         assert shown[:3] == ["linear", "blend (chosen)", "blend, fold 1"]
 
 
-def test_history_draws_each_metric_apart(page):
-    point = {"kind": "run", "at": "2030-01-01T06:00:00", "rows": 9, "missing_rate": 0, "outlier_rate": 0}
+def test_history_draws_each_metric_apart(page, shop):
     metrics = ["roc_auc", "roc_auc", "log_loss", "roc_auc", "log_loss", None]
-    history = [point | {"metric": metric, "score": at / 10} for at, metric in enumerate(metrics)]
-    page.set_content(render_report(clean_result("binary"), history))
+    for at, metric in enumerate(metrics):
+        point = history.Point(rows=9, missing={}, outlier_rate=0, reading="", metric=metric, score=at / 10)
+        history.record(shop.store, "run", str(at), point)
+    page.set_content(with_news(render_report(clean_result("binary")), shop.store))
     for metric in ("roc_auc", "log_loss"):
         dots = figure(page, f"Score: {metric}").locator(".dots").get_attribute("d")
         assert dots.count("M") == metrics.count(metric)
@@ -246,3 +249,26 @@ def test_the_notebook_summary_leaves_the_page_around_it_alone(page):
     page.set_content(around + render_summary(faulty_result()))
     assert page.get_by_text("Stopped by target_leakage").is_visible()
     assert page.get_by_text("mine", exact=True).evaluate(styles) == before
+
+
+@pytest.mark.slow
+def test_the_report_follows_batches_and_a_later_failure(page, shop):
+    shop.make()
+    rows = customers(900, seed=5)
+    shop.set_table(rows[:300], "batches/good.csv")
+    shop.set_table(rows[300:600].assign(height=rows.height + 20), "batches/<b>tall.csv")
+    shop.set_table(rows[600:].assign(age=rows.age * 365), "batches/days.csv")
+    assert shop.dq("batch", "shop", "good.csv", "<b>tall.csv", "days.csv").status == 1
+    page.goto(shop.store.report.as_uri())
+    assert "2 of the last 3 need a look, and 1 of them failed" in page.locator("#batch-notice").inner_text()
+    failed, drifted = page.locator("#batches article").all()
+    assert "Nothing was published" in failed.inner_text() and "harmful_inputs age" in failed.inner_text()
+    assert "<b>tall.csv" in drifted.inner_text() and figure(drifted, "height").is_visible()
+    assert figure(page, "Score of each batch: roc_auc").locator(".dots").count() == 3
+    assert not page.locator("#later-run").count()
+
+    shop.set_study(tagret="y")
+    assert shop.dq("run", "shop").status == 2
+    page.reload()
+    assert "The latest run ended in an error" in page.locator("#later-run").inner_text()
+    assert "tagret" in shop.dq("alerts").out

@@ -6,7 +6,7 @@ import pytest
 
 from data_quality_project.checks.catalog import batch_checks
 from data_quality_project.checks.runner import run_checks
-from data_quality_project.checks.stats.drift.usual import remembered
+from data_quality_project.checks.stats.drift.remembering import remembered
 from data_quality_project.data.periods.past import Past, Period
 from data_quality_project.data.profile import Profile
 from data_quality_project.data.splitting.sides import Holdout, Split
@@ -46,7 +46,7 @@ class Feed:
             split, past=Past.of(split.test, Period.of(name, 0, split.test), train, self.earlier)
         )
         self.found = {f.name: f for f in run_checks(batch_checks(train.study), profile, split)}
-        self.earlier.append(remembered(profile, ()))
+        self.earlier.append(remembered(profile, list(self.found.values())))
         return {f.name: f.columns for f in self.found.values() if f.alarms}
 
 

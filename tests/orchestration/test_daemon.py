@@ -16,7 +16,7 @@ from tests.receivers import SECRET, Mailbox, Webhook, free_port
 from tests.tables import customers
 
 BACKFILL = """mutation { launchPartitionBackfill(backfillParams:
-    {assetSelection: [{path: ["shop", "batch"]}, {path: ["shop", "predictions"]}], partitionNames: ["3.csv"]}
+    {assetSelection: [{path: ["shop", "batch"]}, {path: ["shop", "predictions"]}], partitionNames: ["1.csv"]}
 ) { __typename } }"""
 
 
@@ -52,10 +52,9 @@ def test_a_schedule_ticks_and_a_bad_batch_alerts_once_then_recovers(shop):
     def process(name, seed, gaps):
         rows = customers(300, seed).drop(columns="y")
         os.utime(
-            shop.set_table(rows.assign(age=rows.age.mask(rows.index < gaps)), f"batches/{name}"), (1e9, 1e9)
+            shop.set_table(rows.assign(height=rows.height.mask(rows.index < gaps)), f"batches/{name}"),
+            (1e9, 1e9),
         )
-        settled = "SELECT * FROM runs WHERE batch = ? AND settled"
-        until(lambda: shop.store.read(settled, name), name)
 
     shop.set_study(schedule="* * * * *")
     assert shop.dq("run", "--strict").status == 0
@@ -70,12 +69,10 @@ def test_a_schedule_ticks_and_a_bad_batch_alerts_once_then_recovers(shop):
         webhook.start()
         with ui(shop, port, webhook, mailbox):
             until(lambda: webhook.received, "the webhook, after a restart")
-            process("2.csv", seed=2, gaps=120)
-            assert len(shop.store.read("SELECT * FROM alerts")) == 1
-            process("3.csv", seed=3, gaps=0)
+            process("1.csv", seed=1, gaps=0)
             until(lambda: len(webhook.received) == len(mailbox.received) == 2, "the recovery")
 
-            (published := shop.store.root / "predictions" / "3.csv").unlink()
+            (published := shop.store.root / "predictions" / "1.csv").unlink()
             with requests.Session() as loopback:
                 loopback.trust_env = False
                 assert (
@@ -86,8 +83,8 @@ def test_a_schedule_ticks_and_a_bad_batch_alerts_once_then_recovers(shop):
             until(lambda: finished(schedule_name="shop_schedule"), "a scheduled run")
 
     alert, recovery = (message["message"] for message in webhook.received)
-    assert "New: missingness_shift warns on age" in alert and f"127.0.0.1:{port}/runs/" in alert
-    assert "Recovered: missingness_shift on age" in recovery
+    assert "New: missingness_shift warns on height" in alert and f"127.0.0.1:{port}/runs/" in alert
+    assert "Recovered: missingness_shift on height" in recovery
     assert ["new" in mail["Subject"] for mail in mailbox.received] == [True, False]
     assert len(releases.releases(shop.store)) == len(shop.store.read("SELECT * FROM uses")) == 1
     assert SECRET not in (shop.root / "ui.log").read_text()

@@ -44,9 +44,10 @@ def test_the_graph(shop):
         "model": {"selector", "cross_validation"},
         "evaluation": {"model", "cross_validation", "test"},
         "release": {"evaluation"},
-        "report": {"evaluation"},
+        "report": {"evaluation", "release"},
         "batch": {"release"},
         "predictions": {"batch", "release"},
+        "served_score": {"predictions"},
     }
     assert all(spec.description and spec.kinds and spec.group_name == "shop" for spec in specs)
 

@@ -1,13 +1,18 @@
 import os
+import shutil
 
 import dagster as dg
 import pytest
 
 from data_quality_project import run
 from data_quality_project.orchestration.instance import open_instance
+from data_quality_project.orchestration.sensors import settle_runs
 from data_quality_project.orchestration.studies import workspace_definitions
 from data_quality_project.serving.arrivals import batch_files
+from data_quality_project.storage import alerts
+from data_quality_project.storage.store import Store
 from tests.tables import customers
+from tests.workspaces import with_leak
 
 
 @pytest.fixture
@@ -67,13 +72,66 @@ def test_each_file_starts_one_run_and_a_corrected_file_another(shop, tick):
 
 
 @pytest.mark.slow
-def test_a_batch_that_is_processed_again_alerts_once(shop):
+def test_each_bad_file_alerts_once_and_only_its_correction_recovers_it(shop):
+    def gappy(seed):
+        return customers(200, seed).assign(height=lambda rows: rows.height.mask(rows.index < 90))
+
     shop.make()
-    shop.set_table(customers(200, 1).assign(age=lambda rows: rows.age.mask(rows.index < 90)), "batches/1.csv")
-    shop.set_table(customers(200, 2), "batches/2.csv")
-    assert shop.dq("batch", "shop", "1.csv", "2.csv", "1.csv").status == 0
+    for name, rows in {"1.csv": gappy(1), "2.csv": gappy(2), "3.csv": customers(200, 3)}.items():
+        shop.set_table(rows, f"batches/{name}")
+    assert shop.dq("batch", "shop", "1.csv", "2.csv", "3.csv").status == 0
+    (shop.folder / "batches" / "2.csv").unlink()  # A backfill does not need the file.
+    shop.set_table(customers(200, 1), "batches/1.csv")
+    assert [one["batch"] for one in shop.dq("batch", "shop", "2.csv", "1.csv", "--json").json] == [
+        "2.csv",
+        "1.csv",
+    ]
     assert shop.dq("batch", "shop").out == ""
-    assert "2 alerts in all" in shop.dq("alerts").out
+    titles = [alert.title.split() for alert, _ in alerts.log(shop.store)]
+    assert [(title[1], title[-1]) for title in titles] == [
+        ("new:", "1.csv"),
+        ("new:", "2.csv"),
+        ("recovered:", "1.csv"),
+    ]
+
+
+@pytest.mark.slow
+def test_late_labels_start_a_run_that_only_scores(shop, tick):
+    shop.set_table(customers(400).assign(order=range(400)))
+    shop.set_study(id="order")
+    shop.make()
+    rows = customers(200, 1).assign(order=range(400, 600))
+    shop.set_table(rows.drop(columns="y"), "batches/1.csv")
+    assert "estimated roc_auc" in shop.dq("batch", "shop", "1.csv").out and not tick("shop_labels")
+    os.utime(shop.set_table(rows[["order", "y"]], "labels/a.csv"), (1e9, 1e9))
+    os.utime(shop.set_table(rows[["y"]], "labels/b.csv"), (1e9, 1e9))
+    [request] = tick("shop_labels")
+    assert (request.partition_key, request.asset_selection) == (
+        "1.csv",
+        [dg.AssetKey(["shop", "served_score"])],
+    )
+    answer = shop.dq("batch", "shop")
+    assert "on 200 labelled rows" in answer.out and "b.csv: The table lacks the column 'order'" in answer.err
+    assert "label_files warns on b.csv" in shop.dq("alerts").out
+
+
+@pytest.mark.slow
+def test_a_study_that_is_stopped_raises_no_alert_for_another_in_the_same_run(shop):
+    shutil.copytree(shop.folder, shop.folder.with_name("other"))
+    shop.set_table(with_leak(customers(400)))
+    definitions = workspace_definitions(shop.workspace)
+    keys = [dg.AssetKey([study, name]) for study in ("shop", "other") for name in ("raw", "split")]
+    other = Store(shop.workspace, "other")
+    with open_instance(shop.workspace) as instance:
+        dg.materialize(
+            definitions.assets,
+            instance=instance,
+            resources=definitions.resources,
+            selection=keys,
+            raise_on_error=False,
+        )
+        assert settle_runs(instance, shop.store) and settle_runs(instance, other)
+    assert (len(alerts.log(shop.store)), alerts.log(other)) == (1, [])
 
 
 @pytest.mark.slow

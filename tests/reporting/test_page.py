@@ -13,9 +13,11 @@ from data_quality_project.reporting import charts, glossary
 from data_quality_project.reporting.columns import Columns
 from data_quality_project.reporting.image import image
 from data_quality_project.reporting.leakage_sheet import leakage_sheet
+from data_quality_project.reporting.news import with_news
 from data_quality_project.reporting.page import render_report, render_summary
 from data_quality_project.reporting.result import Result
 from data_quality_project.reporting.text import with_rows
+from data_quality_project.storage import history
 from tests.reporting.results import (
     HTML,
     MARKDOWN,
@@ -111,20 +113,12 @@ def test_the_leakage_sheet_answers_from_the_checks_that_ran():
     assert clean["Duplicates"] == clean["Illegitimate features"] == "no sign"
 
 
-def test_history_is_drawn_and_listed():
-    point = {
-        "kind": "batch",
-        "name": HTML,
-        "rows": 50,
-        "missing_rate": 0.25,
-        "outlier_rate": None,
-        "score": None,
-    }
-    history = [point | {"at": f"2030-01-0{day}T06:00:00"} for day in (1, 2, 3)]
-    shown = section(render_report(clean_result("binary"), history), "history")
-    assert "svg" in shown.tags
-    assert "2030-01-03 06:00" in shown.text
-    assert HTML in shown.text
+def test_history_is_drawn_and_listed(shop):
+    for n in range(3):
+        point = history.Point(rows=50, missing={"a": n}, outlier_rate=None, reading="")
+        history.record(shop.store, "batch", f"{HTML}{n}", point)
+    shown = section(with_news(render_report(clean_result("binary")), shop.store), "history")
+    assert "svg" in shown.tags and f"{HTML}2" in shown.text
 
 
 def test_a_table_that_is_too_wide_says_how_many_columns_are_not_drawn(monkeypatch):

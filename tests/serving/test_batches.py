@@ -50,6 +50,7 @@ def test_a_clean_batch_is_predicted_in_order_and_scored_if_labelled(released):
     assert not alarms(batch)
     assert 0.7 < score(batch) < 0.9
     assert [point["kind"] for point in history.timeline(released.store)] == ["run", "batch"]
+    assert {point["metric"] for point in history.timeline(released.store)} == {"roc_auc"}
 
 
 @pytest.mark.parametrize(

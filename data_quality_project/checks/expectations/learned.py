@@ -74,7 +74,8 @@ def _tolerated(profile: Profile, filled: float, rules: int) -> float:
     """
     train, test = profile.split.train, profile.split.test
     old, new = (
-        int(side.units.max()) + 1 if profile.study.is_grouped else len(side) for side in (train, test)
+        int(side.units.max()) + 1 if profile.study.is_grouped and len(side) else len(side)
+        for side in (train, test)
     )
     new = new or old  # A table without a target has no test rows.
     rows = math.log(ALPHA / rules) / math.log(new / (old + new))

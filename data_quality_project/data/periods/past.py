@@ -31,6 +31,14 @@ MOST_LEVELS = 2000
 """A batch's new levels are remembered up to this many a column."""
 
 
+class Trace(BaseModel):
+    """One measure of one column in the latest periods, ending with the batch."""
+
+    column: str
+    measure: str
+    values: list[float]
+
+
 class Period(BaseModel):
     """What is remembered of a batch. It holds hashes and figures, and no rows."""
 
@@ -50,6 +58,7 @@ class Period(BaseModel):
     """By column, those that later batches are forecast from."""
     unusual: list[str] = []
     """The columns that were reported. They never widen what counts as ordinary."""
+    traces: list[Trace] = []
 
     @classmethod
     def of(cls, name: str, arrived: float, batch: Side) -> Self:
@@ -84,8 +93,8 @@ class Past:
     """The same for each earlier period, oldest first, indexed by its start."""
     ordinary: pd.DataFrame
     """Which of those values were not reported."""
-    source_repeats: float
-    """The share of repeats among some rows of the source, no fewer than the batch has."""
+    source: pd.Series
+    """The measures of the source's last period or, if it has none, of some of its rows."""
     is_timed: bool
     """Whether `before` begins with periods of the source."""
     length: float | None
@@ -133,7 +142,7 @@ class Past:
             measures.iloc[-1],
             before.tail(MOST_PERIODS),
             ordinary.tail(MOST_PERIODS),
-            measures[TABLE, "repeats"].iloc[:-1].max(),
+            measures.iloc[-2],
             is_timed,
             length,
         )

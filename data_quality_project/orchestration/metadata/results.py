@@ -47,7 +47,7 @@ def of_release(run: Run, name: str) -> Metadata:
 
 
 def of_written_report(run: Run, name: str) -> Metadata:
-    result = run_result(run, "evaluation")
+    result = run_result(run, *[asset for asset in run.artifact(name).lineage if asset != name])
     rows = [{"check": f.name, "status": f.status, "finding": f.message} for f in worst_first(result.findings)]
     verdict = {"verdict": wording.verdict(result).headline}
     return verdict | of_report(run.store.report) | display.main_table("checks", rows)

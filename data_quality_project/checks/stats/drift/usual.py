@@ -6,13 +6,12 @@ ordinary period can be.
 """
 
 import warnings
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from ....data.periods.measures import QUANTILES
-from ....data.periods.past import DAY, Past, Period
+from ....data.periods.past import DAY, Past
 from ....data.profile import Profile, shared
 from ....io.frames import Floats
 from .time_like import time_like_columns
@@ -37,8 +36,6 @@ LEAST_VOLUME = 1.5
 """The same for the number of rows, as a factor."""
 LEAST_RELATION = 0.3
 """The same for a correlation."""
-MILD = 2.0
-"""Up to this excess a change may be a new level, which the forecast follows after a few reports."""
 ONLY_RISES = ("new", "commonest", "moved", "repeats", "resent")
 WEEK, YEAR = 7 * DAY, 364 * DAY
 _NOTHING = pd.DataFrame([], pd.MultiIndex.from_arrays([[], []]), ["value", "expected", "excess"], float)
@@ -72,16 +69,6 @@ def usual(profile: Profile) -> pd.DataFrame:
     nearest = np.nan_to_num(np.abs(scaled[:-1] - forecasts[-1]), nan=np.inf).argmin(axis=0)
     expected = values[nearest, np.arange(len(now))]
     return pd.DataFrame({"value": now, "expected": expected, "excess": np.nan_to_num(off / allowed)})
-
-
-def remembered(profile: Profile, waived: Collection[str]) -> Period:
-    """The batch as later ones will see it. A column that is far off is not learned unless it is `waived`."""
-    assert profile.past is not None
-    excess = usual(profile)["excess"].groupby(level=0).max().drop(list(waived), errors="ignore")
-    kept = profile.past.now.dropna().drop(excess.index[excess > MILD], level=0)
-    measures = {name: own.droplevel(0).to_dict() for name, own in kept.groupby(level=0)}
-    update = {"measures": measures, "unusual": list(excess.index[excess > 1])}
-    return profile.past.batch.model_copy(update=update)
 
 
 def _yardstick(profile: Profile, past: Past, name: str, measure: str) -> tuple[float, float, float]:

@@ -65,10 +65,18 @@ def _of_all_rows(search: LeakSearch, name: str, limits: Limits) -> Iterator[Leak
         how = f"{name} alone reproduces {target}: it explains {score:.1%} of it"
         if not column.ordered and levels > max(FEW_VALUES, 2 * search.target.distinct):
             yield Leak(
-                [name], f"{how}, as it would if it named subjects for `group`", score, limits.near_exact
+                [name],
+                f"{how}, as it would if it named subjects, and should be the group",
+                score,
+                limits.near_exact,
             )
         elif kind == "date" and not search.target.classes:
-            yield Leak([name], f"{how}, as it would in a series that needs `time`", score, limits.near_exact)
+            yield Leak(
+                [name],
+                f"{how}, as it would in a series that should be split by time",
+                score,
+                limits.near_exact,
+            )
         else:
             yield Leak([name], how, score, limits.near_exact, fails=True)
 
