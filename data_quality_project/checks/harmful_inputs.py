@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -6,10 +7,12 @@ import pandas as pd
 from ..data.profile import Profile
 from ..data.reference import Reference, Unlike
 from ..data.splitting.sampling import sample_rows
-from ..modeling.chain import Chain
 from .check import Fault, Outcome, check
 from .stats.drift.departures import VALUES, departures, is_timed
 from .stats.drift.time_like import time_like_columns
+
+if TYPE_CHECKING:  # An audit lists this check too, and should not wait for scikit-learn.
+    from ..modeling.chain import Chain
 
 ROWS = 1000
 """The harm is measured on so many rows of the batch."""

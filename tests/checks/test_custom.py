@@ -97,7 +97,7 @@ def test_the_manuals_example_reaches_every_interface(shop):
     (shop.root / "dq_checks.py").unlink()
     shop.set_table(priced(negative=0).assign(empty=None))
     shop.dq("run")
-    assert "negative_prices" not in shop.dq("alerts").out.rpartition("Data quality in")[2]
+    assert "negative_prices" not in shop.dq("alerts").out.rpartition("  shop: ")[2]
 
 
 def test_a_new_check_or_waiver_refits_nothing(shop):

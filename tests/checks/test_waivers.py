@@ -35,7 +35,8 @@ def test_a_waiver_of_unlabelled_rows_lets_no_unreadable_batch_through(tmp_path):
     shop.make()
     shop.set_table(customers(100, seed=1).assign(age="old"), "batches/1.csv")
     assert shop.dq("batch", "shop", "1.csv").status == 1
-    shop.set_study(waivers=[*waivers, {"check": "schema", "column": "age", "reason": "No longer collected"}])
+    of_age = {"column": "age", "reason": "No longer collected"}
+    shop.set_study(waivers=[*waivers, of_age | {"check": "schema"}, of_age | {"check": "harmful_inputs"}])
     shop.make()
     assert shop.dq("batch", "shop", "1.csv").status == 0
 

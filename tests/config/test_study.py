@@ -13,7 +13,8 @@ def load(tmp_path, text):
     ("text", "said"),
     [
         ("source: t.csv\ntarget: y\nignroe: [a]", "Did you mean 'ignore'"),
-        ("source: t.csv", "`target` is required"),
+        ("target: y", "`source` is required"),
+        ("source: t.csv\ntask: binary", "cannot go without a `target`"),
         ("source: t.csv\ntarget: y\ntarget: z", "set twice, again on line 3"),
         ("source: t.csv\ntarget: y\nsplit: {test_size: 2}", "split.test_size"),
         ("source: t.csv\ntarget: y\nwaivers: [{check: outliers, reason: ' '}]", "waivers.0.reason"),

@@ -8,7 +8,7 @@ from dagster.components.testing import create_defs_folder_sandbox
 from sklearn.tree import DecisionTreeClassifier
 
 from data_quality_project import FITS_NOTHING, LeakageError, Study, add_study, load_model, run
-from data_quality_project.checks.catalog import CHECKS
+from data_quality_project.checks.catalog import CHECKS, checks_at
 from data_quality_project.orchestration import assets, studies
 from data_quality_project.orchestration.instance import open_instance
 from data_quality_project.orchestration.studies import study_definitions, workspace_definitions
@@ -96,7 +96,7 @@ def test_a_study_joins_a_project_with_an_asset_as_its_source(shop):
     result = definitions.resolve_implicit_global_asset_job_def().execute_in_process(asset_selection=keys)
     assert (result.output_for_node("pca"), result.output_for_node("count")) == (240, 60)
     assert {check.check_name for check in result.get_asset_check_evaluations()} == {
-        check.name for check in CHECKS
+        check.name for check in checks_at("table", "split", "fitted", "score", "release")
     }
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data_quality_project.serving.labels import score_served
 from data_quality_project.serving.pruning import prune
 from data_quality_project.serving.released import Released
 from data_quality_project.storage import releases
@@ -110,7 +111,9 @@ def test_a_batch_of_refitted_rows_gets_no_score(tmp_path):
     shop.set_table(dated()[-100:], "batches/seen.csv")
     batch = shop.start().batch("seen.csv")
     batch.check()
-    assert batch.predict()[1] is None
+    batch.predict()
+    score_served(batch.run, batch.name)
+    assert batch.record.result().score is None
 
 
 def test_the_same_rows_in_another_order_make_no_release(good):
