@@ -6,6 +6,7 @@ from .checks.catalog import table_checks
 from .checks.custom import with_workspace_checks
 from .checks.runner import run_checks
 from .checks.waivers import Waivers
+from .config.errors import InputError
 from .config.study import Study
 from .config.workspace import Workspace
 from .data.profile import Profile
@@ -28,13 +29,22 @@ def audit(
     time: str | None = None,
     group: str | None = None,
     id: str | None = None,
+    predictions: Any = None,
+    pipeline: Any = None,
     **settings: Any,
 ) -> Result:
     """Check a table and, if it has a `target`, its split. `settings` are any other keys of a study file.
 
+    With `predictions` for the test rows, or a fitted `pipeline` to make them, that model is judged too.
     Raises `InputError` if the table or the settings cannot be used.
     """
+    if "model" in settings:
+        raise InputError("An audit fits no `model`. Give a fitted one as `pipeline=`, or use `run`.")
     study = Study.of(source="", target=target, task=task, time=time, group=group, id=id, **settings)
+    if predictions is not None or pipeline is not None:
+        from .judging import judge  # It imports scikit-learn, which an audit otherwise does without.
+
+        return judge(study, frame_or_path, test, predictions, pipeline)
     raw = read_raw(study, frame_or_path, test, engine_for(study, Workspace.at()))
     return audit_split(first_split(raw))
 

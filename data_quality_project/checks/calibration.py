@@ -22,7 +22,7 @@ def calibration(scored: Scored, *, largest_gap: float = 0.06) -> Outcome:
     result = scored.evaluation
     measured = result.calibration
     if measured is None:
-        raise NotApplicable("The target is a number, so there are no probabilities.")
+        raise NotApplicable("There are no probabilities.")
     if result.rows < FEWEST_ROWS:
         raise NotApplicable(f"{result.rows} test rows are too few to judge probabilities by.")
     shares = [each.train_share / 2 for each in result.classes if each.label == result.positive]

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from ..evaluation.scored import Scored, on_these_rows
-from .check import Fault, Outcome, check
+from .check import Fault, NotApplicable, Outcome, check
 from .wording import figure
 
 
@@ -20,6 +20,8 @@ def holdout_reuse(scored: Scored, *, most_models: float = 3) -> Outcome:
     count, nor do the same settings on a grown table. An estimator given from Python counts again whenever
     its score changes.
     """
+    if not scored.chain:
+        raise NotApplicable("How often these test rows were scored elsewhere is not known.")
     uses = [*on_these_rows(scored), scored.use]
     first_of_model = {use.model: use for use in reversed(uses)}
     count = len({use.settings for use in first_of_model.values()})

@@ -24,7 +24,7 @@ def overfitting(scored: Scored, *, largest_drop: float = 0.3) -> Outcome:
         f"{result.metric} is {figure(result.train_score)} on training rows "
         f"and {figure(result.score)} on test rows"
     )
-    if (folded := scored.cross_validation.score) is not None:
+    if scored.cross_validation and (folded := scored.cross_validation.score) is not None:
         message += f"; cross-validation gave {figure(folded)}"
     faults = (
         [Fault(f"{message}.", observed=drop, limit=largest_drop, status="note")]

@@ -50,7 +50,7 @@ def suspicious_score(
     }
     study = scored.split.study
     own_estimator = any(map(is_estimator, (study.model, study.scale, study.transform)))
-    if skill > DETECTABLE_SKILL and result.gain_interval[0] > 0:
+    if scored.chain and skill > DETECTABLE_SKILL and result.gain_interval[0] > 0:
         with suppress(InputError):  # A sample can be too small for settings that suit the whole.
             if any(signs.values()):
                 signs["resting on few columns"] = _few_columns(scored, largest_share / 2)
@@ -93,7 +93,7 @@ def _far_above(scored: Scored, skill: float, evidence: str) -> Fault | None:
 
 def _above_folds(scored: Scored, lead: float) -> Fault | None:
     folded = scored.cross_validation
-    if folded.score is None or len(folded.fold_scores) < 2:
+    if not folded or folded.score is None or len(folded.fold_scores) < 2:
         return None
     if 2 * folded.rows_used < len(scored.split.train.fitted):
         lead *= 2  # The final model learned from far more rows than the folds, so it should be better.
@@ -104,6 +104,8 @@ def _above_folds(scored: Scored, lead: float) -> Fault | None:
 
 
 def _jump(scored: Scored, lead: float) -> Fault | None:
+    if not scored.earlier:
+        return None
     now = scored.use
     scores = [use.score for use in scored.earlier if use.metric == now.metric and use.model != now.model]
     if not scores:
@@ -123,7 +125,7 @@ def _top_share(scored: Scored) -> float:
 def _few_columns(scored: Scored, largest_share: float) -> Fault | None:
     from ..evaluation.probes import scores_without_top_columns  # Slow to import, and an audit never refits.
 
-    if len(scored.chain.inputs) <= MOST_COLUMNS:
+    if len(scored.split.train.features) <= MOST_COLUMNS:
         return None
     for names, without, whole in scores_without_top_columns(scored, MOST_COLUMNS):
         if scored.skill(without) < (limit := (1 - largest_share) * scored.skill(whole)) and limit > 0:

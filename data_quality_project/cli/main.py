@@ -86,7 +86,24 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--cv-only", action="store_true", help="stop at cross-validation: the test rows are not scored"
     )
-    _table_arguments(command("check", "running", "run the data and split checks; trains and stores nothing"))
+    check = _table_arguments(
+        command("check", "running", "run the data and split checks; trains and stores nothing")
+    )
+    check.add_argument(
+        "--predictions",
+        nargs="+",
+        metavar="COL",
+        help="also judge these columns of the test table as a model's predictions",
+    )
+    check.add_argument("--report", metavar="FILE.html", help="also write the HTML report")
+
+    compare = command(
+        "compare", "comparing", "score other settings on the study's training folds", of_study=True
+    )
+    compare.add_argument(
+        "settings", nargs="+", metavar="KEY=VALUE", help="such as model=linear or impute.method=mean"
+    )
+    compare.add_argument("--json", action="store_true", help="print only JSON")
 
     fix = command("fix", "fixing", "propose edits to the study file that mend findings", of_study=True)
     fix.add_argument("--yes", action="store_true", help="apply the safe edits, and ask nothing")
@@ -98,6 +115,7 @@ def parser() -> argparse.ArgumentParser:
     predict = command("predict", "using", "predict a file's rows with the released model", of_study=True)
     predict.add_argument("file", metavar="FILE")
     predict.add_argument("--out", required=True, metavar="FILE", help="a .csv, .tsv, .parquet or .xlsx file")
+    predict.add_argument("--reasons", type=int, default=0, metavar="N", help="add each row's N main reasons")
 
     report = command("report", "using", "write the last run's HTML report", of_study=True)
     report.add_argument("--out", required=True, metavar="FILE.html")

@@ -82,15 +82,29 @@ def _launch(name: str, workspace: Workspace, arguments: Namespace, raw: Raw | No
 def _checks(arguments: Namespace, workspace: Workspace) -> Work:
     def audit(study: Study) -> Result:
         _say(f"Checking {study.name}")
-        if not of_table:
-            return audit_study(study, workspace)
-        study = with_workspace_checks(study, workspace)
-        return audit_split(first_split(read_raw(study, engine=engine_for(study, workspace))))
+        report = arguments.report and output_path(
+            arguments.report, "--report", workspace, study.source, study.test
+        )
+        result = _audited(study, workspace, of_table, arguments.predictions)
+        if report:
+            result.save_report(report)
+        return result
 
     if of_table := is_table(arguments, workspace):
         study, _ = table_study(arguments, workspace)
         return [study.name], lambda _: audit(study)
     return study_names(arguments, workspace), lambda name: audit(workspace.study(name))
+
+
+def _audited(study: Study, workspace: Workspace, of_table: bool, predictions: list[str] | None) -> Result:
+    if not (of_table or predictions):
+        return audit_study(study, workspace)
+    study = with_workspace_checks(study, workspace)
+    if not predictions:
+        return audit_split(first_split(read_raw(study, engine=engine_for(study, workspace))))
+    from ..judging import judge
+
+    return judge(study, study.source, study.test, predictions, None)
 
 
 def _each(plan: Callable[[Namespace, Workspace], Work], arguments: Namespace) -> int:

@@ -14,6 +14,7 @@ from ..io.atomic import replace_text
 from ..io.reading import open_cells
 from ..reporting.text import plain
 from ..serving.predicting import write_predictions
+from ..serving.reasons import Reasons
 from ..serving.released import Released
 from ..storage.store import Store
 from ..storage.tables import read_study
@@ -29,7 +30,13 @@ def predict(arguments: Namespace) -> int:
     options = released.read_options(study.read)
     inputs, engine = released.chain.inputs, engine_for(study, store.workspace)
     cells = open_cells(arguments.file, options, Path(), engine)
-    predicted = write_predictions(released, cells, out, released.reference(engine, study.scheduler))
+    reasons = None
+    if arguments.reasons < 0:
+        raise InputError("--reasons cannot be negative.")
+    if arguments.reasons:
+        train = released.tables(engine, scheduler=study.scheduler)[1].train
+        reasons = Reasons.of(arguments.reasons, train, released.evaluation)
+    predicted = write_predictions(released, cells, out, released.reference(engine, study.scheduler), reasons)
     for note in predicted.remarks(inputs):
         print(plain(note), file=sys.stderr)
     print(plain(f"Wrote {predicted.rows:,} predictions of release {released.release.number} to {out}."))

@@ -13,6 +13,8 @@ from .reading import Kind, ReadOptions, Task
 from .recipe import Recipe
 from .settings import Names, Rename, Settings, digest, renamer
 
+FRAME = "<a DataFrame>"
+
 
 class SplitOptions(Settings):
     by: Literal["auto", "random", "order", "runs"] = Field("auto", exclude_if=lambda by: by == "auto")
@@ -57,7 +59,11 @@ class Study(Recipe):
     target: str = ""
     """Without one, the table is checked and watched, and there is no model."""
     test: str | None = None
+    frames: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)
+    """From Python only: the tables that were given as `source` or `test`, in place of a path."""
     task: Task | None = None
+    positive: str | bool | None = Field(None, exclude_if=lambda label: label is None)
+    """Of two classes, the one that is looked for. By default it is the rarer."""
     read: ReadOptions = ReadOptions()
     kinds: dict[str, Kind] = Field(default_factory=dict)
     clean: Cleaning = Field(Cleaning(), exclude_if=lambda rules: not rules)
@@ -85,6 +91,15 @@ class Study(Recipe):
     run_by_default: bool = True
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers then do the work on rows, columns and folds."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _frames_apart(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        frames = {key: given[key] for key in ("source", "test") if hasattr(given.get(key), "columns")}
+        paths = {key: str(given[key]) for key in ("source", "test") if isinstance(given.get(key), Path)}
+        return given | paths | dict.fromkeys(frames, FRAME) | {"frames": frames}
 
     @field_validator("name")
     @classmethod
@@ -150,6 +165,10 @@ class Study(Recipe):
             raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
     @property
+    def fixed_threshold(self) -> float | None:
+        return self.threshold
+
+    @property
     def is_ordered(self) -> bool:
         """Whether the rows have an order in time: by a column, or as they stand in the source."""
         return bool(self.time) or self.split.by == "order"
@@ -169,7 +188,7 @@ class Study(Recipe):
 
     def bound_to(self, columns: list[str]) -> Self:
         """The study with each column named as the table spells it. Refuses a column that is not there."""
-        bound = self.renamed(renamer(dict.fromkeys(columns)))
+        bound = self.renamed(renamer(dict.fromkeys(columns))).with_(frames={})
         for setting in ("time", "group", "id"):
             if getattr(bound, setting) == bound.target:
                 raise InputError(f"{bound.target!r} cannot be both the target and the {setting} column.")
@@ -215,6 +234,14 @@ DATA_SETTINGS = set(Study.model_fields) - {
     "checks",
 }
 """What the table and its split depend on."""
+
+
+def parsed(text: str) -> Any:
+    """A value as a study file would read it."""
+    try:
+        return yaml.load(text, _StudyLoader)
+    except yaml.YAMLError as error:
+        raise InputError(f"{text!r} is not YAML: {' '.join(str(error).split())}") from None
 
 
 def seconds_in(span: str) -> float:

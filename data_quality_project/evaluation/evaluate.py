@@ -1,5 +1,6 @@
 """Scoring a fitted chain on the test rows."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,18 +37,38 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
     if the test rows can give no meaningful score.
     """
     _require_one_split(chain, split, cross_validation)
+    metric, train, fresh = metric_for(split.study, split.schema.task), split.train, _fresh(split)
     require_scorable(split.test)
-    metric, train = metric_for(split.study, split.schema.task), split.train
-    everything, rows = predict(chain, split.test), np.flatnonzero(split.fresh)
-    predictions, fresh = everything[rows], Holdout(split.test.frame.take(rows), split.schema, split.study)
-    score = _required_score(metric, predictions, split)
-
-    baseline = baseline_for(train.y, predictions, metric)
-    interval, gain_interval, method = _intervals(metric, predictions, baseline, split, cross_validation)
+    everything = predict(chain, split.test)
+    _required_score(metric, everything[split.fresh], split)
     importance, notes = permutation_importance(chain, train.fitted, fresh, metric)
+    backtest = (
+        Backtest(cross_validation.fold_scores, cross_validation.fold_rows) if split.study.is_ordered else None
+    )
+    result = evaluation_of(everything, split, backtest, [each.column for each in importance])
+    of_model = {
+        "fitted_rows": len(train.fitted),
+        "random_split_score": random_split_score(train, chain.model.name) if split.inferred else None,
+        "train_score": _train_score(chain, train.fitted, fresh),
+        "model": chain.model.name,
+        "threshold": chain.threshold,
+        "importance": importance,
+        "notes": [*notes, *result.notes],
+    }
+    return result.model_copy(update=of_model)
 
+
+def evaluation_of(
+    everything: Predictions, split: Split, backtest: Backtest | None = None, leading: Sequence[str] = ()
+) -> Evaluation:
+    """All that the predictions for the test rows show, whoever made them. `leading` columns come first."""
+    metric, train, fresh = metric_for(split.study, split.schema.task), split.train, _fresh(split)
+    rows = np.flatnonzero(split.fresh)
+    score = _required_score(metric, predictions := everything[rows], split)
+    baseline = baseline_for(train.y, predictions, metric)
+    interval, gain_interval, method = _intervals(metric, predictions, baseline, split, backtest)
     units, searched = split.test.units[rows], sample_rows(fresh.y, SEGMENT_ROWS)
-    columns = list(dict.fromkeys([*(each.column for each in importance), *train.features]))[:SEGMENT_COLUMNS]
+    columns, notes = list(dict.fromkeys([*leading, *train.features]))[:SEGMENT_COLUMNS], []
     if len(searched) < len(rows) or len(columns) < len(train.features):
         notes.append(f"Weak segments were sought in {len(searched):,} test rows and {len(columns)} columns.")
     return Evaluation(
@@ -59,30 +80,28 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         interval_method=method,
         gain_interval=gain_interval,
         rows=len(rows),
-        fitted_rows=len(train.fitted),
         copied_rows=len(everything) - len(rows),
         inflated_score=metric(everything) if len(rows) < len(everything) else None,
-        random_split_score=random_split_score(train, chain.model.name) if split.inferred else None,
         subjects=_by_subject(metric, predictions, fresh, train),
-        train_score=_train_score(chain, train.fitted, fresh),
         other_metrics={
             name: value
             for name, other in metrics_for(split.schema.task).items()
             if other is not metric and (value := other(predictions)) is not None
         },
-        model=chain.model.name,
-        positive=chain.positive,
-        threshold=chain.threshold,
+        positive=None if predictions.positive is None else predictions.classes[predictions.positive],
         segments=weakest_segments(
             fresh.fetch(searched, columns),
             predictions.losses[searched],
             baseline.losses[searched],
             units[searched],
         ),
-        importance=importance,
         notes=notes,
         **(_by_class(predictions, split, units) if predictions.classes else _residuals(predictions, fresh)),
     )
+
+
+def _fresh(split: Split) -> Holdout:
+    return Holdout(split.test.frame.take(np.flatnonzero(split.fresh)), split.schema, split.study)
 
 
 def score_rows(chain: Chain, holdout: Side) -> float | None:
@@ -121,11 +140,10 @@ def _required_score(metric: Metric, predictions: Predictions, split: Split) -> f
 
 
 def _intervals(
-    metric: Metric, predictions: Predictions, baseline: Predictions, split: Split, folded: CrossValidation
+    metric: Metric, predictions: Predictions, baseline: Predictions, split: Split, backtest: Backtest | None
 ) -> tuple[Interval | None, Interval, str]:
     """Of the score and of its lead over the baseline; and the method, or why the score has none."""
     blocks = blocks_of(split.test, np.flatnonzero(split.fresh))
-    backtest = Backtest(folded.fold_scores, folded.fold_rows) if split.study.is_ordered else None
     if backtest and len(backtest.scores) < FEWEST_BACKTESTS:
         gain = intervals_of(metric, predictions, baseline, blocks)[1]
         return None, gain, "the training rows cover too few periods to show how the score moves in time"

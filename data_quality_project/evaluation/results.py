@@ -63,6 +63,8 @@ class Importance(BaseModel):
     column: str
     drop: float
     """How much worse the score gets when the column is shuffled among test rows."""
+    direction: str = ""
+    """How it moves the prediction, or the positive class's probability, such as `higher raises it`."""
 
 
 class SubjectScore(BaseModel):

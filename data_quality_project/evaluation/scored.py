@@ -29,8 +29,9 @@ SAME_TEST_SET = 0.5
 @dataclass(frozen=True, eq=False)
 class Scored:
     split: Split
-    chain: Chain
-    cross_validation: CrossValidation
+    chain: Chain | None
+    cross_validation: CrossValidation | None
+    """Both are None for a model that was fitted elsewhere."""
     evaluation: Evaluation
     earlier: list[Use] = field(default_factory=list)
     """The study's uses before this one, oldest first."""
@@ -41,6 +42,7 @@ class Scored:
 
     @cached_property
     def use(self) -> Use:
+        assert self.chain is not None
         return use_of(self.chain, self.split, self.evaluation)
 
     def skill(self, score: float) -> float:

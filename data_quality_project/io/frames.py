@@ -166,3 +166,8 @@ def concatenated(frames: list[pd.DataFrame]) -> pd.DataFrame:
         for frame in frames:
             frame[name] = frame[name].cat.set_categories(levels)
     return pd.concat(frames, ignore_index=True)
+
+
+def plain(frame: pd.DataFrame) -> pd.DataFrame:
+    """Typed columns as other people's code expects them: categories are strings."""
+    return frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))

@@ -41,10 +41,11 @@ def read_raw(
 ) -> Raw:
     """`source` and `test` stand in for the study's own. The schema never depends on the test table."""
     with progress.doing("reading"):
-        cells = open_cells(study.source if source is None else source, study.read, study.folder, engine)
+        source = study.frames.get("source", study.source) if source is None else source
+        test = study.frames.get("test", study.test) if test is None else test
+        cells = open_cells(source, study.read, study.folder, engine)
         study = study.bound_to(cells.columns)
         _require_suitable_settings(cells, study)
-        test = study.test if test is None else test
         schema, table = _learned_and_typed(cells, study, keep_cells=test is None and bool(study.target))
         _require_declared_kinds(table.notes, study)
         given = None if test is None else _given_test(test, study, schema, engine)

@@ -181,6 +181,11 @@ class Schema(BaseModel):
     def only(self, names: Collection[str]) -> Self:
         return self.model_copy(update={"columns": {name: self.columns[name] for name in names}})
 
+    def as_classes(self, labels: Any) -> np.ndarray:
+        """`labels`, with the spellings of a class merged as they are in the target."""
+        cells = pd.DataFrame({self.target: np.asarray(labels)})
+        return self.only([self.target]).apply(cells).frame[self.target].to_numpy(object)
+
     def kind(self, name: str) -> Kind:
         return self.columns[name].kind
 

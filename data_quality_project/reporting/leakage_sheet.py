@@ -34,6 +34,7 @@ class Answer:
 
 def leakage_sheet(result: Result) -> list[Answer]:
     split, study = result.split, result.split.study
+    is_ours = not result.evaluation or bool(result.evaluation.get("model"))
 
     def checks(*names: str) -> list[Finding]:
         return worst_first([finding for finding in result.findings if finding.name in names])
@@ -41,10 +42,10 @@ def leakage_sheet(result: Result) -> list[Answer]:
     return [
         Answer(
             "No test set",
-            f"The run held out {counted(len(split.test), 'test row')}.",
+            f"The run held out {counted(len(split.test), 'test row')}." if is_ours else "",
             checks("holdout_reuse"),
             "Did these test rows guide your choices outside this study?",
-            settled=True,
+            settled=is_ours,
         ),
         Answer(
             "Preprocessing on training and test rows",

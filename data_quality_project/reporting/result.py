@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..checks.finding import Finding, worst_first
 from ..config.errors import InputError, suggestion
 from ..data.splitting.repeats import repeats
 from ..data.splitting.sides import Split
+from ..io.atomic import replace_text
 
 LISTED_ROWS = 20
 """How many offending rows of a side `to_dict` lists. `Result.rows` has them all."""
@@ -49,6 +51,12 @@ class Result:
         from .page import render_summary
 
         return render_summary(self)
+
+    def save_report(self, path: Path | str, values: bool = True) -> None:
+        """Write the HTML report. With `values` false it holds no cell value."""
+        from .page import render_report
+
+        replace_text(Path(path), render_report(self, values))
 
     def __repr__(self) -> str:
         from .terminal import show

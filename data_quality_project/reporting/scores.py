@@ -162,8 +162,16 @@ def segments(evaluation: Evaluation) -> Grid | None:
     return replace(records("Where the model does worst", rows), note=note) if rows else None
 
 
+def directions(evaluation: Evaluation) -> Grid | None:
+    shown = [row for row in evaluation.importance[:SHOWN_IMPORTANCES] if row.direction and row.drop > 0]
+    what = f"the probability of {evaluation.positive}" if evaluation.positive else "the prediction"
+    rows = [{"column": row.column, "effect": row.direction} for row in shown]
+    note = "This is what the model does, which need not be cause and effect."
+    return replace(records(f"How each column moves {what}", rows), note=note) if rows else None
+
+
 def tables(evaluation: Evaluation) -> list[Grid]:
-    return [grid for make in (classes, confusion, segments) if (grid := make(evaluation))]
+    return [grid for make in (directions, classes, confusion, segments) if (grid := make(evaluation))]
 
 
 def trends(history: Sequence[Json]) -> list[Chart]:

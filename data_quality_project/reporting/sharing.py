@@ -17,7 +17,7 @@ _CROSS_VALIDATION = {"metric", "score", "candidates", "fold_scores"}
 _EVALUATION = {
     *("metric", "score", "interval", "baseline", "higher_is_better", "interval_method", "gain_interval"),
     *("rows", "fitted_rows", "copied_rows", "inflated_score", "train_score", "other_metrics"),
-    *("model", "threshold", "confusion", "importance", "random_split_score", "subjects"),
+    *("model", "threshold", "confusion", "random_split_score", "subjects"),
 }
 
 
@@ -40,6 +40,7 @@ def without_values(result: Result) -> Result:
 
 def _evaluation(evaluation: Mapping[str, Any]) -> dict[str, Any]:
     kept = _only(_EVALUATION, evaluation)
+    kept["importance"] = [_only({"column", "drop"}, row) for row in evaluation.get("importance", [])]
     classes = evaluation.get("classes", [])
     by_size = sorted(range(len(classes)), key=lambda at: (-classes[at]["train_share"], classes[at]["label"]))
     kept["classes"] = [row | {"label": f"class {by_size.index(at) + 1}"} for at, row in enumerate(classes)]

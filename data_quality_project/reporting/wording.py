@@ -112,6 +112,10 @@ def score_notes(result: Result) -> list[str]:
     if (fitted := evaluation.get("fitted_rows")) and fitted < len(result.split.train):
         sample = f"a sample of {fitted:,} of the {len(result.split.train):,} training rows"
         notes.insert(0, f"The model was fitted on {sample}; `fit_rows` sets its size.")
+    if evaluation and not evaluation.get(
+        "model"
+    ):  # It was fitted elsewhere, and these say what is not known.
+        notes += [one_line(note) for note in evaluation.get("notes", []) if "`" not in note]
     if evaluation.get("copied_rows"):
         copies = counted(evaluation["copied_rows"], "test row")
         inflated = score(evaluation.get("inflated_score"), evaluation["metric"])
@@ -142,7 +146,7 @@ def top_features(result: Result) -> str:
 
 
 def split_sentence(split: Split) -> str:
-    if not split.schema.target:
+    if split.method in ("none", "scored"):
         return f"{counted(len(split.train), 'row')} and {counted(len(split.schema.columns), 'column')}."
     how = _METHODS[split.method].format(group=subjects_of(split.study), time=time_of(split.study))
     left_out = ", ".join(f"{count:,} ({why})" for why, count in split.left_out.items())

@@ -75,9 +75,8 @@ class Classifier(ClassifierMixin, Loaded):
 
     def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
         """The accuracy, with the spellings of a class merged as they were in training."""
-        name = self.target.target
-        actual = self.target.apply(pd.DataFrame({name: np.asarray(y)})).frame[name].to_numpy(object)
-        return float(np.average(actual == self.chain.predict(X), weights=sample_weight))
+        right = self.target.as_classes(y) == self.chain.predict(X)
+        return float(np.average(right, weights=sample_weight))
 
 
 def load_model(study: str, workspace: Path | str | None = None) -> Pipeline:

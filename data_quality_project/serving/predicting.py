@@ -18,6 +18,7 @@ from ..io.reading import Cells
 from ..io.schema import Notes, Table
 from ..io.writing import write_table
 from ..modeling.chain import Chain
+from .reasons import Reasons
 from .released import Released
 
 FIRST_ROWS = 5
@@ -62,6 +63,7 @@ class Answers:
     """How each of the chain's classes is written."""
     rules: Cleaning
     reference: Reference
+    reasons: Reasons | None
 
     def added_to(self, cells: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[str]]:
         """The cells with the answers, and what is unlike training in them."""
@@ -72,6 +74,8 @@ class Answers:
             nullable = pd.array(self.labels, "str" if self.labels.dtype == object else None)
             decided = nullable[pd.Index(classes).get_indexer(decided)]
         added = {"prediction": decided} | {f"probability_{c}": output[:, at] for at, c in enumerate(classes)}
+        if self.reasons:
+            added |= self.reasons.columns(self.chain, inputs, output)
         answers = pd.DataFrame(added, cells.index).mask(blank, axis="index")
         renamed = {name: _free_name(name, cells) for name in added if name in cells}
         unlike = self.reference.remarks(inputs[~blank.to_numpy()], table.notes)
@@ -80,12 +84,16 @@ class Answers:
 
 @progress.doing("predicting")
 def write_predictions(
-    released: Released, cells: Cells | LazyCells, out: Path, reference: Reference
+    released: Released,
+    cells: Cells | LazyCells,
+    out: Path,
+    reference: Reference,
+    reasons: Reasons | None = None,
 ) -> Predicted:
     """The input's own cells in their order, then `prediction` and the probability of each class."""
     has_types = out.suffix.lower() == ".parquet"
     labels = released.labels if has_types else released.chain.classes_
-    answers = Answers(released.chain, labels, released.study.clean, reference)
+    answers = Answers(released.chain, labels, released.study.clean, reference, reasons)
     if isinstance(cells, Cells):
         table = released.schema.apply(cells.frame, released.optional, cells.declared)
         frame, unlike = answers.added_to(cells.frame, table)

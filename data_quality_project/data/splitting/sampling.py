@@ -10,7 +10,7 @@ CHUNK = 2**20
 """Rows counted at a time, which bounds memory."""
 
 
-def sample_rows(y: pd.Series, count: int) -> NDArray[np.intp]:
+def sample_rows(y: pd.Series, count: int, fewest: int = FEWEST_OF_A_CLASS) -> NDArray[np.intp]:
     """About `count` positions, in order, spread over the outcomes in proportion. No class is lost."""
     if len(y) <= count:
         return np.arange(len(y))
@@ -19,7 +19,7 @@ def sample_rows(y: pd.Series, count: int) -> NDArray[np.intp]:
         return np.sort(shuffled[:count])
     codes = y.array.codes[shuffled]
     sizes = np.bincount(codes)
-    floor = np.clip(count // (2 * len(sizes)), 1, FEWEST_OF_A_CLASS)
+    floor = np.clip(count // (2 * len(sizes)), 1, fewest)
     return np.sort(shuffled[among_first(codes, np.maximum(np.round(sizes * count / len(y)), floor))])
 
 

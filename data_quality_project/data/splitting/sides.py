@@ -128,9 +128,15 @@ class Train(Side):
         return (self.y.value_counts(sort=False) * self.class_weights).round()
 
     @property
-    def rarer_class(self) -> str | None:
-        """The class that a binary model looks for: the rarer, or on a tie the last."""
-        return str(self.class_sizes.iloc[::-1].idxmin()) if self.schema.task == "binary" else None
+    def positive(self) -> str | None:
+        """The class that a binary model looks for: the study's, or else the rarer, or on a tie the last."""
+        if self.schema.task != "binary":
+            return None
+        if self.study.positive is not None:
+            return self.schema.as_classes([str(self.study.positive)])[0]
+        return str(self.class_sizes.iloc[::-1].idxmin())
+
+    rarer_class = positive
 
     @property
     def most_fitted(self) -> int:
@@ -183,8 +189,8 @@ class Split:
     train: Train
     test: Holdout
     method: str
-    """`random`, `group`, `time`, `given`; `batch` for new rows set against the training rows; or `none` for a
-    table without a target, all of whose rows are on the training side."""
+    """`random`, `group`, `time`, `given`; `batch` for new rows set against the training rows; `none` for a
+    table without a target, all on the training side; or `scored` for one of predictions, on both sides."""
     notes: dict[str, Notes] = field(default_factory=dict)
     """What reading found, under `source` and, for a given split or a batch, `test`."""
     left_out: dict[str, int] = field(default_factory=dict)
@@ -220,7 +226,7 @@ class Split:
     @cached_property
     def fresh(self) -> NDArray[np.bool_]:
         """Which test rows count toward the headline score: those with no copy among the training rows."""
-        if self.study.repeats_are_real:
+        if self.study.repeats_are_real or self.method == "scored":
             return np.ones(len(self.test), bool)
         record = self.copies.record  # numbered in order of first appearance
         return record[len(self.train) :] > record[: len(self.train)].max(initial=-1)

@@ -15,6 +15,7 @@ def require_usable(split: Split) -> None:
     _require_rows(split)
     _require_outcomes(split)
     _require_features(split.train)
+    _require_positive(split.train)
 
 
 def require_scorable(side: Side) -> None:
@@ -70,6 +71,15 @@ def _require_outcomes(split: Split) -> None:
             f"{_few(rare)} ({rows}) is on one side only: too rare to both learn "
             f"and score. Add rows of that class, or change the split."
         )
+
+
+def _require_positive(train: Train) -> None:
+    if (given := train.study.positive) is None:
+        return
+    if train.schema.task != "binary":
+        raise InputError(f"positive: it names one of two classes, and this is a {train.schema.task} task.")
+    if train.positive not in (classes := set(train.y.cat.categories)):
+        raise InputError(f"positive: {given!r} is not one of the classes, {_few(classes)}.")
 
 
 def _require_features(train: Train) -> None:
