@@ -44,7 +44,7 @@ def class_imbalance(profile: Profile, *, min_ratio: float = 0.1) -> Outcome:
         (new, "test", "the score says nothing of it"),
         (old, "training", "it is never predicted"),
     ):
-        if absent := list(counts.index[counts == 0]):
+        if test.rows and (absent := list(counts.index[counts == 0])):
             listed = " or ".join(map(repr, absent[:QUOTED_CLASSES]))
             if len(absent) > QUOTED_CLASSES:
                 listed += f" or {len(absent) - QUOTED_CLASSES} more"

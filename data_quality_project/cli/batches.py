@@ -10,12 +10,12 @@ from ..alerts import delivery, outbox
 from ..config.errors import InputError
 from ..config.study import Study
 from ..config.workspace import Workspace
-from ..orchestration.launch import run_batch
+from ..orchestration.launch import run_batch, run_score
 from ..reporting.news import write_with_news
 from ..reporting.text import plain
 from ..serving.arrivals import at_rest, batch_files, batch_folder
 from ..serving.batches import is_done
-from ..serving.labels import LateLabels, awaiting_score
+from ..serving.labels import LateLabels
 from ..serving.released import Released
 from ..serving.watching import overdue, unreadable_labels
 from ..storage.batches import BatchRecord, BatchResult, batch_records
@@ -29,29 +29,30 @@ def batch(arguments: Namespace) -> int:
     store, statuses, results = Store(workspace, study.name), [DONE], list[BatchResult]()
     if not (arguments.names or batch_files(study) or batch_records(store)):
         raise InputError(f"{batch_folder(study)} holds no batches.")
-    released = Released.of(store)
+    labels = LateLabels(study, Released.of(store))
 
-    def process(name: str, score_only: bool = False) -> None:
+    def process(name: str, is_listed: bool) -> None:
+        record = BatchRecord(store, name)
         try:
-            if not (arguments.names or score_only or _is_due(study, store, name)):
-                return
             with redirect_stdout(sys.stderr):
-                results.append(result := run_batch(study, workspace, name, score_only=score_only))
+                if is_new := is_listed and (bool(arguments.names) or _is_due(study, store, name)):
+                    run_batch(study, workspace, name)
+                if has_labels := labels.awaited_by(record):
+                    run_score(study, workspace, name)
         except Exception as error:
             statuses.append(complain(error, name))
             return
-        statuses.append(FOUND_FAULTS if result.failed else DONE)
-        if not arguments.json:
-            print(*map(plain, _lines(result, BatchRecord(store, name))), sep="\n")
+        if is_new or has_labels:
+            results.append(result := record.result())
+            statuses.append(FOUND_FAULTS if result.failed else DONE)
+            if not arguments.json:
+                print(*map(plain, _lines(result, record)), sep="\n")
 
-    for name in arguments.names or [file.name for file in batch_files(study)]:
-        process(name)
-    if released.has_model and study.target:
-        labels = LateLabels(study, released)
-        statuses += [complain(error, name) for name, error in labels.errors.items()]
-        outbox.watch(store, unreadable_labels(labels))
-        for name in awaiting_score(store, labels):
-            process(name, score_only=True)
+    names = arguments.names or [file.name for file in batch_files(study)]
+    for name in dict.fromkeys([*names, *(record.name for record in batch_records(store))]):
+        process(name, name in names)
+    statuses += [complain(error, name) for name, error in labels.errors.items()]
+    outbox.watch(store, unreadable_labels(labels))
     outbox.watch(store, late := overdue(study, store))
     if late.alarms:
         print(f"A batch is overdue. {late.message}", file=sys.stderr)

@@ -16,6 +16,7 @@ from ..data.splitting.sides import Split
 from ..evaluation.results import Decision
 from ..evaluation.scored import Scored
 from ..modeling.fitted import Fitted
+from ..reporting.text import plain
 from ..storage import history
 from ..storage.run import Run
 from ..storage.store import Artifact
@@ -61,7 +62,9 @@ def specs(key: dg.AssetKey, checks: Sequence[Check], **options: Any) -> list[dg.
     ]
 
 
-def results(key: dg.AssetKey, findings: list[Finding], split: Split | None) -> Iterator[dg.AssetCheckResult]:
+def results(
+    key: dg.AssetKey, findings: list[Finding], split: Split | None, batch: str = ""
+) -> Iterator[dg.AssetCheckResult]:
     """Report every finding, then fail the step if one of them blocks."""
     for finding in findings:
         yield dg.AssetCheckResult(
@@ -69,11 +72,12 @@ def results(key: dg.AssetKey, findings: list[Finding], split: Split | None) -> I
             check_name=finding.name,
             passed=not finding.alarms,
             severity=dg.AssetCheckSeverity.ERROR if finding.blocks else dg.AssetCheckSeverity.WARN,
-            description=metadata.as_text(finding.message),
+            description=metadata.as_text(f"{batch}: {finding.message}" if batch else finding.message),
             metadata=metadata.of_finding(finding, split),
         )
-    if blockers := [finding.name for finding in findings if finding.blocks]:
-        raise dg.Failure(f"Stopped by {', '.join(blockers)}.", allow_retries=False)
+    if blockers := [finding for finding in findings if finding.blocks]:
+        causes = (f"Stopped by {f.name}. {f.message} What to do: {f.remedy}" for f in blockers)
+        raise dg.Failure(plain("\n\n".join(causes)), allow_retries=False)
 
 
 def _still_valid(run: Run, artifact: Artifact) -> dict[str, Finding]:

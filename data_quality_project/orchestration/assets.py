@@ -1,6 +1,6 @@
 """The assets of a study, from its table to its report. A function's parameters are its inputs.
 
-    raw ─► split ─┬─► train ─► imputer ─► scaler ─► selector ─► model ─► evaluation ─► release, report
+    raw ─► split ─┬─► train ─► imputer ─► scaler ─► selector ─► model ─► evaluation ─► release ─► report
                   └─► test ──────────────────────────────────────────────────┘
 
 Each step's estimator is in the module of its name under `modeling/`, such as `modeling/imputer.py`.
@@ -136,23 +136,17 @@ def release(run: Run, evaluation: Evaluation) -> Decision:
 
 
 @study_asset(fits=False, content=str)
-def report(run: Run, evaluation: Evaluation) -> Path:
+def report(run: Run, release: Decision) -> Path:
     """One HTML page that says whether to believe the score."""
     for extra in run.study.extras:
         run.verify(extra)
-    return write_report(run, "evaluation", *run.study.extras)
+    return write_report(run, "release", *run.study.extras)
 
 
 @study_asset(fits=False, content=str, name="release")
 def table_release(run: Run, split: Split) -> Decision:
     """The table that batches are judged against."""
     return releasing.accept_table(run)
-
-
-@study_asset(fits=False, content=str, name="report")
-def table_report(run: Run, split: Split) -> Path:
-    """One HTML page of what the checks found."""
-    return write_report(run, "split")
 
 
 @study_asset()
@@ -191,7 +185,7 @@ def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.Ass
         split(study, description=_how_split(study), deps=cleaning),
     ]
     if not study.target:
-        return [*table, released := table_release(study), table_report(study, deps=[released])]
+        return [*table, table_release(study), report(study)]
     analyses = [EXTRAS[name](study) for name in dict.fromkeys(study.extras)]
     chain = [train(study)]
     for step in study.steps():
@@ -203,8 +197,8 @@ def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.Ass
         cross_validation(study),
         *analyses,
         evaluation(study, freshness_policy=freshness_of(study.schedule) if study.schedule else None),
-        released := release(study, deps=analyses),
-        report(study, deps=[*analyses, released]),
+        release(study, deps=analyses),
+        report(study),
     ]
 
 

@@ -1,6 +1,5 @@
 """The assets `batch`, `predictions` and `served_score`: one partition for each file in the batch folder."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,16 +18,14 @@ from .partitions import batch_name, partitions_name
 
 def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
     partitions = dg.DynamicPartitionsDefinition(name=partitions_name(study))
-    key, release, score_key = (
-        dg.AssetKey([study.name, name]) for name in ("batch", "release", "served_score")
-    )
-    options: dict[str, Any] = shared_options(study) | {"partitions_def": partitions, "tags": FITS_NOTHING}
+    key, release = (dg.AssetKey([study.name, name]) for name in ("batch", "release"))
+    options: dict[str, Any] = shared_options(study, "_batches") | {
+        "partitions_def": partitions,
+        "tags": FITS_NOTHING,
+    }
     checks = batch_checks(study)
-    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
-        specs = asset_checks.specs(key, checks, partitions_def=partitions)
-        score_specs = asset_checks.specs(
-            score_key, asset_checks.checks_of_asset(study, "served_score"), partitions_def=partitions
-        )
+    # The checks are not partitioned: Dagster would list one as failed and show it as passed.
+    specs = asset_checks.specs(key, checks)
 
     @dg.asset(key=key, deps=[release], check_specs=specs, kinds={"pandas"}, **options)
     def batch(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]:
@@ -46,9 +43,9 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
                 )
         if not artifact.blockers:
             yield dg.MaterializeResult(key, shown, data_version=dg.DataVersion(artifact.key))
-        yield from asset_checks.results(key, findings, split)
+        yield from asset_checks.results(key, findings, split, name)
 
-    @dg.asset(key=[study.name, "predictions"], deps=[key, release], kinds={"scikitlearn"}, **options)
+    @dg.asset(key=[study.name, "predictions"], deps=[key], kinds={"scikitlearn"}, **options)
     def predictions(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[Any]]:
         """The released model's answers for a batch that passed. Once served, they are never replaced."""
         manager = manager_of(context, study)
@@ -60,7 +57,26 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
             metadata=shown | (metadata.of_predictions(written.head) if written else {})
         )
 
-    @dg.asset(key=score_key, deps=[predictions], check_specs=score_specs, kinds={"scikitlearn"}, **options)
+    return [batch, predictions] if study.target else [batch]
+
+
+def score_asset(study: Study) -> dg.AssetsDefinition:
+    """Its partitions are the batches that have labels.
+
+    That they differ from those of `batch` also serves the UI: where all partitions in view are alike,
+    Materialize all makes the user choose one, and there is none until a batch has come.
+    """
+    key = dg.AssetKey([study.name, "served_score"])
+
+    @dg.asset(
+        key=key,
+        deps=[dg.AssetDep([study.name, "predictions"], partition_mapping=dg.IdentityPartitionMapping())],
+        partitions_def=dg.DynamicPartitionsDefinition(name=partitions_name(study, "labelled")),
+        check_specs=asset_checks.specs(key, asset_checks.checks_of_asset(study, "served_score")),
+        kinds={"scikitlearn"},
+        tags=FITS_NOTHING,
+        **shared_options(study, "_batches"),
+    )
     def served_score(
         context: dg.AssetExecutionContext,
     ) -> Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]:
@@ -68,12 +84,10 @@ def batch_assets(study: Study) -> list[dg.AssetsDefinition]:
         manager, name = manager_of(context, study), batch_name(context.partition_key)
         with manager.step("served_score", context.log.info, name):
             artifact = score_served(manager.run, name)
-        yield dg.MaterializeResult(
-            score_key, metadata.of_served(BatchRecord(manager.run.store, name).result())
-        )
-        yield from asset_checks.results(score_key, artifact.findings, None)
+        yield dg.MaterializeResult(key, metadata.of_served(BatchRecord(manager.run.store, name).result()))
+        yield from asset_checks.results(key, artifact.findings, None, name)
 
-    return [batch, predictions, served_score] if study.target else [batch]
+    return served_score
 
 
 def _unread(check: str) -> Finding:

@@ -23,6 +23,9 @@ from .partitions import batch_name
 LAZY = {"dq/lazy": True}
 """An input with this metadata is a function that loads the value, which a reused asset never calls."""
 
+type CatchUp = Callable[[dg.DagsterInstance, dg.AssetKey], None]
+"""Materializes an asset and all that is upstream of it, in a run of their own."""
+
 
 @dataclass(frozen=True)
 class Made:
@@ -45,6 +48,7 @@ class ArtifactIOManager(dg.IOManager):
         self.say = say
         self.error: Exception | None = None
         """What ended a step, for `dq run` to word."""
+        self.catch_up: CatchUp | None = None
         self._batches: dict[str, Batch] = {}
 
     def handle_output(self, context: dg.OutputContext, obj: Made) -> None:
@@ -66,6 +70,9 @@ class ArtifactIOManager(dg.IOManager):
         with self.explained():
             if LAZY.items() <= context.definition_metadata.items():
                 self.run.store.record_run(self.run.id, None)  # So that a refusal raises an alert.
+                if self.catch_up and self.run.is_outdated(name):
+                    self.catch_up(context.instance, context.asset_key)
+                    self.run.look_again()
                 return self.loader(name)
             return self.loader(name)()
 
@@ -112,18 +119,20 @@ def manager_of(context: dg.AssetExecutionContext, study: Study) -> ArtifactIOMan
     return getattr(context.resources, io_manager_key(study))
 
 
-def shared_options(study: Study) -> dict[str, Any]:
+def shared_options(study: Study, group: str = "") -> dict[str, Any]:
     """The options of `dagster.asset` that all of a study's assets have."""
     key = io_manager_key(study)
-    return {"group_name": study.name, "io_manager_key": key, "required_resource_keys": {key}}
+    return {"group_name": study.name + group, "io_manager_key": key, "required_resource_keys": {key}}
 
 
-def io_manager_definition(study: Study, store: Store) -> dg.IOManagerDefinition:
+def io_manager_definition(study: Study, store: Store, catch_up: CatchUp | None) -> dg.IOManagerDefinition:
     def io_manager(context: dg.InitResourceContext) -> Iterator[ArtifactIOManager]:
         with ExitStack() as held:
             if context.run and context.instance and in_one_process(context.instance, context.run):
                 held.enter_context(alive(context.instance, context.run.run_id))
-            yield ArtifactIOManager(study, store, context.run.run_id if context.run else None)
+            manager = ArtifactIOManager(study, store, context.run.run_id if context.run else None)
+            manager.catch_up = catch_up
+            yield manager
 
     return dg.IOManagerDefinition(cast(Any, io_manager), description="The study's artifacts under .dq/.")
 

@@ -20,7 +20,6 @@ from ..reporting.news import write_with_news
 from ..reporting.result import Result
 from ..reporting.stored import run_result
 from ..storage.alerts import record_cause
-from ..storage.batches import BatchResult
 from ..storage.store import Store
 from .assets import USE_TEST_ROWS
 from .instance import open_instance
@@ -28,7 +27,7 @@ from .io_manager import ArtifactIOManager
 from .liveness import alive
 from .partitions import partition_key, partitions_name
 from .sensors import VERSION_TAG, settle_runs, study_version
-from .studies import batch_job, logging_from, run_job, study_definitions
+from .studies import batch_job, logging_from, run_job, score_job, study_definitions
 
 
 def run(study: Study | str, workspace: Path | str | None = None, *, cv_only: bool = False) -> Result:
@@ -79,15 +78,23 @@ def load_study(name: str, workspace: Workspace) -> Study:
         raise
 
 
-def run_batch(study: Study, workspace: Workspace, name: str, *, score_only: bool = False) -> BatchResult:
-    """Check, predict and score one file of the batch folder."""
+def run_batch(study: Study, workspace: Workspace, name: str) -> None:
+    """Check and predict one file of the batch folder."""
     manager, job = _prepared(study, workspace, batch_job(study.name))
-    batch, key = manager.batch(partition_key(name)), partition_key(name)
-    selection = [dg.AssetKey([study.name, "served_score"])] if score_only else None
-    with open_instance(workspace) as instance:
-        instance.add_dynamic_partitions(partitions_name(study), [key])
-        _execute(job, instance, manager, partition_key=key, asset_selection=selection)
-    return batch.record.result()
+    manager.batch(partition_key(name))  # A wrong name is refused before it becomes a partition.
+    _execute_partition(job, manager, partitions_name(study), name)
+
+
+def run_score(study: Study, workspace: Workspace, name: str) -> None:
+    """Score one served batch on its labels."""
+    manager, job = _prepared(study, workspace, score_job(study.name))
+    _execute_partition(job, manager, partitions_name(study, "labelled"), name)
+
+
+def _execute_partition(job: dg.JobDefinition, manager: ArtifactIOManager, partitions: str, name: str) -> None:
+    with open_instance(manager.run.store.workspace) as instance:
+        instance.add_dynamic_partitions(partitions, [partition_key(name)])
+        _execute(job, instance, manager, partition_key=partition_key(name))
 
 
 def _prepared(

@@ -6,13 +6,14 @@ from urllib.parse import quote, unquote
 from ..config.study import Study
 
 
-def partitions_name(study: Study) -> str:
-    return f"{study.name}_batches"
+def partitions_name(study: Study, which: str = "batches") -> str:
+    return f"{study.name}_{which}"
 
 
 def partition_key(name: str) -> str:
     """The file's name, with what Dagster reads as a range or a list of partitions escaped."""
-    return quote(os.fsencode(name), safe=" ()+=").replace("..", ".%2E")
+    kept = (c if c.isalpha() else quote(os.fsencode(c), safe=" ()+=") for c in name)
+    return "".join(kept).replace("..", ".%2E")
 
 
 def batch_name(partition_key: str) -> str:

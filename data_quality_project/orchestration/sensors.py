@@ -14,11 +14,12 @@ from ..io.reading import source_version
 from ..reporting.news import write_with_news
 from ..serving.arrivals import at_rest, batch_files, file_version, files_in, label_folder
 from ..serving.batches import is_done
-from ..serving.labels import LateLabels, awaiting_score
+from ..serving.labels import LateLabels
 from ..serving.released import Released
 from ..serving.watching import overdue, unreadable_labels
 from ..storage import releases
 from ..storage.alerts import unsettled_runs
+from ..storage.batches import batch_records, last_served
 from ..storage.store import Store
 from .liveness import fail_dead_runs
 from .partitions import batch_name, partition_key, partitions_name
@@ -83,6 +84,8 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
     @_sensor(f"{study.name}_arrivals", job)
     def arrivals(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Starts a run for each new or corrected file in the batch folder, once it is wholly written."""
+        if context.instance.has_asset_key(mended := dg.AssetKey([study.name, "study_file"])):
+            context.instance.wipe_assets([mended])  # Or it would stay in the catalog.
         if releases.current(store) is None:
             return dg.SensorResult(skip_reason="Batches wait until a model is released.")
         outbox.watch(store, overdue(study, store))
@@ -94,8 +97,7 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
             if version and before.get(key) == version and not _done(store, file):
                 requests.append(dg.RunRequest(f"{key} {version}", partition_key=key))
             now[key] = started if version and before.get(key) in (version, started) else version
-        keys = [str(request.partition_key) for request in requests]
-        added = [dg.AddDynamicPartitionsRequest(partitions_name(study), keys)] if keys else []
+        added = _added(partitions_name(study), requests)
         return dg.SensorResult(requests, cursor=json.dumps(now), dynamic_partitions_requests=added)
 
     return arrivals
@@ -104,19 +106,18 @@ def batch_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
 def label_sensor(study: Study, store: Store, job: str) -> dg.SensorDefinition:
     @_sensor(f"{study.name}_labels", job)
     def labels(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Scores each served batch again once more of its labels have arrived."""
-        version = digest([(file.name, _version_if_at_rest(file)) for file in files_in(label_folder(study))])
-        if version == (context.cursor or digest([])) or releases.current(store) is None:
+        """Scores each served batch when it has labels, and again as more of them arrive."""
+        files = [(file.name, _version_if_at_rest(file)) for file in files_in(label_folder(study))]
+        if (version := digest(files, last_served(store))) == context.cursor or not releases.current(store):
             return dg.SensorResult(skip_reason="No new labels.")
-        late, scores = LateLabels(study, Released.of(store)), [dg.AssetKey([study.name, "served_score"])]
-        outbox.watch(store, unreadable_labels(late))
-        requests = [
-            dg.RunRequest(
-                f"{partition_key(name)} {key}", partition_key=partition_key(name), asset_selection=scores
-            )
-            for name, key in awaiting_score(store, late).items()
-        ]
-        return dg.SensorResult(requests, cursor=version)
+        outbox.watch(store, unreadable_labels(late := LateLabels(study, Released.of(store))))
+        waiting = {partition_key(r.name): late.awaited_by(r) for r in batch_records(store)}
+        requests = [dg.RunRequest(f"{key} {new}", partition_key=key) for key, new in waiting.items() if new]
+        return dg.SensorResult(
+            requests,
+            cursor=version,
+            dynamic_partitions_requests=_added(partitions_name(study, "labelled"), requests),
+        )
 
     return labels
 
@@ -164,6 +165,11 @@ def _only_others_failed(instance: dg.DagsterInstance, run: dg.DagsterRun, study:
     for step in instance.get_run_step_stats(run.run_id):
         ends[step.step_key.rpartition("__")[0] == study].add(step.status and step.status.value)
     return ends[True] == {"SUCCESS"} and "FAILURE" in ends[False]
+
+
+def _added(partitions: str, requests: list[dg.RunRequest]) -> list[dg.AddDynamicPartitionsRequest]:
+    keys = [str(request.partition_key) for request in requests]
+    return [dg.AddDynamicPartitionsRequest(partitions, keys)] if keys else []
 
 
 def _done(store: Store, file: Path) -> bool:

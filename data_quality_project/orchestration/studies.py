@@ -18,12 +18,18 @@ from ..storage.ownership import require_own_state
 from ..storage.store import Store
 from . import metadata
 from .assets import USE_TEST_ROWS, study_assets
-from .batch_assets import batch_assets
+from .batch_assets import batch_assets, score_asset
 from .instance import BATCHES_TAG
 from .io_manager import ArtifactIOManager, io_manager_definition, io_manager_key
 from .lineage import check_lineage
 from .schedules import schedule_of
 from .sensors import STUDY_TAG, alert_sensor, batch_sensor, change_sensor, label_sensor, study_version
+
+_CONSOLE = dg.LoggerDefinition(
+    dg.colored_console_logger.logger_fn,
+    {"log_level": dg.Field(str, default_value="WARNING"), "name": dg.Field(str, default_value="dagster")},
+)
+"""For runs that no job of ours configures, such as those of Materialize all on a group."""
 
 
 def workspace_definitions(workspace: Workspace) -> dg.Definitions:
@@ -37,7 +43,11 @@ def workspace_definitions(workspace: Workspace) -> dg.Definitions:
         except Exception as error:
             definitions = _broken(Store(workspace, name), plain(describe(error)))
         each.append(definitions)
-    return check_lineage(dg.Definitions.merge(dg.Definitions(executor=dg.in_process_executor), *each))
+    return check_lineage(
+        dg.Definitions.merge(
+            dg.Definitions(executor=dg.in_process_executor, loggers={"console": _CONSOLE}), *each
+        )
+    )
 
 
 def add_study(
@@ -77,7 +87,7 @@ def study_definitions(
     store = Store(workspace, study.name)
     require_own_state(study, store, source.to_user_string() if source else None)
     assets = study_assets(study, source)
-    batches = batch_assets(study)
+    batches, scores = batch_assets(study), [score_asset(study)] if study.target else []
     trial = [asset.key for asset in assets if asset.key.path[-1] not in USE_TEST_ROWS]
 
     def version(instance: dg.DagsterInstance) -> str | None:
@@ -91,9 +101,20 @@ def study_definitions(
             return None
         return study_version(now.with_(checks=study.checks), instance, source)
 
+    def catch_up(instance: dg.DagsterInstance, key: dg.AssetKey) -> None:
+        """For an asset that is launched alone after an edit to the study, as from a check's page."""
+        upstream = list(dg.AssetSelection.assets(key).upstream().resolve(assets))
+        resources = {io_manager_key(study): io_manager_definition(study, store, None)}
+        dg.materialize(
+            assets, logging_from("WARNING"), instance, resources, selection=upstream, raise_on_error=False
+        )
+
     return dg.Definitions(
-        assets=[*assets, *batches],
-        resources={io_manager_key(study): manager or io_manager_definition(study, store)},
+        assets=[*assets, *batches, *scores],
+        resources={
+            io_manager_key(study): manager
+            or io_manager_definition(study, store, None if source else catch_up)
+        },
         jobs=[
             _job(study.name, run_job(study.name), assets, "Check, train, score and release the study."),
             _job(
@@ -103,6 +124,16 @@ def study_definitions(
                 "Check and predict one file of the batch folder.",
                 {BATCHES_TAG: study.name},
             ),
+            *(
+                _job(
+                    study.name,
+                    score_job(study.name),
+                    [asset],
+                    "Score one served batch.",
+                    {BATCHES_TAG: study.name},
+                )
+                for asset in scores
+            ),
         ],
         schedules=[schedule_of(study, study.schedule, run_job(study.name))] if study.schedule else [],
         sensors=[
@@ -110,7 +141,7 @@ def study_definitions(
                 store, run_job(study.name), version, study.run_by_default, trial if study.target else None
             ),
             batch_sensor(study, store, batch_job(study.name)),
-            *([label_sensor(study, store, batch_job(study.name))] if study.target else []),
+            *([label_sensor(study, store, score_job(study.name))] if study.target else []),
             alert_sensor(store),
         ],
     )
@@ -127,6 +158,10 @@ def run_job(study: str) -> str:
 
 def batch_job(study: str) -> str:
     return f"{study}_batch"
+
+
+def score_job(study: str) -> str:
+    return f"{study}_score"
 
 
 def _shape(study: Study) -> list[object]:

@@ -10,11 +10,10 @@ from rich.cells import cell_len
 
 from . import axes
 from .axes import Range, Ticker, Ticks, extent
-from .svg import LETTER_WIDTH, Chart, Legend, Plot
+from .svg import LETTER_WIDTH, Chart, Plot
 from .text import figure
 
 Floats = NDArray[np.float64]
-SIDES: Legend = (("train", "train"), ("test", "test"))
 WIDEST_GUTTER = 150
 ROW_HEIGHT = 20
 THINNEST = 0.15

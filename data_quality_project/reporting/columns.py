@@ -13,9 +13,9 @@ from ..data.profile import Profile
 from ..data.splitting.sides import Split
 from . import axes, charts
 from .axes import Ticker, extent
-from .charts import SIDES, Floats
+from .charts import Floats
 from .result import Result
-from .svg import Chart
+from .svg import Chart, Legend
 from .text import LONGEST_NAME, one_line, percent
 
 NUMERIC = ("number", "date", "text")
@@ -44,6 +44,10 @@ class Columns:
         test = {"test": self.profile.test[name]} if len(self.split.test) else {}
         return {"train": self.profile.train[name]} | test
 
+    @property
+    def legend(self) -> Legend:
+        return (("train", "train"), ("test", self.profile.test_name)) if len(self.split.test) else ()
+
     def ticks(self, name: str) -> Ticker:
         if not self.values:
             return axes.unmarked
@@ -68,12 +72,12 @@ class Columns:
             rates = (f"{percent(c.missing / c.rows)} of {side}" for side, c in sides.items())
             notes.append(f"missing in {', '.join(rates)}")
         if kind not in NUMERIC:
-            return self._level_bars(name).chart(name, " · ".join(notes), SIDES)
+            return self._level_bars(name).chart(name, " · ".join(notes), self.legend)
         edges = bin_edges([column for column in sides.values() if column.present])
         if any(column.count_outside(edges[0], edges[-1]) for column in sides.values()):
             notes.append("tails in the end bars")
         shares = {side: _shares(column, edges) for side, column in sides.items() if column.present}
-        return charts.histogram(edges, shares, self.ticks(name)).chart(name, " · ".join(notes), SIDES)
+        return charts.histogram(edges, shares, self.ticks(name)).chart(name, " · ".join(notes), self.legend)
 
     def fenced(self, name: str, suspected: bool = False) -> Chart | None:
         """The rare values beyond the fences of the training rows, if there are any.
@@ -101,7 +105,7 @@ class Columns:
 
     def missing_rates(self, name: str) -> Chart:
         rates = {side: [column.missing / column.rows] for side, column in self.sides(name).items()}
-        return charts.bars(["missing"], rates, percent).chart(name, "share of rows", SIDES)
+        return charts.bars(["missing"], rates, percent).chart(name, "share of rows", self.legend)
 
     def overlap(self, name: str) -> Chart:
         """How many test rows have a value that the training rows have too."""

@@ -98,7 +98,7 @@ def source_rows(split: Split, rows: Sequence[tuple[str, int]], names: list[str])
     for name, side in (("train", split.train), ("test", split.test)):
         wanted = side.frame.index.isin([row for of, row in rows if of == name])
         cells[name] = written(side.fetch(wanted.nonzero()[0], names), split.schema)
-    return [[side, str(row), *cells[side][row]] for side, row in rows]
+    return [["batch" if split.method == "batch" else side, str(row), *cells[side][row]] for side, row in rows]
 
 
 def written(frame: pd.DataFrame, schema: Schema) -> dict[int, list[str]]:

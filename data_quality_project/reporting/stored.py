@@ -39,8 +39,8 @@ def run_result(run: Run, *ends: str) -> Result:
 
 
 def write_report(run: Run, *ends: str) -> Path:
-    """It also tells of the cleaning and the release, which `ends` are not made from, if this run has them."""
-    beside = [name for name in run.store.keys_of(run.id) if name in ("clean", "release")]
+    """It also tells of the cleaning, which `ends` are not made from, if this run has that."""
+    beside = [name for name in run.store.keys_of(run.id) if name == "clean"]
     write_with_news(run.store, render_report(run_result(run, *ends, *beside)))
     return run.store.report
 

@@ -190,6 +190,7 @@ class Batch:
             release=released.release.number,
             inputs=inputs_fingerprint(self._readable()[1].frame, released.schema),
             rows=len(batch),
+            has_labels=bool(batch.y.notna().any()),
             metric=metric.name,
             estimated_score=estimated_score(metric, released.scored_chain, test, released.chain, batch),
         )

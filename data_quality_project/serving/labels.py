@@ -18,9 +18,9 @@ from ..evaluation.predictions import Predictions, positions_in
 from ..io.reading import read_cells
 from ..modeling.chain import Chain
 from ..storage import history
-from ..storage.batches import SCORED, BatchRecord, Served, batch_records
+from ..storage.batches import SCORED, BatchRecord, Served
 from ..storage.run import Run
-from ..storage.store import Artifact, Store
+from ..storage.store import Artifact
 from ..storage.waivers import remembering_waivers
 from .arrivals import at_rest, files_in, label_folder
 from .released import Released
@@ -48,7 +48,8 @@ class LateLabels:
         self.tables: list[pd.DataFrame] = []
         self.errors: dict[str, InputError] = {}
         self.target = released.schema.target
-        for file in sorted(filter(at_rest, files_in(label_folder(study))), key=lambda f: f.stat().st_mtime):
+        files = files_in(label_folder(study)) if self.target else []
+        for file in sorted(filter(at_rest, files), key=lambda file: file.stat().st_mtime):
             try:
                 self.tables.append(_read(file, study, released))
             except InputError as error:
@@ -63,19 +64,16 @@ class LateLabels:
             rows["actual"] = found.fillna(rows["actual"])
         return rows
 
-
-def awaiting_score(store: Store, labels: LateLabels) -> dict[str, str]:
-    """The batches whose labels are not those that they were last scored on, each with a version of them."""
-    waiting = {}
-    for record in batch_records(store):
+    def awaited_by(self, record: BatchRecord) -> str | None:
+        """If the batch has labels that it has not been scored on, a version of them."""
         served, scored = record.served, record.scored
-        if served and (
-            not scored or (labels.tables and _release_of(record, served).schema.target == labels.target)
-        ):
-            version = table_fingerprint(labels.added_to(record, served))
-            if not scored or scored.settings != version:
-                waiting[record.name] = digest(served.key, version, scored and scored.key)
-    return waiting
+        if not served or not (self.tables or (not scored and record.value_of(served)["has_labels"])):
+            return None
+        if _release_of(record, served).schema.target != self.target:
+            return None
+        version = table_fingerprint(rows := self.added_to(record, served))
+        is_new = version != scored.settings if scored else rows["actual"].notna().any()
+        return digest(served.key, version, scored and scored.key) if is_new else None
 
 
 def score_served(run: Run, name: str) -> Artifact:

@@ -20,6 +20,7 @@ class Served(BaseModel):
     inputs: str
     """The fingerprint of the rows without their target."""
     rows: int
+    has_labels: bool
     metric: str
     estimated_score: float | None
 
@@ -98,3 +99,12 @@ def batch_records(store: Store) -> list[BatchRecord]:
     """In the order in which they first came."""
     rows = store.read("SELECT batch FROM runs WHERE batch NOT NULL GROUP BY batch ORDER BY min(rowid)")
     return [BatchRecord(store, row["batch"]) for row in rows]
+
+
+def last_served(store: Store) -> int | None:
+    """A number that grows whenever a batch is served."""
+    return (
+        store.read("SELECT max(id) FROM steps WHERE asset GLOB ?", f"{SERVED}-*")[0][0]
+        if store.exists
+        else None
+    )

@@ -99,9 +99,7 @@ class Run:
             if checks and checks.blockers:
                 failed = ", ".join(checks.blockers)
                 raise Stopped(f"{asset} failed {failed}. Mend that, then materialize {asset}.")
-            if artifact.settings != self._settings(asset) or (
-                checks and checks.settings != self.check_settings
-            ):
+            if self._has_other_settings(asset):
                 raise Stopped(
                     f"The study's settings changed since {asset} was made. Materialize {asset} again."
                 )
@@ -111,6 +109,22 @@ class Run:
                         f"{asset} was made from another {parent} than the current one, so it may have seen "
                         f"today's test rows. Materialize {asset} again."
                     )
+
+    def is_outdated(self, name: str) -> bool:
+        """Whether an input, or one of its ancestors, was never made or was made under other settings."""
+        artifact = self._find(name)
+        return artifact is None or any(map(self._has_other_settings, artifact.lineage))
+
+    def look_again(self) -> None:
+        """Take up what other runs have made since this one first looked."""
+        self._artifacts.clear()
+        vars(self).pop("_keys", None)
+
+    def _has_other_settings(self, asset: str) -> bool:
+        checks = self.checks(asset)
+        return self.artifact(asset).settings != self._settings(asset) or bool(
+            checks and checks.settings != self.check_settings
+        )
 
     @cached_property
     def _keys(self) -> dict[str, str]:

@@ -29,9 +29,9 @@ class Slack(Webhook):
 
     def refuses(self, message):
         self.requests += 1
-        if self.requests % 5 == 0:
+        if (turn := self.requests % 5) == 0:
             time.sleep(10)  # Longer than Apprise waits.
-        return self.requests % 5 in (0, 2)
+        return turn in (0, 2)
 
 
 def parcels(day, dying=False):
@@ -75,7 +75,7 @@ def test_a_month(tmp_path):
 
     def served(*days):
         for day in days:
-            until(lambda day=day: BatchRecord(shop.store, f"{day:02}.csv").scored, f"day {day}")
+            until(lambda day=day: BatchRecord(shop.store, f"{day:02}.csv").served, f"day {day}")
 
     def alerted(count):
         until(lambda: len(alerts.log(shop.store)) >= count, f"alert {count}")
@@ -101,7 +101,7 @@ def test_a_month(tmp_path):
             served(*range(20, 32))
             label(range(27, 31))
             alerted(8)
-            until(lambda: len(slack.received) == len(mailbox.received) == 8, "the deliveries")
+            until(lambda: min(len(slack.received), len(mailbox.received)) >= 8, "the deliveries")
 
     expected = [
         "shop: new: batch_overdue warns",

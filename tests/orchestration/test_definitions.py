@@ -44,12 +44,17 @@ def test_the_graph(shop):
         "model": {"selector", "cross_validation"},
         "evaluation": {"model", "cross_validation", "test"},
         "release": {"evaluation"},
-        "report": {"evaluation", "release"},
+        "report": {"release"},
         "batch": {"release"},
-        "predictions": {"batch", "release"},
+        "predictions": {"batch"},
         "served_score": {"predictions"},
     }
-    assert all(spec.description and spec.kinds and spec.group_name == "shop" for spec in specs)
+    assert all(
+        spec.description
+        and spec.kinds
+        and spec.group_name == ("shop_batches" if spec.partitions_def else "shop")
+        for spec in specs
+    )
 
 
 @pytest.mark.parametrize("source", ["raw", "split", "test"])

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import r2_score, roc_auc_score
 
 from data_quality_project.serving.batches import Batch, is_done
-from data_quality_project.serving.labels import LateLabels, awaiting_score, score_served
+from data_quality_project.serving.labels import LateLabels, score_served
 from data_quality_project.serving.released import Released
 from data_quality_project.storage.batches import BatchRecord
 from tests.tables import customers
@@ -43,7 +43,7 @@ def scored(shop):
 
 
 def awaiting(shop):
-    return list(awaiting_score(shop.store, LateLabels(shop.study, Released.of(shop.store))))
+    return bool(LateLabels(shop.study, Released.of(shop.store)).awaited_by(BatchRecord(shop.store, "1.csv")))
 
 
 def served(shop):
@@ -58,10 +58,10 @@ def drop(result):
 def test_late_labels_score_what_was_served(tmp_path, task):
     shop, rows = released(tmp_path, task), orders(500, 1, task)
     early = serve(shop, rows.drop(columns="y"))
-    assert (early.score, drop(early), awaiting(shop)) == (None, "skipped", [])
+    assert (early.score, drop(early), awaiting(shop)) == (None, "skipped", False)
 
     first = deliver(shop, rows[["order", "y"]][:200][::-1], "labels/a.csv")
-    assert awaiting(shop) == ["1.csv"] and scored(shop).labelled_rows == 200 and not awaiting(shop)
+    assert awaiting(shop) and scored(shop).labelled_rows == 200 and not awaiting(shop)
     first.unlink()
     deliver(shop, rows[["order", "y"]][200:], "labels/b.csv")
     result, out = scored(shop), served(shop)

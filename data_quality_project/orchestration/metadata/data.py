@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import dagster as dg
 import numpy as np
@@ -77,15 +78,19 @@ def of_batch(split: Split | None, findings: list[Finding]) -> Metadata:
 
 def of_predictions(frame: pd.DataFrame) -> Metadata:
     """The added columns come last, so those are the ones previewed."""
-    preview = frame.iloc[:PREVIEW_ROWS, -grids.SHOWN_COLUMNS :].to_dict("records")
+    shown = frame.iloc[:PREVIEW_ROWS, -grids.SHOWN_COLUMNS :]
+    preview = replace(grids.records("", shown.to_dict("records")), header=list(map(str, shown)))
     columns = ((str(name), str(dtype), "") for name, dtype in frame.dtypes.items())
-    return display.table("first rows", grids.records("", preview)) | display.schema(columns)
+    return display.table("first rows", preview) | display.schema(columns)
 
 
 def of_served(result: BatchResult) -> Metadata:
     figures = result.model_dump(include={"metric", "score", "estimated_score", "labelled_rows"})
     release = result.release and str(result.release)  # As a number, Dagster would plot it.
-    return display.tidied(figures | {"release": release, "dagster/row_count": result.rows})
+    warned = ", ".join(finding.name for finding in result.checks if finding.alarms)
+    return display.tidied(
+        figures | {"warnings": warned, "release": release, "dagster/row_count": result.rows}
+    )
 
 
 def of_point(store: Store, kind: history.Kind, name: str) -> Metadata:

@@ -24,11 +24,17 @@ _WORD_JOINER = "\u2060"
 
 
 def as_text(text: str) -> str:
-    """`text` for a place that Dagster renders as Markdown, where even a bare address would become a link."""
-    unlinked = re.sub(r"(?i)(:(?=//)|www(?=\.)|@)", rf"\1{_WORD_JOINER}", one_line(text))
-    return re.sub(
-        r"[\\`*\[\]<>#|~&]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)](?= )", r"\\\g<0>", unlinked.strip()
-    )
+    """`text` for a place that Dagster renders as Markdown, where even a bare address would become a link.
+
+    Its logs show the same text unrendered. So markup is broken up by an invisible character, and only marks
+    that pair up, which nothing invisible can part, get a backslash.
+    """
+    line = re.sub(r"(?i)(:(?=//)|www(?=\.)|[@<&\]])", rf"\1{_WORD_JOINER}", one_line(text).strip())
+    line = re.sub(r"\\(?=[^\w\s]|_)", rf"\\{_WORD_JOINER}", line)
+    for mark in ("`", r"\*", "~", r"(?<![^\W_])_|_(?![^\W_])"):
+        if len(re.findall(mark, line)) > 1:
+            line = re.sub(mark, r"\\\g<0>", line)
+    return _WORD_JOINER + line if re.match(r"[-+*#>|]|\d+[.)] ", line) else line
 
 
 def tidied(shown: Metadata) -> Metadata:
