@@ -48,7 +48,7 @@ def _what(change: Change, most_columns: int) -> str:
     finding = change.finding
     names = [inert(name) for name in finding.columns[:most_columns]]
     if len(finding.columns) > most_columns:
-        names.append(f"{len(finding.columns) - most_columns} more")
+        names[-1] += " and others"
     verb = "" if change.kind == "recovered" else f" {_VERBS[finding.status]}"
     return f"{finding.name}{verb}" + (f" on {', '.join(names)}" if names else "")
 

@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 from ..evaluation.scored import Scored
 from .check import Fault, Outcome, check
 from .wording import figure, score
+
+CLEAR_SKILL = 0.1
+"""Where the baseline is 0 and perfect is 1."""
 
 
 @check(
@@ -14,7 +19,8 @@ def beats_baseline(scored: Scored, *, least_lead: float = 0.0) -> Outcome:
     than always guessing the commonest class or the mean.
 
     The model and the baseline, which sees only the training targets, are scored on the same test rows. The
-    check warns unless the whole 95% interval of the model's lead lies above `least_lead`.
+    check warns unless the whole 95% interval of the model's lead lies above `least_lead`. A lead that is
+    merely uncertain is a note if the model also has a clear one in every fold of the training rows.
     """
     result = scored.evaluation
     lead = result.gain_interval[0]
@@ -30,4 +36,10 @@ def beats_baseline(scored: Scored, *, least_lead: float = 0.0) -> Outcome:
         verdict = f"the lead may be as small as {figure(lead)}"
     else:
         verdict = f"on {result.rows:,} test rows that lead is not significant"
-    return Outcome([Fault(f"{figures}: {verdict}.", observed=lead, limit=least_lead)], "")
+    fault = Fault(f"{figures}: {verdict}.", observed=lead, limit=least_lead)
+    folds = scored.cross_validation.fold_scores if scored.cross_validation else []
+    if not least_lead and len(folds) > 2 and min(map(scored.skill, [result.score, *folds])) > CLEAR_SKILL:
+        fault = replace(
+            fault, status="note", message=f"{fault.message} It leads in all {len(folds)} folds too."
+        )
+    return Outcome([fault], "")

@@ -121,9 +121,9 @@ def model(selector: Fitting, cross_validation: CrossValidation) -> Fitting:
 
 
 @study_asset(fits=False, afterwards=recording.record_score)
-def evaluation(run: Run, model: Fitting, cross_validation: CrossValidation, test: Holdout) -> Evaluation:
+def evaluation(run: Run, model: Fitting, test: Holdout) -> Evaluation:
     """The score on the test rows, with its interval and baseline."""
-    return evaluate(model.chain, run.load("split"), cross_validation)
+    return evaluate(model.chain, run.load("split"), run.load("cross_validation"))
 
 
 @study_asset(fits=False, content=str)
@@ -136,7 +136,7 @@ def release(run: Run, evaluation: Evaluation) -> Decision:
 
 
 @study_asset(fits=False, content=str)
-def report(run: Run, release: Decision) -> Path:
+def report(run: Run, evaluation: Evaluation, release: Decision) -> Path:
     """One HTML page that says whether to believe the score."""
     for extra in run.study.extras:
         run.verify(extra)
@@ -185,7 +185,7 @@ def study_assets(study: Study, source: dg.AssetKey | None = None) -> list[dg.Ass
         split(study, description=_how_split(study), deps=cleaning),
     ]
     if not study.target:
-        return [*table, table_release(study), report(study)]
+        return [*table, table_release(study), report(study, first_input=table[-1].key)]
     analyses = [EXTRAS[name](study) for name in dict.fromkeys(study.extras)]
     chain = [train(study)]
     for step in study.steps():

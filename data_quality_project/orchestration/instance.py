@@ -23,6 +23,8 @@ _NEW_SETTINGS = f"""\
     max_concurrent_runs: 2
     tag_concurrency_limits:
       - {{key: {BATCHES_TAG}, value: {{applyLimitPerUniqueValue: true}}, limit: 1}}
+python_logs:
+  python_log_level: INFO
 run_monitoring:
   enabled: true
   start_timeout_seconds: 600

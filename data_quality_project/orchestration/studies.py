@@ -25,12 +25,6 @@ from .lineage import check_lineage
 from .schedules import schedule_of
 from .sensors import STUDY_TAG, alert_sensor, batch_sensor, change_sensor, label_sensor, study_version
 
-_CONSOLE = dg.LoggerDefinition(
-    dg.colored_console_logger.logger_fn,
-    {"log_level": dg.Field(str, default_value="WARNING"), "name": dg.Field(str, default_value="dagster")},
-)
-"""For runs that no job of ours configures, such as those of Materialize all on a group."""
-
 
 def workspace_definitions(workspace: Workspace) -> dg.Definitions:
     """Every study under `data/`. One that cannot be loaded becomes a single failing asset that says why."""
@@ -43,11 +37,7 @@ def workspace_definitions(workspace: Workspace) -> dg.Definitions:
         except Exception as error:
             definitions = _broken(Store(workspace, name), plain(describe(error)))
         each.append(definitions)
-    return check_lineage(
-        dg.Definitions.merge(
-            dg.Definitions(executor=dg.in_process_executor, loggers={"console": _CONSOLE}), *each
-        )
-    )
+    return check_lineage(dg.Definitions.merge(dg.Definitions(executor=dg.in_process_executor), *each))
 
 
 def add_study(

@@ -1,4 +1,5 @@
 import dagster as dg
+import pandas as pd
 import pytest
 
 from data_quality_project.orchestration import metadata
@@ -45,3 +46,13 @@ def test_a_warning_leads_to_its_rows():
     rows = [record.data for record in entries["rows at fault"].records]
     assert [row["row"] for row in rows] == [str(row) for row in range(10)]
     assert all(float(row["height"]) > 10_000 for row in rows)
+
+
+def test_ordinary_text_gets_no_backslash_in_the_log():
+    text = "y is 0.5. In _x (n=3) [a], 2 * 3 < 7 & #1"
+    assert metadata.as_text(text).replace("\u2060", "") == text
+
+
+def test_a_preview_keeps_the_names_of_columns():
+    [row] = metadata.of_predictions(pd.DataFrame({"order_id": [7]}))["first rows"].records
+    assert row.data == {"order_id": "7"}

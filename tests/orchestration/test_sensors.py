@@ -159,3 +159,10 @@ def test_the_batch_folder_may_start_from_the_home_folder(shop, monkeypatch):
     monkeypatch.setenv("HOME", str(shop.folder))
     shop.set_study(batches="~/inbox")
     assert [shop.set_table(customers(50), "inbox/1.csv")] == batch_files(shop.study)
+
+
+def test_a_mended_study_file_leaves_the_catalog(shop, tick):
+    key = dg.AssetKey(["shop", "study_file"])
+    with open_instance(shop.workspace) as instance:
+        instance.report_runless_asset_event(dg.AssetObservation(key))
+        assert instance.has_asset_key(key) and not tick("shop_arrivals") and not instance.has_asset_key(key)
