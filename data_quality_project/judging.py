@@ -1,6 +1,7 @@
 """Judging predictions that were made elsewhere, with the interval and the checks of our own."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,8 @@ def judge(study: Study, source: Source, test: Source | None, predictions: Any, p
     if pipeline is None:
         stated = Stated.of(predictions, split)
     else:
-        rows = scored_table if isinstance(scored_table, pd.DataFrame) else plain(gathered(table))
+        is_file = isinstance(scored_table, str | Path)
+        rows = plain(gathered(table)) if is_file else _as_given(scored_table, study)
         stated = Stated.by(pipeline, rows, split.schema)
     if len(stated) != len(table):
         raise InputError(
@@ -89,6 +91,11 @@ def _scored(stated: Stated, split: Split) -> Scored:
         None,
         result.model_copy(update=update | ({"calibration": None} if has_classes_only else {})),
     )
+
+
+def _as_given(table: Any, study: Study) -> pd.DataFrame:
+    """The user's pipeline gets a pandas frame untouched, with the names and types that it was fitted on."""
+    return table if isinstance(table, pd.DataFrame) else read_cells(table, study.read).frame
 
 
 def _column_names(predictions: Any) -> list[str]:

@@ -16,7 +16,7 @@ from .sources.delimited import read_delimited
 from .sources.excel import read_excel
 from .sources.files import files_of, joined, reading
 from .sources.json_lines import read_json
-from .sources.parquet import read_parquet
+from .sources.parquet import read_arrow, read_parquet
 from .sources.sql import read_sql, result_version
 from .sources.text import as_utf8, unpacked
 
@@ -27,8 +27,11 @@ def read_cells(source: Source, options: ReadOptions, folder: Path = Path()) -> C
     """Read a DataFrame, a file, a folder, a glob, or `sql`. Relative paths start from `folder`."""
     if isinstance(source, pd.DataFrame):
         cells = Cells(named_frame(source, options), {"format": "DataFrame"})
+    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
+        cells = read_arrow(source, options)
     elif not isinstance(source, str | Path):
-        raise InputError(f"A table is a pandas DataFrame or a path, and this is a {type(source).__name__}.")
+        kind = f"{type(source).__module__.partition('.')[0]}.{type(source).__name__}"
+        raise InputError(f"A table is a path, or a pandas, Polars or Arrow table, and this is a {kind}.")
     elif source == SQL_SOURCE:
         cells = read_sql(options, folder)
     else:

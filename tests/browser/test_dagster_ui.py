@@ -26,7 +26,7 @@ PASSED_BEHIND = """() => {
     const along = edge => [...Array(999).keys()].map(n => edge.getTotalLength() * n / 999);
     const points = edges.flatMap(edge => along(edge).map(at => edge.getPointAtLength(at)));
     const hides = box => points.some(({x, y}) =>
-        x > box.x + 10 && x < box.x + box.width - 10 && Math.abs(y - box.y - box.height / 2) < box.height / 4);
+        x > box.x + 9 && x < box.x + box.width - 9 && Math.abs(y - box.y - box.height / 2) < box.height / 4);
     return [points.length, assets.filter(asset => hides(asset.getBBox())).map(asset => asset.textContent)];
 }"""
 

@@ -103,49 +103,53 @@ class Past:
     @classmethod
     def of(cls, batch: Side, period: Period, source: Side, earlier: Sequence[Period]) -> Self:
         """`source` is the released table, whole."""
-        names = list(dict.fromkeys([*source.features, *filter(None, [source.schema.target])]))
         of_row, starts, length = _periods_of(source, period, earlier)
-        most = min(MOST_ROWS, MOST_CELLS // len(names))
-        is_timed = bool(len(starts))
-        rows = _sample(np.flatnonzero(of_row >= 0), most if is_timed else min(most, max(len(batch), 1000)))
-        rows = rows[of_row[rows].argsort(kind="stable")]
-        held, numbers = np.unique(of_row[rows], return_inverse=True)
-        own = batch.fetch(_sample(np.arange(len(batch)), most), names)
-        known = {n: _levels(source.frame[n]) for n in names if source.schema.kind(n) == "category"}
-        told = {n: np.array([h for p in earlier for h in p.levels.get(n, ())], np.uint64) for n in known}
-        frame = gathered(stacked(without_unused_levels(source.fetch(rows, names)), own)).reset_index(
-            drop=True
-        )
-        reported = {name: np.append(known[name], told[name]) for name in known}
-        with np.errstate(all="ignore"):
-            found = Periods(frame, np.append(numbers, [len(held)] * len(own)), source.schema, reported)
-            measures = found.measures()
-        sizes = np.bincount(of_row[of_row >= 0])[held] if source.study.time else np.full(len(held), np.nan)
-        measures[TABLE, "rows"] = [*sizes, len(batch)]
-        measures[TABLE, "resent"] = [*[np.nan] * len(held), max(map(period.share_in, earlier), default=0.0)]
-        new = {
-            name: np.setdiff1d(_levels(own[name]), reported[name])[:MOST_LEVELS].tolist() for name in known
-        }
+        categories = [name for name in _watched(source) if source.schema.kind(name) == "category"]
+        told = {n: np.array([h for p in earlier for h in p.levels.get(n, ())], np.uint64) for n in categories}
+        known = {name: np.append(_levels(source.frame[name]), told[name]) for name in categories}
+        new = {n: np.setdiff1d(_levels(batch.frame[n]), known[n])[:MOST_LEVELS].tolist() for n in categories}
+        own, now = _measured(batch, source, of_row, known, is_timed := bool(len(starts)))
+        now[TABLE, "resent"] = max(map(period.share_in, earlier), default=0.0)
         if is_timed:  # Batches that have since joined the source count once.
             since = [p for p in earlier if p.start is None or not p.start <= starts[-1]]
-            own_periods = measures[:-1].set_axis(starts[held])
+            before, ordinary = _history(own.set_axis(starts[own.index]), since)
         else:
-            since, own_periods = list(earlier), measures[:0]
-        before = pd.concat([own_periods, _remembered(since).reindex(columns=measures.columns)]).astype(float)
-        ordinary = before.notna()
-        for at, one in enumerate(since, len(own_periods)):
-            ordinary.iloc[at] &= ~measures.columns.isin(one.unusual, level=0)
-        return cls(
-            period.model_copy(update={"levels": new}),
-            earlier,
-            reported,
-            measures.iloc[-1],
-            before.tail(MOST_PERIODS),
-            ordinary.tail(MOST_PERIODS),
-            measures.iloc[-2],
-            is_timed,
-            length,
-        )
+            before, ordinary = _history(own[:0], earlier)
+        period = period.model_copy(update={"levels": new})
+        return cls(period, earlier, known, now, before, ordinary, own.iloc[-1], is_timed, length)
+
+
+def _watched(source: Side) -> list[str]:
+    return [*source.features, *filter(None, [source.schema.target])] or list(source.schema.columns)
+
+
+def _measured(
+    batch: Side, source: Side, of_row: Positions, known: Mapping[str, Hashes], is_timed: bool
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The measures of the source's periods, by their number, and those of the batch."""
+    names = _watched(source)
+    most = min(MOST_ROWS, MOST_CELLS // len(names))
+    rows = _sample(np.flatnonzero(of_row >= 0), most if is_timed else min(most, max(len(batch), 1000)))
+    rows = rows[of_row[rows].argsort(kind="stable")]
+    held, numbers = np.unique(of_row[rows], return_inverse=True)
+    own = batch.fetch(_sample(np.arange(len(batch)), most), names)
+    frame = gathered(stacked(without_unused_levels(source.fetch(rows, names)), own)).reset_index(drop=True)
+    with np.errstate(all="ignore"):
+        found = Periods(frame, np.append(numbers, [len(held)] * len(own)), source.schema, known).measures()
+    sizes = np.bincount(of_row[of_row >= 0])[held] if source.study.time else np.full(len(held), np.nan)
+    found[TABLE, "rows"], found[TABLE, "resent"] = [*sizes, len(batch)], np.nan
+    return found[:-1].set_axis(held), found.iloc[-1].copy()
+
+
+def _history(own: pd.DataFrame, batches: Sequence[Period]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The source's `own` periods followed by the batches, and which of their values are ordinary."""
+    keys, shape = own.columns, (len(batches), own.shape[1])
+    kept = np.reshape([[p.measures.get(n, {}).get(m, np.nan) for n, m in keys] for p in batches], shape)
+    unusual = np.reshape([keys.isin(p.unusual, level=0) for p in batches], shape)
+    starts = np.append(own.index, np.array([p.start for p in batches], float))
+    before = pd.DataFrame(np.vstack([own, kept]), starts, keys)
+    ordinary = before.notna() & (np.vstack([np.zeros(own.shape), unusual]) == 0)
+    return before.tail(MOST_PERIODS), ordinary.tail(MOST_PERIODS)
 
 
 def inputs_fingerprint(frame: Frame, schema: Schema) -> str:
@@ -155,11 +159,6 @@ def inputs_fingerprint(frame: Frame, schema: Schema) -> str:
 
 def _without_target(frame: Frame, schema: Schema) -> Frame:
     return frame[[name for name in frame if name != schema.target]]
-
-
-def _remembered(periods: Sequence[Period]) -> pd.DataFrame:
-    rows = [{(n, m): value for n, own in p.measures.items() for m, value in own.items()} for p in periods]
-    return pd.DataFrame(rows, pd.Index([p.start for p in periods], float))
 
 
 def _periods_of(

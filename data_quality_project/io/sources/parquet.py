@@ -1,9 +1,10 @@
-"""One Parquet file."""
+"""One Parquet file, or a table in memory that speaks Arrow."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -41,6 +42,11 @@ def read_parquet(path: Path, options: ReadOptions) -> Cells:
     require_room(8 * about.num_rows * about.num_columns, options)
     with _OPEN(path, metadata=about, read_dictionary=_repetitive(about)) as file:
         return Cells(_as_cells(file.read(), 0, options), {"format": "Parquet"})
+
+
+def read_arrow(table: Any, options: ReadOptions) -> Cells:
+    """Any table with Arrow's stream interface, such as a Polars frame."""
+    return Cells(_as_cells(pa.table(table), 0, options), {"format": "Arrow"})
 
 
 def row_groups(path: Path, options: ReadOptions) -> tuple[pd.DataFrame, list[RowGroup]]:
