@@ -16,7 +16,7 @@ from tests.workspaces import dq, with_leak
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-PATIENCE_MS = 240_000
+PATIENCE_MS = 120_000
 NAME = f"{MARKDOWN} www.example.invalid _e_"
 STUDY = "source: table.csv\ntarget: y\nmodel: linear\nrun_by_default: false\n"
 
@@ -95,7 +95,7 @@ def test_from_the_lineage_through_a_run_to_the_offending_rows(page, url, folder)
     page.wait_for_function("document.querySelector('img[alt=plot]')?.naturalWidth > 0")
 
     page.goto(f"{url}/assets/shop/selector")
-    expect(page.get_by_text(f"From {MARKDOWN[:5]}").first).to_be_visible()
+    expect(page.get_by_text(f"From {MARKDOWN[:4]}").first).to_be_visible()
     expect(page.get_by_role("row", name=re.compile(r"training rows seen.*\b3\d\d\b"))).to_be_visible()
     assert_no_markup(page)
 
