@@ -11,7 +11,6 @@ from ..data.splitting.sides import Train, require_train
 from ..data.splitting.usable import require_scorable
 from ..modeling.chain import Choice, Provenance, candidates
 from ..modeling.doubts import Doubts
-from ..modeling.model import BLENDED
 from .label_errors import doubts_about
 from .metrics import metric_for
 from .predictions import Predictions
@@ -26,6 +25,8 @@ LARGE_CELLS = 2_000_000
 """Beyond either, three folds score about as steadily as five, in under half the time."""
 ENOUGH_SCORED = 1500
 """A score that is only shown for comparison stops at the fold that brings it to so many rows."""
+HANDICAP = 0.2
+"""The folds' boosting is quick, and about this share of the linear model only makes up for that."""
 
 
 class CrossValidation(BaseModel):
@@ -61,6 +62,9 @@ def cross_validate(train: Train) -> CrossValidation:
     tried = [*models, BLEND] if len(models) > 1 else models
     scores = {name: trial.scores(name) for name in tried}
     chosen = _best(scores, metric.sign)
+    share = round(max(trial.linear_share() - HANDICAP, 0) / (1 - HANDICAP), 2)
+    if chosen == BLEND and len(tried) > 1 and share in (0, 1):
+        chosen = "linear" if share else "boosting"
     score = scores[chosen].score
 
     notes = []
@@ -80,7 +84,12 @@ def cross_validate(train: Train) -> CrossValidation:
         fold_scores=scores[chosen].each,
         fold_rows=sum(map(len, trial.scored)) / max(len(trial.scored), 1),
         candidates={name: each.score for name, each in scores.items()},
-        choice=Choice(model=chosen, threshold=trial.threshold(chosen), positive=train.rarer_class),
+        choice=Choice(
+            model=chosen,
+            threshold=trial.threshold(chosen),
+            positive=train.rarer_class,
+            linear_share=share if chosen == BLEND else None,
+        ),
         fold_selections=trial.selections if train.study.select else [],
         rows=train.fitted.fingerprint,
         settings=Provenance.of(train, "model").settings,
@@ -96,8 +105,7 @@ def random_split_score(train: Train, model: str) -> float | None:
     plain = study.with_(group=None, time=None, split=study.split.with_(by="random", gap=None))
     sample = sampled(replace(train, study=plain), MOST_ROWS, MOST_CELLS)
     made = folds(sample)[: math.ceil(5 * ENOUGH_SCORED / len(sample))]
-    models = list(BLENDED) if model == BLEND else [model]
-    return Trial.run(sample, made, models, positive=train.rarer_class).scores(model).score
+    return Trial.run(sample, made, [model], positive=train.rarer_class).scores(model).score
 
 
 def _doubts(trial: Trial, model: str) -> Doubts:

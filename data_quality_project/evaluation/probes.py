@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.splitting.sampling import sample_rows
 from ..data.splitting.sides import Holdout, Side
-from ..modeling.chain import fit_chain
+from ..modeling.chain import Choice, fit_chain
 from .evaluate import score_rows
 from .importance import permutation_importance
 from .sampling import sampled
@@ -26,8 +26,8 @@ def scores_without_top_columns(scored: Scored, most: int) -> Iterator[tuple[list
     Yields the columns left out, the score without them, and the score with them from the same sample.
     """
     train, test = sampled(scored.split.train, ROWS, CELLS), _test_sample(scored)
-    choice, ranked = scored.cross_validation.choice, scored.evaluation.importance
-    whole = score_rows(scored.chain if train is scored.split.train.fitted else fit_chain(train, choice), test)
+    choice, ranked = _quick_choice(scored), scored.evaluation.importance
+    whole = score_rows(fit_chain(train, choice), test)
     gone: list[str] = []
     while whole is not None and (left := [each.column for each in ranked if each.column not in gone]):
         gone = [*gone, left[0]]
@@ -45,8 +45,12 @@ def scores_on_shuffled_labels(scored: Scored, count: int) -> Iterator[float | No
     """Test scores of the chain refitted on training rows whose targets are shuffled."""
     train, test = sampled(scored.split.train, ROWS_FOR_SHUFFLED_LABELS, CELLS), _test_sample(scored)
     for seed in range(count):
-        chain = fit_chain(_shuffled(train, train.schema.target, seed), scored.cross_validation.choice)
+        chain = fit_chain(_shuffled(train, train.schema.target, seed), _quick_choice(scored))
         yield score_rows(chain, test)
+
+
+def _quick_choice(scored: Scored) -> Choice:
+    return scored.cross_validation.choice.model_copy(update={"quick": True})
 
 
 def _test_sample(scored: Scored) -> Holdout:

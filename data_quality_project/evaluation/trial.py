@@ -19,6 +19,8 @@ from ..config.errors import InputError
 from ..data.splitting.folds import Fold
 from ..data.splitting.sides import Positions, Train
 from ..modeling.chain import Chain, Choice, Fitting
+from ..modeling.learners.blending import best_share
+from ..modeling.model import BLENDED
 from .metrics import Metric, metric_for
 from .predicting import lined_up
 from .predictions import Predictions
@@ -67,12 +69,13 @@ class Trial:
         start: Callable[[Positions], Fitting] | None = None,
         positive: str | None = None,
     ) -> Self:
-        """Several `models` are also tried as their blend. A fold that cannot be fitted is left out.
+        """The blend and its two models are always tried together. A fold that cannot be fitted is left out.
 
         `start` gives the chain to carry on from for a fold's rows; by default nothing is fitted yet. With a
         `scheduler`, each fold's preparation is a task, and so is each model in each fold.
         """
         trial = cls(train, positive or train.rarer_class)
+        models = list(dict.fromkeys(name for m in models for name in (BLENDED if m == BLEND else [m])))
         needs = FIT_BYTES * train.fetch().memory_usage().sum()
         preparing = partial(_prepared, start or (lambda fit: Fitting.start(train.part(fit))))
         prepared = train.map_tasks(preparing, [fit for fit, _ in folds], needs)
@@ -80,22 +83,44 @@ class Trial:
         tasks = (
             (n, fitting, held[n].frame, m) for n, fitting in enumerate(prepared) if fitting for m in models
         )
+        fitted = []
         for number, answers in groupby(train.map_tasks(_tried, tasks, needs), key=lambda answer: answer[0]):
             if all(tried := [one for _, one in answers]):
-                trial._add(dict(zip(models, filter(None, tried), strict=True)), held[number].y)
+                fitted.append((dict(zip(models, filter(None, tried), strict=True)), held[number].y))
+                trial._add(*fitted[-1])
                 trial.scored.append(folds[number][1])
+        if set(BLENDED) <= set(models):
+            trial.held_out[BLEND] = [trial._blended(n, *fold) for n, fold in enumerate(fitted)]
         return trial
 
     def _add(self, tried: dict[str, _Tried], actual: pd.Series) -> None:
-        first, outputs = next(iter(tried.values())), {name: one.output for name, one in tried.items()}
-        if len(tried) > 1:
-            outputs[BLEND] = np.mean(list(outputs.values()), axis=0)
-        classes = tuple(self.train.y.cat.categories) if len(first.chain.classes_) else ()
-        for name, output in outputs.items():
-            self.held_out.setdefault(name, []).append(
-                lined_up(first.chain, output, actual, classes, self.positive)
-            )
-        self.selections.append(first.selected)
+        for name, one in tried.items():
+            self.held_out.setdefault(name, []).append(self._lined_up(one.chain, one.output, actual))
+        self.selections.append(next(iter(tried.values())).selected)
+
+    def _blended(self, fold: int, tried: dict[str, _Tried], actual: pd.Series) -> Predictions:
+        """Each fold is blended in the shares that the other folds chose."""
+        share, (linear, boosting) = self.linear_share(without=fold), (tried[name] for name in BLENDED)
+        return self._lined_up(linear.chain, share * linear.output + (1 - share) * boosting.output, actual)
+
+    def _lined_up(self, chain: Chain, output: np.ndarray, actual: pd.Series) -> Predictions:
+        classes = tuple(self.train.y.cat.categories) if len(chain.classes_) else ()
+        return lined_up(chain, output, actual, classes, self.positive)
+
+    def _joined(self, model: str, without: int | None) -> Predictions | None:
+        pieces = [piece for n, piece in enumerate(self.held_out.get(model, [])) if n != without]
+        return Predictions.joined(pieces) if pieces else None
+
+    def linear_share(self, without: int | None = None) -> float:
+        """The linear model's best weight in the blend, over every fold but `without`."""
+        linear, boosting = (self._joined(name, without) for name in BLENDED)
+        if linear is None or boosting is None:
+            return 0.5
+        if not linear.classes:
+            return best_share(linear.predicted, boosting.predicted, linear.actual)
+        return best_share(
+            linear.proba, boosting.proba, linear.actual[:, None] == np.arange(len(linear.classes))
+        )
 
     @cached_property
     def metric(self) -> Metric:
@@ -105,10 +130,9 @@ class Trial:
         """For a binary task: the study's own, or the best over every fold but `without`."""
         if self.positive is None or self.train.study.threshold is not None:
             return self.train.study.threshold
-        pieces = [piece for n, piece in enumerate(self.held_out.get(model, [])) if n != without]
         sizes = self.train.class_sizes
         base_rate = float(sizes.get(self.positive, 0) / sizes.sum())
-        return best_threshold(Predictions.joined(pieces) if pieces else None, self.metric, base_rate)
+        return best_threshold(self._joined(model, without), self.metric, base_rate)
 
     def scores(self, model: str) -> FoldScores:
         """Each fold is decided at the threshold that the other folds chose."""
@@ -139,6 +163,6 @@ def _prepared(start: Callable[[Positions], Fitting], fit: Positions) -> Fitting 
 def _tried(task: tuple[int, Fitting, pd.DataFrame, str]) -> tuple[int, _Tried | None]:
     fold, prepared, held, model = task
     with suppress(InputError):
-        chain = prepared.then("model", Choice(model=model)).chain
+        chain = prepared.then("model", Choice(model=model, quick=True)).chain
         return fold, _Tried(chain, chain.output(held), prepared.selected)
     return fold, None

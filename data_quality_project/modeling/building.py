@@ -1,6 +1,6 @@
 """From a study's settings to the estimator of each step. No estimator sees the study itself."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..config.errors import InputError
 from ..config.estimators import label
@@ -24,10 +24,14 @@ class Choice(BaseModel):
     threshold: float | None = None
     positive: str | None = None
     """The class that the threshold is for; by default, the rarer."""
+    linear_share: float | None = None
+    """The weight of the linear model in a blend; by default, half."""
+    quick: bool = Field(False, exclude=True)
+    """Whether the fit only serves to be scored, as in a fold, and may spend less."""
 
 
 def candidates(train: Train) -> list[str]:
-    """The models to cross-validate. `blend`, the mean of the default two, needs no fits of its own there."""
+    """The models to cross-validate. `blend`, a mean of the default two, needs no fits of its own there."""
     model = require_train(train).study.model
     return list(BLENDED) if model == "auto" else [label(model)]
 
@@ -66,6 +70,7 @@ def _model(train: Train, choice: Choice | None) -> Model:
     study, task = train.study, train.schema.task
     choice = choice or Choice(model="blend" if study.model == "auto" else label(study.model))
     model = Model(choice.model, task, time=study.time, random_state=study.split.seed)
+    model.set_params(linear_share=choice.linear_share, quick=choice.quick)
     if not isinstance(study.model, str) and choice.model == label(study.model):
         model.set_params(estimator=study.model)
     if task == "binary":

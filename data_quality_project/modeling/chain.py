@@ -114,7 +114,13 @@ class Chain(BaseEstimator):
 
     @property
     def choice(self) -> Choice:
-        return Choice(model=self.model.name, threshold=self.threshold, positive=self.positive)
+        model = self.model
+        return Choice(
+            model=model.name,
+            threshold=self.threshold,
+            positive=self.positive,
+            linear_share=model.linear_share,
+        )
 
     @property
     def model(self) -> Model:

@@ -21,6 +21,7 @@ from ..config.estimators import label
 from .columns import Matrix
 from .learners.boosting import Boosting
 from .learners.linear import Linear
+from .libraries import named_for, silenced
 from .precision import origins_and_units
 from .target import coded
 from .treatment import TableEstimator, seeded
@@ -32,7 +33,8 @@ FOREST_ROWS = 50_000
 
 class Model(TableEstimator):
     """The built-in model called `name`, or else `estimator`. It is fitted once for each draw of a multiple
-    imputation.
+    imputation. A `blend` gives `linear_share` to its linear model, or else half. `quick` is for fits that are
+    only scored, where boosting spends less.
 
     Of two classes, `positive` is predicted from `threshold` upward. Otherwise the prediction is the class
     with the highest probability times its `stakes`.
@@ -50,6 +52,8 @@ class Model(TableEstimator):
         stakes: Matrix | None = None,
         time: str | None = None,
         random_state: int = 0,
+        linear_share: float | None = None,
+        quick: bool = False,
     ) -> None:
         self.name = name
         self.task = task
@@ -59,12 +63,21 @@ class Model(TableEstimator):
         self.stakes = stakes
         self.time = time
         self.random_state = random_state
+        self.linear_share = linear_share
+        self.quick = quick
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, draw: Any = None, class_counts: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        draw: Any = None,
+        class_counts: Any = None,
+        cv: Any = None,
     ) -> Self:
         """`draw` numbers each row's completed table. `class_counts` are the rows of each class before any
-        sampling or balancing, and probabilities are corrected to their proportions."""
+        sampling or balancing, and probabilities are corrected to their proportions. `cv` has a splitter for
+        each draw, on whose folds boosting stops early."""
         X = self._table(X, reset=True)
         y = self._fit_target(y)
         check_consistent_length(X, y, sample_weight)
@@ -74,11 +87,14 @@ class Model(TableEstimator):
             self.correction_ = class_counts / np.where(seen > 0, seen, 1)
         tables = [draw == n for n in np.unique(draw)] if np.any(draw) else [slice(None)]
         self.learners_ = []
-        for rows in tables:
+        for rows, folds in zip(tables, cv or [None] * len(tables), strict=True):
             weight = None if sample_weight is None else np.asarray(sample_weight)[rows]
             learners = [self._learner(name, y[rows]) for name in self._names()]
             for learner in learners:
-                learner.fit(X[rows], y[rows], **_weight_argument(learner, weight))
+                stopping = {"cv": folds} if isinstance(learner, Boosting) else {}
+                learner.fit(
+                    named_for(learner, X[rows]), y[rows], **_weight_argument(learner, weight), **stopping
+                )
             self.learners_.append(learners)
         return self
 
@@ -108,7 +124,7 @@ class Model(TableEstimator):
         if self.estimator is not None:
             if (is_regressor if classify else is_classifier)(self.estimator):
                 raise InputError(f"model: {name} does not suit a {self.task} task. Change it, or `task`.")
-            return seeded(self.estimator, self.random_state)
+            return silenced(seeded(self.estimator, self.random_state))
         if name == "neighbours":
             count = int(np.clip(len(y) ** 0.5, 1, 15))
             return (KNeighborsClassifier if classify else KNeighborsRegressor)(count)
@@ -119,14 +135,15 @@ class Model(TableEstimator):
                 max_samples=min(len(y), FOREST_ROWS),
                 random_state=self.random_state,
             )
-        return {"linear": Linear(self.task), "boosting": Boosting(self.task, self.time, self.random_state)}[
-            name
-        ]
+        boosting = Boosting(self.task, self.time, self.quick, self.random_state)
+        return {"linear": Linear(self.task), "boosting": boosting}[name]
 
     def output(self, X: Any, draw: int = 0) -> Matrix:
         """Numbers, or probabilities at the classes' true base rates."""
         X = self._table(X)
-        return np.mean([self._output_of(learner, X) for learner in self.learners_[draw]], axis=0)
+        outputs = [self._output_of(learner, named_for(learner, X)) for learner in self.learners_[draw]]
+        shares = None if self.linear_share is None else [self.linear_share, 1 - self.linear_share]
+        return np.average(outputs, axis=0, weights=shares)
 
     def _output_of(self, learner: Any, X: pd.DataFrame) -> Matrix:
         if self.task == "regression":

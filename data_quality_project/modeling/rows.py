@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..config.errors import InputError
-from ..data.splitting.folds import Fold, holding_out
+from ..data.splitting.folds import Fold, folds, holding_out
 from ..data.splitting.sides import Positions, Train, require_train
 
 
@@ -102,3 +102,20 @@ class InnerFolds:
 
     def split(self, X: Any = None, y: Any = None) -> list[Fold]:
         return self._folds
+
+
+@dataclass
+class StoppingFolds:
+    """The study's own folds, which keep to its groups, copies and time, for a model to stop early on.
+
+    A row that a step added goes with the row that it was made from. They too are made on demand.
+    """
+
+    rows: TrainingRows
+
+    def split(self, X: Any = None, y: Any = None) -> list[Fold]:
+        made = [(self._made_from(fit), self._made_from(held)) for fit, held in folds(self.rows.train)]
+        return [(fit, held) for fit, held in made if len(fit) and len(held)]
+
+    def _made_from(self, training_rows: Positions) -> Positions:
+        return np.flatnonzero(np.isin(self.rows.origin, training_rows))

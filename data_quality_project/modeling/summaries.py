@@ -55,10 +55,10 @@ def _learned(step: TableEstimator, before: TrainingRows, after: TrainingRows) ->
             weights = np.bincount(after.y.codes, after.weight, minlength=len(after.class_counts))
             classes |= {"rows after": after.class_counts, "weight": weights / after.class_counts.clip(1)}
             return {"classes": pd.DataFrame(classes).head(SUMMARY_ROWS).to_dict("records")}
-        case Model() if step.positive:
-            return {"model": step.name, "positive class": step.positive, "threshold": step.threshold}
         case Model():
-            return {"model": step.name}
+            decision = {"positive class": step.positive, "threshold": step.threshold} if step.positive else {}
+            blend = {} if step.linear_share is None else {"share of the linear model": step.linear_share}
+            return {"model": step.name} | blend | decision
     return {}
 
 

@@ -7,7 +7,7 @@ from .balancer import Balancer
 from .fences import Fences
 from .imputer import Imputer
 from .model import Model
-from .rows import InnerFolds, TrainingRows
+from .rows import InnerFolds, StoppingFolds, TrainingRows
 from .scaler import Scaler
 from .selector import Selector
 from .transformer import Transformer
@@ -25,7 +25,8 @@ def fit_on(step: TableEstimator, rows: TrainingRows) -> TrainingRows:
             first = rows.each_draw()[0]
             step.fit(first.X, first.y)
         case Model():
-            step.fit(rows.X, rows.y, rows.weight, rows.draw, rows.true_class_counts)
+            cv = [StoppingFolds(draw) for draw in rows.each_draw()]
+            step.fit(rows.X, rows.y, rows.weight, rows.draw, rows.true_class_counts, cv)
         case _:
             step.fit(rows.X, rows.y)
     return treated_by(step, rows)

@@ -26,7 +26,9 @@ from ..modeling.features import Features
 from ..modeling.fences import Fences
 from ..modeling.imputer import Imputer
 from ..modeling.learners.boosting import Boosting
+from ..modeling.learners.histogram_boosting import HistogramBoosting
 from ..modeling.learners.linear import Linear
+from ..modeling.libraries import LIBRARIES
 from ..modeling.model import Model
 from ..modeling.precision import Rebasing
 from ..modeling.regression_fill import RegressionFill
@@ -39,7 +41,8 @@ from .files import read_json, write_json
 CLASSES: dict[str, type] = {
     "Augmenter": Augmenter,
     "Balancer": Balancer,
-    "Boosting": Boosting,
+    "BoostedTrees": Boosting,
+    "Boosting": HistogramBoosting,
     "DateParts": DateParts,
     "Extremes": Extremes,
     "Features": Features,
@@ -62,7 +65,8 @@ CLASSES: dict[str, type] = {
 """The names on the left are in stored models, and must stay when a class is moved or renamed."""
 _NAMES = {kind: name for name, kind in CLASSES.items()}
 
-TRUSTED_PACKAGES = {"imblearn", "numpy", "scipy", "sklearn"}
+TRUSTED_PACKAGES = {"imblearn", "numpy", "scipy", "sklearn", *LIBRARIES}
+TRUSTED_TYPES = {"collections.OrderedDict", "collections.defaultdict"}
 
 
 def read_summary(folder: Path) -> dict[str, Any] | None:
@@ -71,6 +75,22 @@ def read_summary(folder: Path) -> dict[str, Any] | None:
 
 
 def write_step(step: FittedStep, folder: Path) -> None:
+    """A step that holds a user's estimator is read back at once, and refused if that fails."""
+    own = [label(given) for given in step.estimator.get_params(deep=False).values() if is_estimator(given)]
+    if not own:
+        return _write(step, folder)
+    try:
+        _write(step, folder)
+        read_step(folder)
+    except OSError:
+        raise
+    except Exception as error:  # Storing and restoring run the estimator's own code.
+        raise InputError(
+            f"The {step.step} cannot be stored, since {own[0]} could not be loaded again: {error}"
+        ) from error
+
+
+def _write(step: FittedStep, folder: Path) -> None:
     import skops.io  # Slow to import, and only runs that fit or predict need it.
 
     objects: list[Any] = []
@@ -145,4 +165,4 @@ def _trusted(type_name: str) -> bool:
         kind = kinds.pop()
         packages.add(kind.__module__.partition(".")[0])
         kinds += kind.__subclasses__()
-    return type_name.partition(".")[0] in packages
+    return type_name in TRUSTED_TYPES or type_name.partition(".")[0] in packages

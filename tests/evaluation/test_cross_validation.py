@@ -33,6 +33,12 @@ def test_only_a_steady_lead_displaces_the_blend(linear, chosen):
     assert cross_validation._best({n: FoldScores(np.mean(s), s) for n, s in scores.items()}, 1) == chosen
 
 
+def test_a_blend_that_is_asked_for_by_name_is_weighted_too():
+    frame = customers(200, task="regression")
+    choice = folded(frame.assign(y=frame.age + frame.height), model="blend").choice
+    assert choice.model == "blend" and choice.linear_share > 0.8
+
+
 @pytest.mark.slow
 def test_selection_is_refitted_in_each_fold_so_noise_scores_at_chance():
     results = [folded(noise(100, 400, seed), select=10, model="linear") for seed in range(4)]

@@ -28,12 +28,15 @@ def test_rare_classes_count_evenly_unless_the_metric_says_otherwise():
     assert even > 0.4 > plain
 
 
-def test_the_blend_is_the_mean_of_the_candidates():
+@pytest.mark.parametrize(("share", "weights"), [(None, [1, 1]), (0.25, [1, 3])])
+def test_the_blend_is_a_weighted_mean_of_the_candidates(share, weights):
     split = split_of(customers(300))
     outputs = [
         fit_chain(split.train, Choice(model=name)).output(split.test.X) for name in candidates(split.train)
     ]
-    assert fit_chain(split.train).output(split.test.X) == pytest.approx(np.mean(outputs, axis=0))
+    blend = fit_chain(split.train, Choice(model="blend", linear_share=share))
+    assert blend.output(split.test.X) == pytest.approx(np.average(outputs, axis=0, weights=weights))
+    assert blend.choice.linear_share == share
 
 
 def over_time(effect):

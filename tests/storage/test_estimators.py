@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pytest
 from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import data_quality_project
+from data_quality_project.config.errors import InputError
 from data_quality_project.modeling.chain import fit_chain
 from data_quality_project.storage.estimators import read_step, write_step
 from tests.modeling.helpers import KINDS, mixed
@@ -48,3 +52,10 @@ def test_a_user_s_selector_is_not_needed_to_load_the_model(tmp_path):
     stored = fit_chain(split_of(customers(100), select=selector, model="linear").train).parts[-2]
     write_step(stored, tmp_path)
     assert read_step(tmp_path).estimator.kept_ == stored.estimator.kept_
+
+
+def test_a_model_that_cannot_be_loaded_is_refused_when_it_is_saved(tmp_path):
+    model = make_pipeline(FunctionTransformer(lambda X: X * 2), LogisticRegression())
+    fitted = fit_chain(split_of(customers(100), model=model).train).parts[-1]
+    with pytest.raises(InputError, match="model cannot be stored, since Pipeline could not be loaded"):
+        write_step(fitted, tmp_path)

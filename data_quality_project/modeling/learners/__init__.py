@@ -1,1 +1,1 @@
-"""The two default models. Each sizes a scikit-learn estimator to the table, and guards its inputs."""
+"""The two default models, each sized to the table, and how they are blended."""

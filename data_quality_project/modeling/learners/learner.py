@@ -1,4 +1,4 @@
-"""What the two default models have in common."""
+"""A scikit-learn estimator behind guarded inputs."""
 
 from abc import ABC, abstractmethod
 from typing import Any
