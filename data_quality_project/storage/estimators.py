@@ -113,7 +113,11 @@ def read_step(folder: Path) -> FittedStep:
             f"The stored model uses {', '.join(foreign)}. Loading never imports code by itself: "
             "import that, then call `load_model` from Python."
         )
-    return _unpacked(read_json(folder / "step.json"), skops.io.load(folder / "step.skops", trusted=unknown))
+    try:
+        objects = skops.io.load(folder / "step.skops", trusted=unknown)
+    except ModuleNotFoundError as error:
+        raise InputError(f"The stored model needs {error.name}, which is not installed.") from error
+    return _unpacked(read_json(folder / "step.json"), objects)
 
 
 def _packed(value: Any, objects: list[Any]) -> Any:

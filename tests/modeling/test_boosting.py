@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import r2_score
+from sklearn.metrics import log_loss, r2_score
 
 from data_quality_project.modeling.chain import fit_chain
 from data_quality_project.modeling.learners.blending import best_share
+from data_quality_project.modeling.learners.boosting import Boosting
 from data_quality_project.modeling.learners.budget import Budget
 from data_quality_project.modeling.rows import StoppingFolds
 from tests.modeling.helpers import prepared, train_on
@@ -44,11 +45,25 @@ def test_numbers_come_back_in_their_own_units(target):
     assert r2_score(train.y, fit_chain(train).predict(train.frame)) > 0.95
 
 
+def test_amounts_that_were_all_zero_until_lately_are_fitted():
+    frame = customers(100, task="regression").assign(day=pd.date_range("2023-01-01", periods=100))
+    train = train_on(frame.assign(y=np.r_[np.zeros(92), 1:9]), time="day", model="boosting")
+    assert fit_chain(train).predict(train.frame).mean() == pytest.approx(train.y.mean(), rel=0.5)
+
+
+def test_long_steps_do_not_overshoot_on_a_rare_class():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(40_000, 3)), columns=["a", "b", "c"])
+    y = (rng.logistic(size=len(X)) < 2 * X.a - 8).to_numpy(int)
+    stated = Boosting("binary", quick=True).fit(X[::2], y[::2]).predict_proba(X[1::2])
+    assert log_loss(y[1::2], stated) < log_loss(y, np.full(len(y), y.mean()))
+
+
 def test_a_larger_table_gets_fewer_rounds_and_at_last_needs_no_folds():
     small, large = (Budget.of((rows, 60), 1, quick=False) for rows in (1000, 1_000_000))
     assert small.rounds > 10 * large.rounds
     assert large.hurried and not small.hurried
-    assert large.folds(StoppingFolds(rows=None)) == []
+    assert large.folds(StoppingFolds(rows=None), np.empty(0)) == []
 
 
 def test_the_better_model_gets_the_larger_share():

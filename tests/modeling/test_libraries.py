@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from xgboost import XGBClassifier, XGBRegressor
 
 from data_quality_project import load_model
+from data_quality_project.config.errors import InputError
 from data_quality_project.modeling.chain import Chain, fit_chain
 from data_quality_project.modeling.libraries import silenced
 from data_quality_project.serving.batches import Batch
@@ -41,6 +42,15 @@ def test_a_model_fits_in_silence_and_is_stored_whole(kind, task, tmp_path, monke
     write_step(chain.parts[-1], tmp_path)
     stored = Chain([*chain.parts[:-1], read_step(tmp_path)])
     assert (stored.output(split.test.frame) == output).all() and output.std(axis=0).all()
+
+
+def test_a_library_that_is_not_installed_is_named(tmp_path, monkeypatch):
+    write_step(
+        fit_chain(split_of(customers(100), model=XGBClassifier(n_estimators=1)).train).parts[-1], tmp_path
+    )
+    monkeypatch.setitem(sys.modules, "xgboost.sklearn", None)
+    with pytest.raises(InputError, match="needs xgboost"):
+        read_step(tmp_path)
 
 
 def test_a_model_within_another_is_silenced_unless_asked_to_speak():

@@ -63,7 +63,7 @@ class Boosting(BaseEstimator):
         self._fit_inputs(X, y)
         values, (y, objective) = self._inputs(X), self._fit_target(y)
         budget = Budget.of(values.shape, objective.get("num_class", 1), quick=self.quick)
-        folds = budget.folds(cv)
+        folds = budget.folds(cv, y)
         kinds = [GREEDY | objective]
         if folds and not budget.hurried:
             # One kind always adds its causes up, in case they do not multiply after all.
@@ -98,6 +98,8 @@ class Boosting(BaseEstimator):
     def _sized(self, kind: dict[str, Any], budget: Budget) -> dict[str, Any]:
         """A short table gets smaller trees, the more so under long steps, and may have smaller leaves."""
         rows = budget.rows
+        if budget.hurried:  # Long steps would overshoot in the leaves of a rare class.
+            kind = kind | {"lambda_l2": min(rows / 100, 10)}
         return kind | {
             "num_leaves": int(np.clip(rows**0.5 / (3 if budget.hurried else 1), 4, kind["num_leaves"])),
             "min_data_in_leaf": int(np.clip(rows // 20, 1, kind["min_data_in_leaf"])),

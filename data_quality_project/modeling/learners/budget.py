@@ -43,9 +43,10 @@ class Budget:
         """The rounds to grow when no fold tells where to stop."""
         return min(max(self.rows // ROWS_A_ROUND, FEWEST_ROUNDS), self.rounds)
 
-    def folds(self, cv: Any) -> list[Fold]:
+    def folds(self, cv: Any, y: np.ndarray) -> list[Fold]:
         """As many of the folds of `cv` as are worth fitting. The last come first: in time, the latest."""
         if cv is None or self.rows > ROWS_A_ROUND * self.rounds:
             return []
-        made = list(cv.split())[::-1][: 1 if self.hurried else 3]
+        varied = [(fit, held) for fit, held in cv.split() if np.ptp(y[fit])]  # One value teaches nothing.
+        made = varied[::-1][: 1 if self.hurried else 3]
         return made[: np.searchsorted(np.cumsum([len(held) for _, held in made]), ENOUGH_HELD) + 1]
