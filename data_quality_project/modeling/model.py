@@ -20,6 +20,7 @@ from ..config.errors import InputError
 from ..config.estimators import label
 from .columns import Matrix
 from .learners.boosting import Boosting
+from .learners.histogram_boosting import HistogramBoosting
 from .learners.linear import Linear
 from .libraries import named_for, silenced
 from .precision import origins_and_units
@@ -27,6 +28,8 @@ from .target import coded
 from .treatment import TableEstimator, seeded
 
 BLENDED = ("linear", "boosting")
+UNSTOPPED = "unstopped boosting"
+"""For measuring optimism, which early stopping would hide. No study can name it."""
 FOREST_ROWS = 50_000
 """The most rows that one tree of the forest is grown on. It bounds the time and the stored size."""
 
@@ -135,6 +138,8 @@ class Model(TableEstimator):
                 max_samples=min(len(y), FOREST_ROWS),
                 random_state=self.random_state,
             )
+        if name == UNSTOPPED:
+            return HistogramBoosting(self.task, self.time, self.random_state)
         boosting = Boosting(self.task, self.time, self.quick, self.random_state)
         return {"linear": Linear(self.task), "boosting": boosting}[name]
 

@@ -48,7 +48,8 @@ def test_numbers_come_back_in_their_own_units(target):
 def test_amounts_that_were_all_zero_until_lately_are_fitted():
     frame = customers(100, task="regression").assign(day=pd.date_range("2023-01-01", periods=100))
     train = train_on(frame.assign(y=np.r_[np.zeros(92), 1:9]), time="day", model="boosting")
-    assert fit_chain(train).predict(train.frame).mean() == pytest.approx(train.y.mean(), rel=0.5)
+    predicted = fit_chain(train).predict(train.frame)
+    assert 0 <= predicted[:50].max() < predicted[-8:].min()
 
 
 def test_long_steps_do_not_overshoot_on_a_rare_class():

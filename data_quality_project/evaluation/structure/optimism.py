@@ -12,6 +12,7 @@ from ...data.splitting.folds import folds
 from ...data.splitting.sampling import among_first
 from ...data.splitting.sides import Side, Train
 from ...data.splitting.structure import Structure
+from ...modeling.model import UNSTOPPED
 from ..intervals import FEWEST_BLOCKS, Blocks, replicates, standard_error
 from ..metrics import METRICS
 from ..predictions import Predictions
@@ -101,10 +102,10 @@ class Probe:
         side = self.side
         train = Train(side.frame, side.schema, self._study(Structure())).part(np.array(rows))
         made = folds(replace(train, study=self._study(structure)), count)
-        trial = Trial.run(train, made, ["boosting"])
+        trial = Trial.run(train, made, [UNSTOPPED])
         if len(trial.scored) < FOLDS - 1:
             return None
-        return np.concatenate(trial.scored), Predictions.joined(trial.held_out["boosting"])
+        return np.concatenate(trial.scored), Predictions.joined(trial.held_out[UNSTOPPED])
 
     def _study(self, structure: Structure) -> Study:
         study = self.side.study
