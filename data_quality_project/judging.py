@@ -77,7 +77,7 @@ def _scored(stated: Stated, split: Split) -> Scored:
             split, train=replace(split.train, study=split.study.with_(metric="balanced_accuracy"))
         )
     predictions, threshold = stated.lined_up(split)
-    result = evaluation_of(predictions, split)
+    result = evaluation_of(predictions.weighted(split.test.weights), split)
     notes = [
         UNKNOWN,
         split.method == "scored" and NO_TRAINING_ROWS,

@@ -33,6 +33,8 @@ def imputation_distortion(
     target moved. A correlation or mean must move by four standard errors. Stochastic and multiple fills are
     reported but not judged, and a fill beside a missing-value indicator is only a note.
     """
+    if fitted.split.study.pipeline is not None:
+        raise NotApplicable("The pipeline treats missing values itself.")
     before = fitted.rows_before("imputer")
     if not before.X.isna().to_numpy().any():
         raise NotApplicable("No feature has missing values among the training rows.")

@@ -45,6 +45,8 @@ def scaling_range(fitted: Fitted, *, outside_share: float = 0.05, crush: float =
     without its most extreme 0.1% of values, or its most extreme one. That is a note if the model may use
     trees, which no scale affects.
     """
+    if fitted.split.study.pipeline is not None:
+        raise NotApplicable("The pipeline does its own scaling.")
     split, rows = fitted.split, fitted.rows_before("scaler")
     known, flags = split.schema.columns, fitted.part("imputer").estimator.marks_
     numbers = [n for n in numeric(rows.X) if n not in known or known[n].kind == "number"]

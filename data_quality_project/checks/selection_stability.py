@@ -19,6 +19,8 @@ def selection_stability(fitted: Fitted, *, agreement: float = 0.5) -> Outcome:
     the pairs of folds and corrected for what random picks would share. It names the columns that the
     final model uses though most folds passed them over.
     """
+    if fitted.split.study.pipeline is not None:
+        raise NotApplicable("The pipeline does its own selecting.")
     selector, folds = fitted.part("selector"), fitted.fold_selections
     if len(selector.columns) == len(selector.inputs):
         raise NotApplicable("Every column is kept.")

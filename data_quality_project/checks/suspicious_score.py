@@ -49,7 +49,7 @@ def suspicious_score(
         "a jump from earlier runs": _jump(scored, largest_lead),
     }
     study = scored.split.study
-    own_estimator = any(map(is_estimator, (study.model, study.scale, study.transform)))
+    own_estimator = any(map(is_estimator, (study.pipeline, study.model, study.scale, study.transform)))
     if scored.chain and skill > DETECTABLE_SKILL and result.gain_interval[0] > 0:
         with suppress(InputError):  # A sample can be too small for settings that suit the whole.
             if any(signs.values()):

@@ -16,7 +16,7 @@ from ..storage.splits import preview
 from ..storage.store import Store
 from .main import DONE
 
-COMPARABLE = (FIT_SETTINGS - {"metric", "fit_rows"}) | {"ignore", "unavailable"}
+COMPARABLE = (FIT_SETTINGS - {"metric", "fit_rows", "pipeline"}) | {"ignore", "unavailable"}
 """Those that leave the rows, the folds and the scale of the score as they are."""
 
 

@@ -21,7 +21,7 @@ STEP_SETTINGS = {
     "transformer": ("transform",),
     "selector": ("select",),
     "balancer": ("balance",),
-    "model": ("model", "threshold", "metric"),
+    "model": ("model", "pipeline", "threshold", "costs", "metric", "positive", "weight"),
 }
 """Every step in the order it runs, with the settings that it reads."""
 
@@ -30,6 +30,11 @@ STEP_SETTINGS = {
 class Step:
     name: str
     description: str
+
+
+class Costs(Settings):
+    false_positive: float = Field(1, gt=0, allow_inf_nan=False)
+    false_negative: float = Field(1, gt=0, allow_inf_nan=False)
 
 
 class Recipe(Settings):
@@ -44,8 +49,13 @@ class Recipe(Settings):
     select: Select | None = None
     balance: Literal["none", "weights", "oversample", "undersample", "smote"] = "none"
     model: Annotated[Any, word_or_estimator(*MODELS, needs="predict")] = "auto"
+    pipeline: Annotated[Any, word_or_estimator(needs="predict")] | None = Field(
+        None, exclude_if=lambda p: p is None
+    )
+    """From Python only: an unfitted estimator of the table's own columns, in place of all the above."""
+    costs: Costs | None = Field(None, exclude_if=lambda costs: costs is None)
     threshold: float | None = Field(None, gt=0, lt=1)
-    """The probability from which the rarer of two classes is predicted. Unset, the folds choose it."""
+    """The probability from which the positive class is predicted. Unset, the folds choose it."""
 
     fit_rows: int | None = Field(None, ge=100, exclude_if=lambda rows: rows is None)
     """The most training rows that a model is fitted on. Unset, it is all of them, except on a cluster."""
@@ -62,6 +72,27 @@ class Recipe(Settings):
         self._refuse_unfair_features()
         return self
 
+    @model_validator(mode="after")
+    def _one_way_is_chosen(self) -> Self:
+        if self.costs and self.threshold is not None:
+            raise ValueError("Set `costs` or `threshold`, not both.")
+        replaced = [key for keys in list(STEP_SETTINGS.values())[:-1] for key in keys] + ["model", "extras"]
+        for key in replaced if self.pipeline is not None else ():
+            if getattr(self, key) != Recipe.model_fields[key].get_default(call_default_factory=True):
+                raise ValueError(f"`pipeline` takes the place of `{key}`. Remove one of them.")
+        return self
+
+    @property
+    def learner(self) -> Any:
+        """The word or estimator that the last step fits."""
+        return self.model if self.pipeline is None else self.pipeline
+
+    @property
+    def fixed_threshold(self) -> float | None:
+        if costs := self.costs:
+            return costs.false_positive / (costs.false_positive + costs.false_negative)
+        return self.threshold
+
     def _refuse_unfair_features(self) -> None:
         withheld: set[str] = getattr(self, "withheld", set())
         names = [feature.name for feature in self.features]
@@ -77,7 +108,13 @@ class Recipe(Settings):
     @property
     def has_own_estimator(self) -> bool:
         """Whether a step runs the user's code, so that the settings alone do not decide what is fitted."""
-        steps = self.impute.method, self.scale, self.transform, self.select and self.select.method, self.model
+        steps = (
+            self.impute.method,
+            self.scale,
+            self.transform,
+            self.select and self.select.method,
+            self.learner,
+        )
         return any(map(is_estimator, steps))
 
     @property
@@ -104,6 +141,8 @@ class Recipe(Settings):
 
     def steps(self) -> list[Step]:
         """The steps that this study fits, in order."""
+        if self.pipeline is not None:
+            return [Step("model", f"Fits your {label(self.pipeline)} on the table's own columns.")]
         declared = " ".join(
             f"{f.name} = {f.formula}, assuming: {f.assumption.rstrip('.')}." for f in self.features
         )

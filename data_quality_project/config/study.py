@@ -71,6 +71,8 @@ class Study(Recipe):
     time: str | None = None
     group: str | None = None
     id: str | None = None
+    weight: str | None = Field(None, exclude_if=lambda name: name is None)
+    """A column that says how much each row counts, in the fit and in the score."""
     ignore: Names = Field(default_factory=list)
     unavailable: Names = Field(default_factory=list)
     split: SplitOptions = SplitOptions()
@@ -165,10 +167,6 @@ class Study(Recipe):
             raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
     @property
-    def fixed_threshold(self) -> float | None:
-        return self.threshold
-
-    @property
     def is_ordered(self) -> bool:
         """Whether the rows have an order in time: by a column, or as they stand in the source."""
         return bool(self.time) or self.split.by == "order"
@@ -181,7 +179,11 @@ class Study(Recipe):
     @property
     def withheld(self) -> set[str]:
         """The columns that the study itself keeps from being features."""
-        return {*self.ignore, *self.unavailable, *filter(None, (self.target, self.id, self.group))}
+        return {
+            *self.ignore,
+            *self.unavailable,
+            *filter(None, (self.target, self.id, self.group, self.weight)),
+        }
 
     def digest(self, settings: set[str]) -> str:
         return digest(self.model_dump(mode="json", include=settings))
@@ -189,7 +191,7 @@ class Study(Recipe):
     def bound_to(self, columns: list[str]) -> Self:
         """The study with each column named as the table spells it. Refuses a column that is not there."""
         bound = self.renamed(renamer(dict.fromkeys(columns))).with_(frames={})
-        for setting in ("time", "group", "id"):
+        for setting in ("time", "group", "id", "weight"):
             if getattr(bound, setting) == bound.target:
                 raise InputError(f"{bound.target!r} cannot be both the target and the {setting} column.")
         for name in {bound.time, bound.group} & {
@@ -201,7 +203,7 @@ class Study(Recipe):
         return bound
 
     def renamed(self, rename: Rename) -> Self:
-        single = {key: getattr(self, key) for key in ("target", "time", "group", "id")}
+        single = {key: getattr(self, key) for key in ("target", "time", "group", "id", "weight")}
         named = self.with_(
             **{key: rename(name, key) for key, name in single.items() if name},
             ignore=[rename(name, "ignore") for name in self.ignore],

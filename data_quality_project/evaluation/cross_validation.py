@@ -11,6 +11,7 @@ from ..data.splitting.sides import Train, require_train
 from ..data.splitting.usable import require_scorable
 from ..modeling.chain import Choice, Provenance, candidates
 from ..modeling.doubts import Doubts
+from .error_bands import ErrorBands
 from .label_errors import doubts_about
 from .metrics import metric_for
 from .predictions import Predictions
@@ -47,6 +48,7 @@ class CrossValidation(BaseModel):
     """The digest of the settings, as a model's provenance has it."""
     rows_used: int
     labels: Doubts = Doubts()
+    error_bands: ErrorBands | None = None
     notes: list[str] = []
 
 
@@ -57,7 +59,7 @@ def cross_validate(train: Train) -> CrossValidation:
     sample, models = sampled(train, MOST_ROWS, MOST_CELLS), candidates(train)
     large = len(sample) > LARGE_ROWS or len(sample) * len(sample.features) > LARGE_CELLS
     made = folds(sample, 3 if large else 5)
-    trial = Trial.run(sample, made, models, positive=train.rarer_class)
+    trial = Trial.run(sample, made, models, positive=train.positive)
 
     tried = [*models, BLEND] if len(models) > 1 else models
     scores = {name: trial.scores(name) for name in tried}
@@ -87,7 +89,7 @@ def cross_validate(train: Train) -> CrossValidation:
         choice=Choice(
             model=chosen,
             threshold=trial.threshold(chosen),
-            positive=train.rarer_class,
+            positive=train.positive,
             linear_share=share if chosen == BLEND else None,
         ),
         fold_selections=trial.selections if train.study.select else [],
@@ -95,6 +97,7 @@ def cross_validate(train: Train) -> CrossValidation:
         settings=Provenance.of(train, "model").settings,
         rows_used=len(sample),
         labels=_doubts(trial, tried[-1]),
+        error_bands=_bands(trial, chosen),
         notes=notes,
     )
 
@@ -105,7 +108,13 @@ def random_split_score(train: Train, model: str) -> float | None:
     plain = study.with_(group=None, time=None, split=study.split.with_(by="random", gap=None))
     sample = sampled(replace(train, study=plain), MOST_ROWS, MOST_CELLS)
     made = folds(sample)[: math.ceil(5 * ENOUGH_SCORED / len(sample))]
-    return Trial.run(sample, made, [model], positive=train.rarer_class).scores(model).score
+    return Trial.run(sample, made, [model], positive=train.positive).scores(model).score
+
+
+def _bands(trial: Trial, model: str) -> ErrorBands | None:
+    if trial.train.schema.task != "regression" or not trial.scored:
+        return None
+    return ErrorBands.of(Predictions.joined(trial.held_out[model]))
 
 
 def _doubts(trial: Trial, model: str) -> Doubts:

@@ -42,7 +42,7 @@ def estimated_score(metric: Metric, scored: Chain, test: Side, serving: Chain, n
         draws = _classes(known, answers.proba, rng)
     else:
         answers = Predictions.of_numbers(output, output)
-        then, now = (scored.transform(frame).to_numpy(float) for frame in (test.fetch(), rows))
+        then, now = (scored.numbers(frame).to_numpy(float) for frame in (test.fetch(), rows))
         draws = _numbers(known, answers.predicted, then, now, rng)
     scores = [score for actual in draws if (score := metric(replace(answers, actual=actual))) is not None]
     return float(np.mean(scores)) if scores else None

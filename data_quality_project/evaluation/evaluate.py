@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from ..config.errors import InputError, LeakageError
+from ..config.recipe import Costs
 from ..data.fingerprints import held_in
 from ..data.splitting.sampling import sample_rows
 from ..data.splitting.sides import Holdout, Side, Split, Train
@@ -15,6 +16,7 @@ from ..modeling.chain import Chain, Provenance
 from .baseline import baseline_for
 from .classes import calibration_of, class_results
 from .cross_validation import CrossValidation, random_split_score
+from .error_bands import PredictionInterval
 from .importance import permutation_importance
 from .intervals import FEWEST_BACKTESTS, Backtest, blocks_of, intervals_of
 from .metrics import Metric, metric_for, metrics_for
@@ -46,6 +48,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         Backtest(cross_validation.fold_scores, cross_validation.fold_rows) if split.study.is_ordered else None
     )
     result = evaluation_of(everything, split, backtest, [each.column for each in importance])
+    bands = cross_validation.error_bands
     of_model = {
         "fitted_rows": len(train.fitted),
         "random_split_score": random_split_score(train, chain.model.name) if split.inferred else None,
@@ -53,6 +56,7 @@ def evaluate(chain: Chain, split: Split, cross_validation: CrossValidation) -> E
         "model": chain.model.name,
         "threshold": chain.threshold,
         "importance": importance,
+        "prediction_interval": bands and PredictionInterval.tested(bands, everything[split.fresh]),
         "notes": [*notes, *result.notes],
     }
     return result.model_copy(update=of_model)
@@ -65,7 +69,7 @@ def evaluation_of(
     metric, train, fresh = metric_for(split.study, split.schema.task), split.train, _fresh(split)
     rows = np.flatnonzero(split.fresh)
     score = _required_score(metric, predictions := everything[rows], split)
-    baseline = baseline_for(train.y, predictions, metric)
+    baseline = baseline_for(train.y, predictions, metric, train.weights)
     interval, gain_interval, method = _intervals(metric, predictions, baseline, split, backtest)
     units, searched = split.test.units[rows], sample_rows(fresh.y, SEGMENT_ROWS)
     columns, notes = list(dict.fromkeys([*leading, *train.features]))[:SEGMENT_COLUMNS], []
@@ -178,7 +182,13 @@ def _by_class(predictions: Predictions, split: Split, units: np.ndarray) -> dict
         "classes": class_results(predictions, split.train.y, units),
         "confusion": confusion_matrix(predictions.actual, predictions.predicted, labels=labels).tolist(),
         "calibration": calibration_of(predictions, units),
+        "cost": _cost(predictions, split.study.costs) if split.study.costs else None,
     }
+
+
+def _cost(predictions: Predictions, costs: Costs) -> float:
+    said, true = (each == predictions.positive for each in (predictions.predicted, predictions.actual))
+    return predictions.mean(costs.false_positive * (said & ~true) + costs.false_negative * (true & ~said))
 
 
 def _residuals(predictions: Predictions, side: Side) -> dict[str, Any]:

@@ -112,8 +112,10 @@ def _sources(chain: Chain) -> dict[str, list[str]]:
 def _likeliest(chain: Chain, train: Train, sources: dict[str, list[str]]) -> list[str]:
     """The table's columns, by how closely something made from them is correlated with the model's output."""
     rows = train.held_out(sample_rows(train.y, MOST_ROWS // 2)).frame
-    prepared, output = chain.transform(rows), chain.output(rows).reshape(len(rows), -1)
+    prepared, output = chain.numbers(rows), chain.output(rows).reshape(len(rows), -1)
     standard = StandardScaler().fit_transform
-    closeness = np.abs(standard(prepared.to_numpy(float)).T @ standard(output)).max(axis=1)
+    closeness = (
+        np.abs(standard(prepared.to_numpy(float)).T @ standard(output)).max(axis=1) if prepared.size else []
+    )
     ranked = pd.Series(closeness, prepared.columns).sort_values(ascending=False, kind="stable")
-    return list(dict.fromkeys(name for made in ranked.index for name in sources[made]))
+    return list(dict.fromkeys(name for made in (*ranked.index, *sources) for name in sources[made]))

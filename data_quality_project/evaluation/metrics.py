@@ -13,7 +13,7 @@ import numpy as np
 from ..config.errors import InputError, suggestion
 from ..config.reading import Task
 from ..config.study import Study
-from .predictions import Predictions
+from .predictions import Floats, Predictions
 
 SMALLEST_PROBABILITY = 1e-15
 """Keeps the log loss finite when the true class was given no probability."""
@@ -54,21 +54,34 @@ def roc_auc(p: Predictions) -> float:
     areas = []
     for wanted in np.unique(p.actual) if p.positive is None else [p.positive]:
         scores, has = p.proba[:, wanted], p.actual == wanted
-        hits, others = np.sort(scores[has]), np.sort(scores[~has])
-        below = others.searchsorted(hits, "left").sum() + others.searchsorted(hits, "right").sum()
-        areas.append(below / (2 * len(hits) * len(others)) if len(hits) else math.nan)
+        if not has.any():
+            return math.nan
+        (hits, counts), (others, weights) = _sorted(p, scores, has), _sorted(p, scores, ~has)
+        up_to = np.append(0, weights.cumsum())
+        below = up_to[others.searchsorted(hits, "left")] + up_to[others.searchsorted(hits, "right")]
+        areas.append(np.average(below, weights=counts) / (2 * up_to[-1]))
     return sum(areas) / len(areas)
 
 
 def average_precision(p: Predictions) -> float:
-    scores = p.proba[:, p.positive]
-    hits = np.sort(scores[p.actual == p.positive])
-    precisions = (len(hits) - hits.searchsorted(hits)) / (len(p) - np.sort(scores).searchsorted(hits))
-    return precisions.mean() if len(hits) else math.nan
+    scores, has = p.proba[:, p.positive], p.actual == p.positive
+    if not has.any():
+        return math.nan
+    (hits, counts), (every, weights) = _sorted(p, scores, has), _sorted(p, scores, np.ones(len(p), bool))
+    found, said = counts[::-1].cumsum()[::-1], weights[::-1].cumsum()[::-1]
+    return np.average(found[hits.searchsorted(hits)] / said[every.searchsorted(hits)], weights=counts)
+
+
+def _sorted(p: Predictions, scores: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
+    """Some rows' scores in order, with their weights."""
+    if p.weights is None:
+        return np.sort(scores[rows]), np.ones(np.count_nonzero(rows))
+    order = scores[rows].argsort()
+    return scores[rows][order], p.weights[rows][order]
 
 
 def accuracy(p: Predictions) -> float:
-    return (p.actual == p.predicted).mean()
+    return p.mean(p.actual == p.predicted)
 
 
 def balanced_accuracy(p: Predictions) -> float:
@@ -79,36 +92,36 @@ def balanced_accuracy(p: Predictions) -> float:
 def f1(p: Predictions) -> float:
     """With many classes, the mean over them."""
     right, actual, predicted = p.class_counts
-    each = 2 * right / np.maximum(actual + predicted, 1)
+    each = 2 * right / np.where(actual + predicted > 0, actual + predicted, 1)
     return each[actual + predicted > 0].mean() if p.positive is None else each[p.positive]
 
 
 def mcc(p: Predictions) -> float:
     right, actual, predicted = p.class_counts
-    pairs = float(len(p)) ** 2
-    spread = math.sqrt((pairs - actual @ actual) * (pairs - predicted @ predicted))
-    return (right.sum() * len(p) - actual @ predicted) / spread if spread else 0.0
+    pairs = actual.sum() ** 2
+    spread = math.sqrt(max(0, (pairs - actual @ actual) * (pairs - predicted @ predicted)))
+    return (right.sum() * actual.sum() - actual @ predicted) / spread if spread else 0.0
 
 
 def log_loss(p: Predictions) -> float:
-    return -np.log(np.maximum(p.proba_of_actual, SMALLEST_PROBABILITY)).mean()
+    return -p.mean(np.log(np.maximum(p.proba_of_actual, SMALLEST_PROBABILITY)))
 
 
 def brier(p: Predictions) -> float:
     """From 0 to 1 with two classes, and from 0 to 2 with more."""
-    return p.losses.mean() * (2 if len(p.classes) > 2 else 1)
+    return p.mean(p.losses) * (2 if len(p.classes) > 2 else 1)
 
 
 def r2(p: Predictions) -> float:
-    return 1 - np.square(p.actual - p.predicted).mean() / p.actual.var()
+    return 1 - p.mean(np.square(p.actual - p.predicted)) / p.mean(np.square(p.actual - p.mean(p.actual)))
 
 
 def mae(p: Predictions) -> float:
-    return p.losses.mean()
+    return p.mean(p.losses)
 
 
 def rmse(p: Predictions) -> float:
-    return math.sqrt(np.square(p.actual - p.predicted).mean())
+    return math.sqrt(p.mean(np.square(p.actual - p.predicted)))
 
 
 _CLASSES: tuple[Task, ...] = ("binary", "multiclass")

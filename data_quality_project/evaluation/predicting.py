@@ -12,7 +12,9 @@ def predict(chain: Chain, side: Side) -> Predictions:
     """A class that only `side` has comes last, with probability 0."""
     known = tuple(chain.classes_)
     unseen = sorted(set(side.y.unique()) - set(known)) if known else []
-    return lined_up(chain, side.by_rows(chain.output), side.y, (*known, *unseen), chain.positive)
+    return lined_up(chain, side.by_rows(chain.output), side.y, (*known, *unseen), chain.positive).weighted(
+        side.weights
+    )
 
 
 def lined_up(

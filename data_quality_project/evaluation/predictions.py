@@ -21,6 +21,7 @@ class Predictions:
     classes: tuple[str, ...] = ()
     positive: int | None = None
     """The class that a binary model looks for."""
+    weights: Floats | None = None
 
     @classmethod
     def of_numbers(cls, actual: Any, predicted: Any) -> Self:
@@ -31,7 +32,8 @@ class Predictions:
         """Predictions over the same classes, end to end."""
         arrays: dict[str, Any] = {
             name: np.concatenate([getattr(piece, name) for piece in pieces])
-            for name in ("actual", "predicted", "proba")
+            for name in ("actual", "predicted", "proba", "weights")
+            if getattr(pieces[0], name) is not None
         }
         return replace(pieces[0], **arrays)
 
@@ -39,7 +41,21 @@ class Predictions:
         return len(self.actual)
 
     def __getitem__(self, rows: Any) -> Self:
-        return replace(self, actual=self.actual[rows], predicted=self.predicted[rows], proba=self.proba[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(
+            self,
+            actual=self.actual[rows],
+            predicted=self.predicted[rows],
+            proba=self.proba[rows],
+            weights=weights,
+        )
+
+    def mean(self, values: NDArray[Any]) -> float:
+        """Of one value for each row."""
+        return np.average(values, weights=self.weights)
+
+    def weighted(self, weights: Floats | None) -> Self:
+        return replace(self, weights=weights)
 
     def cut_at(self, threshold: float) -> Self:
         """The same binary probabilities, decided at another threshold."""
@@ -57,8 +73,13 @@ class Predictions:
     @property
     def class_counts(self) -> list[Floats]:
         """For each class: the rows rightly predicted as it, the rows of it, and the rows predicted as it."""
-        sets = (self.actual[self.actual == self.predicted], self.actual, self.predicted)
-        return [np.bincount(codes, minlength=len(self.classes)).astype(float) for codes in sets]
+        weights = np.ones(len(self)) if self.weights is None else self.weights
+        sets = (
+            (self.actual, weights * (self.actual == self.predicted)),
+            (self.actual, weights),
+            (self.predicted, weights),
+        )
+        return [np.bincount(codes, counted, len(self.classes)) for codes, counted in sets]
 
     @property
     def proba_of_actual(self) -> Floats:

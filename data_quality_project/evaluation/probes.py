@@ -50,6 +50,7 @@ def scores_on_shuffled_labels(scored: Scored, count: int) -> Iterator[float | No
 
 
 def _quick_choice(scored: Scored) -> Choice:
+    assert scored.cross_validation is not None
     return scored.cross_validation.choice.model_copy(update={"quick": True})
 
 

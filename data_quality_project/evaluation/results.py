@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from .error_bands import PredictionInterval
+
 Interval = tuple[float, float]
 """The ends of a 95% confidence interval."""
 
@@ -110,6 +112,9 @@ class Evaluation(BaseModel):
     calibration: Calibration | None = None
     residuals: list[Residual] = []
     """For regression, a sample of the test rows."""
+    prediction_interval: PredictionInterval | None = None
+    cost: float | None = None
+    """With `costs`, the mean cost of a test row's decision."""
     segments: list[Segment] = []
     """The weakest segments, weakest first. Every model has some; the check `weak_segments` judges them."""
     importance: list[Importance] = []

@@ -74,7 +74,7 @@ class Trial:
         `start` gives the chain to carry on from for a fold's rows; by default nothing is fitted yet. With a
         `scheduler`, each fold's preparation is a task, and so is each model in each fold.
         """
-        trial = cls(train, positive or train.rarer_class)
+        trial = cls(train, positive or train.positive)
         models = list(dict.fromkeys(name for m in models for name in (BLENDED if m == BLEND else [m])))
         needs = FIT_BYTES * train.fetch().memory_usage().sum()
         preparing = partial(_prepared, start or (lambda fit: Fitting.start(train.part(fit))))
@@ -105,7 +105,9 @@ class Trial:
 
     def _lined_up(self, chain: Chain, output: np.ndarray, actual: pd.Series) -> Predictions:
         classes = tuple(self.train.y.cat.categories) if len(chain.classes_) else ()
-        return lined_up(chain, output, actual, classes, self.positive)
+        weights = self.train.weights
+        own = None if weights is None else weights[self.train.y.index.get_indexer(actual.index)]
+        return lined_up(chain, output, actual, classes, self.positive).weighted(own)
 
     def _joined(self, model: str, without: int | None) -> Predictions | None:
         pieces = [piece for n, piece in enumerate(self.held_out.get(model, [])) if n != without]
@@ -128,8 +130,8 @@ class Trial:
 
     def threshold(self, model: str, without: int | None = None) -> float | None:
         """For a binary task: the study's own, or the best over every fold but `without`."""
-        if self.positive is None or self.train.study.threshold is not None:
-            return self.train.study.threshold
+        if self.positive is None or self.train.study.fixed_threshold is not None:
+            return self.train.study.fixed_threshold
         sizes = self.train.class_sizes
         base_rate = float(sizes.get(self.positive, 0) / sizes.sum())
         return best_threshold(self._joined(model, without), self.metric, base_rate)

@@ -32,7 +32,7 @@ class Choice(BaseModel):
 
 def candidates(train: Train) -> list[str]:
     """The models to cross-validate. `blend`, a mean of the default two, needs no fits of its own there."""
-    model = require_train(train).study.model
+    model = require_train(train).study.learner
     return list(BLENDED) if model == "auto" else [label(model)]
 
 
@@ -68,16 +68,19 @@ def build_step(step: str, train: Train, choice: Choice | None = None) -> TableEs
 
 def _model(train: Train, choice: Choice | None) -> Model:
     study, task = train.study, train.schema.task
-    choice = choice or Choice(model="blend" if study.model == "auto" else label(study.model))
+    choice = choice or Choice(model="blend" if study.learner == "auto" else label(study.learner))
     model = Model(choice.model, task, time=study.time, random_state=study.split.seed)
     model.set_params(linear_share=choice.linear_share, quick=choice.quick)
-    if not isinstance(study.model, str) and choice.model == label(study.model):
-        model.set_params(estimator=study.model)
+    if not isinstance(study.learner, str) and choice.model == label(study.learner):
+        model.set_params(estimator=study.learner)
     if task == "binary":
-        threshold = next(value for value in (study.threshold, choice.threshold, 0.5) if value is not None)
-        model.set_params(positive=choice.positive or train.rarer_class, threshold=float(threshold))
-    elif study.threshold is not None:
-        raise InputError(f"threshold: it divides two classes, and this is a {task} task. Remove it.")
+        threshold = next(
+            value for value in (study.fixed_threshold, choice.threshold, 0.5) if value is not None
+        )
+        model.set_params(positive=choice.positive or train.positive, threshold=float(threshold))
+    elif study.fixed_threshold is not None:
+        setting = "costs" if study.costs else "threshold"
+        raise InputError(f"{setting}: it divides two classes, and this is a {task} task. Remove it.")
     elif task == "multiclass" and study.metric in (None, "balanced_accuracy"):
         model.set_params(stakes=1 / train.class_sizes.to_numpy().clip(1))
     return model

@@ -77,7 +77,7 @@ class Fitting:
     @property
     def selected(self) -> list[str]:
         """The columns that the selector kept."""
-        return next(list(part.columns) for part in self.parts if part.step == "selector")
+        return next((list(part.columns) for part in self.parts if part.step == "selector"), [])
 
     def then(self, step_name: str, choice: Choice | None = None) -> Self:
         """Fit the next step. Without a `choice`, the model is the study's own, or else the blend."""
@@ -132,7 +132,7 @@ class Chain(BaseEstimator):
 
     @property
     def positive(self) -> str | None:
-        """Of two classes, the rarer among the training rows."""
+        """Of two classes, the one that is looked for."""
         return self.model.positive
 
     @property
@@ -178,6 +178,10 @@ class Chain(BaseEstimator):
                 elif isinstance(part.estimator, Treatment):
                     X = part.estimator.transform(X)
         return X
+
+    def numbers(self, X: pd.DataFrame) -> pd.DataFrame:
+        """What the model receives, as far as that is numbers: a user's pipeline gets the table itself."""
+        return self.transform(X).select_dtypes(["number", "bool"]).fillna(0)
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

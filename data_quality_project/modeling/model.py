@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d, has_
 
 from ..config.errors import InputError
 from ..config.estimators import label
+from ..io.frames import plain
 from .columns import Matrix
 from .learners.boosting import Boosting
 from .learners.histogram_boosting import HistogramBoosting
@@ -81,7 +82,7 @@ class Model(TableEstimator):
         """`draw` numbers each row's completed table. `class_counts` are the rows of each class before any
         sampling or balancing, and probabilities are corrected to their proportions. `cv` has a splitter for
         each draw, on whose folds boosting stops early."""
-        X = self._table(X, reset=True)
+        X = self._own(self._table(X, reset=True))
         y = self._fit_target(y)
         check_consistent_length(X, y, sample_weight)
         self.correction_ = np.ones(len(self.classes_))
@@ -100,6 +101,9 @@ class Model(TableEstimator):
                 )
             self.learners_.append(learners)
         return self
+
+    def _own(self, X: pd.DataFrame) -> pd.DataFrame:
+        return X if self.estimator is None else plain(X)
 
     def _fit_target(self, y: Any) -> np.ndarray:
         """The target as the learners get it: class codes, or numbers that single precision can hold."""
@@ -145,7 +149,7 @@ class Model(TableEstimator):
 
     def output(self, X: Any, draw: int = 0) -> Matrix:
         """Numbers, or probabilities at the classes' true base rates."""
-        X = self._table(X)
+        X = self._own(self._table(X))
         outputs = [self._output_of(learner, named_for(learner, X)) for learner in self.learners_[draw]]
         shares = None if self.linear_share is None else [self.linear_share, 1 - self.linear_share]
         return np.average(outputs, axis=0, weights=shares)
@@ -207,5 +211,5 @@ def _weight_argument(learner: Any, weight: Matrix | None) -> dict[str, Matrix]:
     while isinstance(learner, Pipeline):
         prefix, learner = f"{prefix}{learner.steps[-1][0]}__", learner.steps[-1][1]
     if not has_fit_parameter(learner, "sample_weight"):
-        raise InputError(f"balance: {label(learner)} takes no weights. Set `balance: oversample`.")
+        raise InputError(f"{label(learner)} takes no weights. Remove `weight`, or set `balance: oversample`.")
     return {f"{prefix}sample_weight": weight}

@@ -57,7 +57,19 @@ class TrainingRows:
         if self.train.schema.task == "regression":
             return None
         counts = self.class_counts if self.natural_counts is None else self.natural_counts
+        if (weights := self.train.weights) is not None:
+            counts = (
+                counts
+                * pd.Series(weights).groupby(self.train.y.array, observed=False).mean().fillna(1).to_numpy()
+            )
         return counts * self.train.class_weights
+
+    @property
+    def model_weight(self) -> NDArray[np.float64] | None:
+        """The study's own weights, times the balancer's."""
+        if (own := self.train.weights) is None:
+            return self.weight
+        return own[self.origin] * (1 if self.weight is None else self.weight)
 
     def with_(self, **changes: Any) -> Self:
         return replace(self, **changes)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..config.errors import InputError
 from .balancer import Balancer
 from .fences import Fences
 from .imputer import Imputer
@@ -25,11 +26,20 @@ def fit_on(step: TableEstimator, rows: TrainingRows) -> TrainingRows:
             first = rows.each_draw()[0]
             step.fit(first.X, first.y)
         case Model():
-            cv = [StoppingFolds(draw) for draw in rows.each_draw()]
-            step.fit(rows.X, rows.y, rows.weight, rows.draw, rows.true_class_counts, cv)
+            _fit_model(step, rows)
         case _:
             step.fit(rows.X, rows.y)
     return treated_by(step, rows)
+
+
+def _fit_model(model: Model, rows: TrainingRows) -> None:
+    cv = [StoppingFolds(draw) for draw in rows.each_draw()]
+    try:
+        model.fit(rows.X, rows.y, rows.model_weight, rows.draw, rows.true_class_counts, cv)
+    except (ValueError, KeyError, TypeError) as error:
+        if rows.train.study.pipeline is None or isinstance(error, InputError):
+            raise
+        raise InputError(f"pipeline: it could not be fitted. {type(error).__name__}: {error}") from error
 
 
 def treated_by(step: TableEstimator, rows: TrainingRows) -> TrainingRows:

@@ -116,8 +116,8 @@ def balancer(selector: Fitting) -> Fitting:
 
 
 @study_asset()
-def model(selector: Fitting, cross_validation: CrossValidation) -> Fitting:
-    return selector.then("model", cross_validation.choice)
+def model(selector: Train | Fitting, cross_validation: CrossValidation) -> Fitting:
+    return _chain_after(selector).then("model", cross_validation.choice)
 
 
 @study_asset(fits=False, afterwards=recording.record_score)

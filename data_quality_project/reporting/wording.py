@@ -11,7 +11,7 @@ from ..checks.finding import Finding, worst_first
 from ..config.study import Study
 from ..data.splitting.sides import Split
 from .result import Result
-from .text import counted, listed, one_line, score
+from .text import counted, figure, listed, one_line, score
 
 TOP_FEATURES = 5
 _INFLATE_THE_SCORE = (
@@ -120,6 +120,13 @@ def score_notes(result: Result) -> list[str]:
         copies = counted(evaluation["copied_rows"], "test row")
         inflated = score(evaluation.get("inflated_score"), evaluation["metric"])
         notes.insert(0, f"Left out as copies of training rows: {copies}. With them the score is {inflated}.")
+    if interval := evaluation.get("prediction_interval"):
+        level, coverage = interval["level"], interval["coverage"]
+        notes.append(
+            f"Each prediction has a {level:.0%} interval, which held in {coverage:.0%} of test rows."
+        )
+    if (cost := evaluation.get("cost")) is not None:
+        notes.append(f"At the threshold that `costs` choose, a test row costs {figure(cost)} on average.")
     return [*_about_the_split(evaluation), *notes]
 
 

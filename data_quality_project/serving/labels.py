@@ -37,6 +37,8 @@ def served_rows(chain: Chain, batch: Split) -> pd.DataFrame:
     output = test.by_rows(chain.output)
     rows = pd.DataFrame({key: test.frame[name] for key, name in keys.items() if name}, test.y.index)
     rows = rows.assign(actual=_plain(test.y), predicted=chain.decide(output))
+    if test.weights is not None:
+        rows["weight"] = test.weights
     proba = {PROBABILITY + label: output[:, at] for at, label in enumerate(chain.classes_)}
     return rows.assign(**proba)[wanted & batch.fresh]
 
@@ -84,6 +86,8 @@ def score_served(run: Run, name: str) -> Artifact:
     released = _release_of(record, served)
     rows = LateLabels(run.study, released).added_to(record, served)
     predictions = _predictions(rows[rows["actual"].notna()], released.evaluation.positive)
+    if "weight" in rows:
+        predictions = predictions.weighted(rows["weight"][rows["actual"].notna()].to_numpy())
     study = released.study.with_(**{key: getattr(run.study, key) for key in CHECK_SETTINGS})
     no_rows = Split(*sides(pd.DataFrame(), pd.DataFrame(), released.schema, study), "batch")
     checks = [check for check in checks_of(run.study) if check.stage == "labels"]

@@ -10,10 +10,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from sklearn.pipeline import Pipeline
 
 from ..config.cleaning import Cleaning
+from ..config.errors import InputError
 from ..config.reading import ReadOptions
 from ..config.workspace import Workspace
 from ..data.cleaning import cleaned
 from ..data.reference import Reference
+from ..evaluation.error_bands import PredictionInterval
 from ..io.engine import IN_MEMORY
 from ..io.reading import read_cells
 from ..io.schema import Schema
@@ -50,11 +52,17 @@ class TrainingKinds(TransformerMixin, Loaded):
 
 
 class Regressor(RegressorMixin, Loaded):
-    def __init__(self, chain: Chain) -> None:
-        self.chain = chain
+    def __init__(self, chain: Chain, interval: PredictionInterval | None) -> None:
+        self.chain, self.interval = chain, interval
 
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return self.chain.predict(X)
+    def predict(self, X: pd.DataFrame, return_interval: bool = False) -> Any:
+        """With `return_interval`, also an array of each row's low and high end."""
+        predicted = self.chain.predict(X)
+        if not return_interval:
+            return predicted
+        if not self.interval:
+            raise InputError("This release has no intervals, since it was not cross-validated for them.")
+        return predicted, np.column_stack(self.interval.bands.around(predicted))
 
 
 class Classifier(ClassifierMixin, Loaded):
@@ -84,7 +92,7 @@ def load_model(study: str, workspace: Path | str | None = None) -> Pipeline:
     released = Released.of(Store.named(Workspace.at(workspace), study))
     chain, schema = released.chain, released.schema
     if schema.task == "regression":
-        last: Loaded = Regressor(chain)
+        last: Loaded = Regressor(chain, released.evaluation.prediction_interval)
     else:
         last = Classifier(chain, released.labels, schema.only([schema.target]))
     rules = released.study.clean

@@ -12,6 +12,7 @@ from ..config import progress
 from ..config.cleaning import Cleaning
 from ..data.cleaning import cleaned
 from ..data.reference import Reference
+from ..evaluation.error_bands import PredictionInterval
 from ..io.engine import LazyCells
 from ..io.raw import Typing, typing_for
 from ..io.reading import Cells
@@ -63,6 +64,7 @@ class Answers:
     """How each of the chain's classes is written."""
     rules: Cleaning
     reference: Reference
+    interval: PredictionInterval | None
     reasons: Reasons | None
 
     def added_to(self, cells: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[str]]:
@@ -74,6 +76,10 @@ class Answers:
             nullable = pd.array(self.labels, "str" if self.labels.dtype == object else None)
             decided = nullable[pd.Index(classes).get_indexer(decided)]
         added = {"prediction": decided} | {f"probability_{c}": output[:, at] for at, c in enumerate(classes)}
+        if self.interval:
+            added |= dict(
+                zip(("prediction_low", "prediction_high"), self.interval.bands.around(output), strict=True)
+            )
         if self.reasons:
             added |= self.reasons.columns(self.chain, inputs, output)
         answers = pd.DataFrame(added, cells.index).mask(blank, axis="index")
@@ -93,7 +99,14 @@ def write_predictions(
     """The input's own cells in their order, then `prediction` and the probability of each class."""
     has_types = out.suffix.lower() == ".parquet"
     labels = released.labels if has_types else released.chain.classes_
-    answers = Answers(released.chain, labels, released.study.clean, reference, reasons)
+    answers = Answers(
+        released.chain,
+        labels,
+        released.study.clean,
+        reference,
+        released.evaluation.prediction_interval,
+        reasons,
+    )
     if isinstance(cells, Cells):
         table = released.schema.apply(cells.frame, released.optional, cells.declared)
         frame, unlike = answers.added_to(cells.frame, table)

@@ -61,7 +61,7 @@ def test_without_folds_a_model_and_threshold_are_still_chosen():
     train = split_of(customers(200).assign(site=np.arange(200) % 2), group="site").train
     result = cross_validate(train)
     assert (result.score, result.fold_scores, result.choice.model) == (None, [], "linear")
-    assert result.choice.threshold == pytest.approx((train.y == train.rarer_class).mean())
+    assert result.choice.threshold == pytest.approx((train.y == train.positive).mean())
     assert "too few" in result.notes[0]
 
 
@@ -89,7 +89,7 @@ def test_augmentation_that_hurts_is_reported():
 def test_folds_and_the_final_model_look_for_the_same_class(labels, sought):
     frame = customers(120).assign(y=list(labels) * (120 // len(labels)))
     train = split_of(frame).train
-    assert train.rarer_class == fit_chain(train, Choice(model="linear")).positive == sought
+    assert train.positive == fit_chain(train, Choice(model="linear")).positive == sought
 
 
 def test_a_threshold_in_the_study_is_kept():

@@ -54,6 +54,13 @@ class Side:
         """Without a target, all rows have the same outcome."""
         return self.frame[self.schema.target] if self.schema.target else pd.Series(0.0, self.frame.index)
 
+    @cached_property
+    def weights(self) -> NDArray[np.float64] | None:
+        """How much each row counts, where 1 is the mean. None without a `weight`, which a batch may lack."""
+        if not self.study.weight or (weights := self.frame[self.study.weight]).isna().any():
+            return None
+        return weights.to_numpy(np.float64) / (weights.mean() or 1)
+
     def select(self, columns: list[str]) -> Self:
         return replace(self, frame=self.frame[columns])
 
@@ -135,8 +142,6 @@ class Train(Side):
         if self.study.positive is not None:
             return self.schema.as_classes([str(self.study.positive)])[0]
         return str(self.class_sizes.iloc[::-1].idxmin())
-
-    rarer_class = positive
 
     @property
     def most_fitted(self) -> int:

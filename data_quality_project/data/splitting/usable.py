@@ -16,6 +16,7 @@ def require_usable(split: Split) -> None:
     _require_outcomes(split)
     _require_features(split.train)
     _require_positive(split.train)
+    _require_weights(split)
 
 
 def require_scorable(side: Side) -> None:
@@ -80,6 +81,15 @@ def _require_positive(train: Train) -> None:
         raise InputError(f"positive: it names one of two classes, and this is a {train.schema.task} task.")
     if train.positive not in (classes := set(train.y.cat.categories)):
         raise InputError(f"positive: {given!r} is not one of the classes, {_few(classes)}.")
+
+
+def _require_weights(split: Split) -> None:
+    if not (name := split.study.weight):
+        return
+    if split.schema.kind(name) not in ("number", "boolean"):
+        raise InputError(f"weight: {name!r} does not hold numbers.")
+    if wrong := sum(int((~(side.frame[name] > 0)).sum()) for side in (split.train, split.test)):
+        raise InputError(f"weight: {name!r} must be above 0 in every row, and in {wrong:,} it is not.")
 
 
 def _require_features(train: Train) -> None:
