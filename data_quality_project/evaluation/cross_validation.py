@@ -11,6 +11,7 @@ from ..data.splitting.sides import Train, require_train
 from ..data.splitting.usable import require_scorable
 from ..modeling.chain import Choice, Provenance, candidates
 from ..modeling.doubts import Doubts
+from ..modeling.libraries import NEEDS_OPENMP, has_lightgbm
 from .error_bands import ErrorBands
 from .label_errors import doubts_about
 from .metrics import metric_for
@@ -70,6 +71,8 @@ def cross_validate(train: Train) -> CrossValidation:
     score = scores[chosen].score
 
     notes = []
+    if chosen in (BLEND, "boosting") and not has_lightgbm():
+        notes.append(f"Boosted with scikit-learn's weaker trees in place of LightGBM's. {NEEDS_OPENMP}")
     if len(sample) < len(train):
         notes.append(f"Cross-validated on a sample of {len(sample):,} of the {len(train):,} training rows.")
     if score is None:

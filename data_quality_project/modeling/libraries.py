@@ -1,14 +1,17 @@
 """What a user's LightGBM, XGBoost or CatBoost model needs beyond scikit-learn's contract."""
 
 import re
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
+from ..config.errors import InputError
 from .columns import unused
 
 LIBRARIES = {"catboost", "lightgbm", "xgboost"}
 _VERBOSITY = {"logging_level", "silent", "verbose", "verbose_eval", "verbosity"}
+NEEDS_OPENMP = "It cannot be loaded without OpenMP: install libgomp1, or on macOS libomp."
 _SILENT = {"catboost": False, "lightgbm": -1}
 _REFUSED_IN_NAMES = {"lightgbm": r'[\s\[\]{}",:]', "xgboost": r"[\[\]<]"}
 
@@ -35,3 +38,21 @@ def named_for(model: Any, X: pd.DataFrame) -> pd.DataFrame:
 def _library(model: Any) -> str:
     packages = (kind.__module__.partition(".")[0] for kind in type(model).__mro__)
     return next((package for package in packages if package in LIBRARIES), "")
+
+
+@cache
+def has_lightgbm() -> bool:
+    """Its wheels need the system's OpenMP library, which a machine with only Python lacks."""
+    try:
+        import lightgbm  # noqa: F401
+    except OSError:
+        return False
+    return True
+
+
+def load_lightgbm() -> Any:
+    if not has_lightgbm():
+        raise InputError(f"This model needs LightGBM. {NEEDS_OPENMP}")
+    import lightgbm
+
+    return lightgbm

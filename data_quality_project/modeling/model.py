@@ -23,7 +23,7 @@ from .columns import Matrix
 from .learners.boosting import Boosting
 from .learners.histogram_boosting import HistogramBoosting
 from .learners.linear import Linear
-from .libraries import named_for, silenced
+from .libraries import has_lightgbm, named_for, silenced
 from .precision import origins_and_units
 from .target import coded
 from .treatment import TableEstimator, seeded
@@ -142,7 +142,7 @@ class Model(TableEstimator):
                 max_samples=min(len(y), FOREST_ROWS),
                 random_state=self.random_state,
             )
-        if name == UNSTOPPED:
+        if name == UNSTOPPED or (name == "boosting" and not has_lightgbm()):
             return HistogramBoosting(self.task, self.time, self.random_state)
         boosting = Boosting(self.task, self.time, self.quick, self.random_state)
         return {"linear": Linear(self.task), "boosting": boosting}[name]

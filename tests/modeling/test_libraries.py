@@ -12,8 +12,9 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from data_quality_project import load_model
 from data_quality_project.config.errors import InputError
+from data_quality_project.evaluation.cross_validation import cross_validate
 from data_quality_project.modeling.chain import Chain, fit_chain
-from data_quality_project.modeling.libraries import silenced
+from data_quality_project.modeling.libraries import has_lightgbm, silenced
 from data_quality_project.serving.batches import Batch
 from data_quality_project.storage.estimators import read_step, write_step
 from tests.tables import customers, split_of
@@ -71,3 +72,13 @@ def test_a_release_predicts_in_a_process_that_never_imported_its_library(kind, t
     batch.predict()
     for path in (tmp_path / "out.csv", batch.published):
         assert pd.read_csv(path).filter(like="probability").to_numpy() == expected
+
+
+def test_without_openmp_scikit_learn_boosts(tmp_path, monkeypatch, request):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('libgomp.so.1: cannot open shared object file')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    has_lightgbm.cache_clear()
+    request.addfinalizer(has_lightgbm.cache_clear)
+    found = cross_validate(split_of(customers(300), model="boosting").train)
+    assert found.score > 0.6 and "install libgomp1" in found.notes[0]

@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import Any, Self
 
-import lightgbm
 import numpy as np
 import pandas as pd
 from scipy.stats import skew
@@ -11,6 +10,7 @@ from sklearn.base import BaseEstimator
 
 from ...data.splitting.folds import Fold
 from ..columns import Matrix
+from ..libraries import load_lightgbm
 from ..selector import column_scores
 from .blending import best_share
 from .budget import Budget
@@ -139,6 +139,6 @@ def _shares(grown: list[Grown], y: np.ndarray, weight: Matrix | None, folds: lis
 
 
 @lru_cache(maxsize=16)
-def _parsed(trees: str) -> lightgbm.Booster:
+def _parsed(trees: str) -> Any:
     """Kept apart from the fitted state, which is then plain text to store, compare and send to a worker."""
-    return lightgbm.Booster(model_str=trees)
+    return load_lightgbm().Booster(model_str=trees)

@@ -3,11 +3,11 @@
 import math
 from typing import Any, NamedTuple
 
-import lightgbm
 import numpy as np
 
 from ...data.splitting.folds import Fold
 from ..columns import Matrix
+from ..libraries import load_lightgbm
 from .budget import Budget
 
 PATIENCE = 2
@@ -33,6 +33,7 @@ def grow(
     budget: Budget,
 ) -> Grown:
     settings = settings | REPEATABLE_AND_SILENT | {"learning_rate": budget.rate}
+    lightgbm = load_lightgbm()
     rows = lightgbm.Dataset(X, y, weight=weight, params=settings, free_raw_data=False)
     steps, held_out = float(budget.safe_rounds), np.empty(0)
     if folds:
