@@ -7,6 +7,7 @@ from .checks.custom import with_workspace_checks
 from .checks.runner import run_checks
 from .checks.waivers import Waivers
 from .config.errors import InputError
+from .config.estimators import is_estimator
 from .config.study import Study
 from .config.workspace import Workspace
 from .data.profile import Profile
@@ -38,7 +39,7 @@ def audit(
     With `predictions` for the test rows, or a fitted `pipeline` to make them, that model is judged too.
     Raises `InputError` if the table or the settings cannot be used.
     """
-    if "model" in settings:
+    if is_estimator(settings.get("model")):
         raise InputError("An audit fits no `model`. Give a fitted one as `pipeline=`, or use `run`.")
     study = Study.of(source="", target=target, task=task, time=time, group=group, id=id, **settings)
     if predictions is not None or pipeline is not None:

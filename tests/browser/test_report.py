@@ -181,7 +181,8 @@ def test_the_folds_are_named_for_the_chosen_model_though_another_scored_higher(p
         assert shown[:3] == ["linear", "blend (chosen)", "blend, fold 1"]
 
 
-def test_history_draws_each_metric_apart(page, shop):
+def test_history_draws_each_metric_apart(page, tmp_path):
+    shop = Shop(tmp_path)
     metrics = ["roc_auc", "roc_auc", "log_loss", "roc_auc", "log_loss", None]
     for at, metric in enumerate(metrics):
         point = history.Point(rows=9, missing={}, outlier_rate=0, reading="", metric=metric, score=at / 10)
@@ -252,7 +253,8 @@ def test_the_notebook_summary_leaves_the_page_around_it_alone(page):
 
 
 @pytest.mark.slow
-def test_the_report_follows_batches_and_a_later_failure(page, shop):
+def test_the_report_follows_batches_and_a_later_failure(page, tmp_path):
+    shop = Shop(tmp_path)
     shop.make()
     rows = customers(900, seed=5)
     shop.set_table(rows[:300], "batches/good.csv")

@@ -172,7 +172,7 @@ def test_the_suite_is_exported(shop):
     ("arguments", "said"),
     [
         ("run shpo", "Did you mean 'shop'"),
-        ("run data/shop/table.csv", "--target"),
+        ("run data/shop/table.csv --task binary", "without a `target`"),
         ("run shop --target y", "study.yaml"),
         ("run gone.csv --target y", "gone.csv"),
         ("run data/shop/table.csv --target incme", "Did you mean 'income'"),

@@ -153,7 +153,7 @@ def test_no_folder_name_stops_the_other_studies(shop, name):
     shutil.copytree(shop.folder, shop.root / "data" / name)
     definitions = workspace_definitions(shop.workspace)
     dg.Definitions.validate_loadable(definitions)
-    assert len({spec.group_name for spec in definitions.resolve_all_asset_specs()}) == 2
+    assert len({spec.key.path[0] for spec in definitions.resolve_all_asset_specs()}) == 2
 
 
 @pytest.mark.parametrize("fault", [lambda name: 1 / 0, lambda name: "no name for a job"])

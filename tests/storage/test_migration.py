@@ -132,7 +132,7 @@ def test_the_report_has_the_findings_of_the_last_run(old, name):
 def test_the_report_has_the_history(old):
     def table(page):
         section = re.search(r'<section id="history">.*?</section>', page.read_text(), re.DOTALL)[0]
-        return re.findall(r"<td[^>]*>(.*?)</td>", section)
+        return re.findall(r"<td[^>]*>([^<]+)</td>", section)  # Format 1 has no metric, so that cell is empty.
 
     before = table(old / ".dq" / "studies" / "shop" / "report.html")  # Written before the batches came.
     command(old, "report", "shop", "--out", "report.html")
