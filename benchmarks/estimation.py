@@ -54,7 +54,7 @@ def measure(spec: dict, folder: Path) -> pd.DataFrame:
 
     training, periods = periods_of(spec)
     training.to_parquet(folder / "t.parquet")
-    metric = METRICS["mae" if training[spec["target"]].dtype.kind == "f" else "roc_auc"]
+    metric = METRICS["mae" if training[spec["target"]].nunique() > 2 else "roc_auc"]
     settings = {"target": spec["target"], "time": spec["time"], "metric": metric.name, "refit": False}
     test = run(Study.of(name="t", source=str(folder / "t.parquet"), **settings), folder).split.test
     released = Released.of(Store(Workspace.at(folder), "t"))
