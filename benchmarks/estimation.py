@@ -86,12 +86,7 @@ def main() -> None:
     if sys.argv[1] == "--nannyml":
         Path(sys.argv[2], "nannyml.json").write_text(json.dumps(nannyml_estimates(Path(sys.argv[2]))))
         return
-    specs = [
-        s
-        for name in ("streams", "further_streams")
-        for s in json.loads(Path(__file__).with_name(f"{name}.json").read_text())
-    ]
-    for spec in specs:
+    for spec in json.loads(Path(__file__).with_name("streams.json").read_text()):
         with tempfile.TemporaryDirectory() as folder:
             found = measure(spec, Path(folder))
             quiet = os.environ | {"NML_DISABLE_USAGE_LOGGING": "1", "PYTHONWARNINGS": "ignore"}
