@@ -22,6 +22,7 @@ def test_help_imports_no_heavy_library():
 
 
 @pytest.mark.slow
+@pytest.mark.soak
 def test_init_then_run_as_a_real_process(tmp_path):
     assert dq(tmp_path, "init").status == 0
     done = subprocess.run(

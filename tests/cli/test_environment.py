@@ -31,6 +31,7 @@ def test_a_run_reads_the_env_file_and_expands_the_home_folder(shop, monkeypatch,
 
 
 @pytest.mark.slow
+@pytest.mark.soak
 def test_the_ui_uses_the_instance_that_a_run_does(shop):
     (shop.root / ".env").write_text("DAGSTER_HOME=instance\n")  # Dagster itself refuses a relative one.
     assert shop.dq("run", "--cv-only").status == 0

@@ -30,12 +30,16 @@ RULES = [
     ("task", "study"),
     [
         ("binary", {}),
-        ("regression", {"id": "customer_id"}),
-        ("binary", {"clean": {"spellings": {"region": {"west": "east"}}, "drop_copies": True}}),
+        pytest.param("regression", {"id": "customer_id"}, marks=pytest.mark.soak),
+        pytest.param(
+            "binary",
+            {"clean": {"spellings": {"region": {"west": "east"}}, "drop_copies": True}},
+            marks=pytest.mark.soak,
+        ),
         ("multiclass", {"group": "household"}),
-        ("binary", {"time": "joined", "group": "household"}),
+        pytest.param("binary", {"time": "joined", "group": "household"}, marks=pytest.mark.soak),
         ("regression", {"time": "joined", "split": {"gap": "30 days"}}),
-        ("binary", {"repeats_are_real": True, "expectations": RULES}),
+        pytest.param("binary", {"repeats_are_real": True, "expectations": RULES}, marks=pytest.mark.soak),
     ],
 )
 def test_the_split_and_findings_are_the_same(tmp_path, here, task, study):
@@ -47,6 +51,7 @@ def test_the_split_and_findings_are_the_same(tmp_path, here, task, study):
 
 
 @pytest.mark.slow
+@pytest.mark.soak
 def test_a_given_split_with_copies_and_shift_is_judged_the_same(tmp_path, here):
     train = faulty()
     test = pd.concat([faulty(600).iloc[200:].assign(age=np.nan, region="abroad"), train.iloc[:90]])
@@ -59,6 +64,7 @@ def test_a_given_split_with_copies_and_shift_is_judged_the_same(tmp_path, here):
 
 
 @pytest.mark.slow
+@pytest.mark.soak
 def test_a_table_that_is_not_parquet_goes_to_the_workers_too(tmp_path, here):
     faulty().to_csv(table := tmp_path / "table.csv", index=False)
     spread = audit(table, "y", scheduler=here)

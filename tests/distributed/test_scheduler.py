@@ -25,6 +25,7 @@ def pids(cluster):
         return set(client.run(os.getpid).values())
 
 
+@pytest.mark.soak
 def test_a_run_gives_the_same_split_findings_and_score(tmp_path, cluster, monkeypatch):
     fitted_in = []
 
@@ -48,6 +49,7 @@ def test_a_run_gives_the_same_split_findings_and_score(tmp_path, cluster, monkey
 
 
 @pytest.mark.parametrize("stage", ["ParquetSource._by_parts", "_sorted"])
+@pytest.mark.soak
 def test_a_worker_killed_in_mid_task_changes_nothing(tmp_path, cluster, monkeypatch, stage):
     table, spared, before = in_files(faulty(), tmp_path / "table"), tmp_path / "spared", pids(cluster)
 

@@ -104,6 +104,7 @@ def test_the_findings_do_not_depend_on_the_form(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["penguins", "flights"])
+@pytest.mark.soak
 def test_the_score_does_not_depend_on_the_form(name, tmp_path):
     target, table = bundled(name)
 

@@ -18,6 +18,7 @@ def test_selection_finds_the_signal(method):
 
 
 @pytest.mark.slow
+@pytest.mark.soak
 def test_selecting_from_noise_scores_at_chance():
     scores = []
     for seed in range(20):

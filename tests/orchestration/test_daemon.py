@@ -44,6 +44,7 @@ def ui(shop, port, *receivers):
 
 
 @pytest.mark.slow
+@pytest.mark.soak
 def test_a_schedule_ticks_and_a_bad_batch_alerts_once_then_recovers(shop):
     def finished(**tags):
         runs = instance.get_runs(dg.RunsFilter(tags={f"dagster/{key}": value for key, value in tags.items()}))

@@ -90,6 +90,7 @@ CELL = st.sampled_from(ODD) | st.text(st.characters(codec="utf-8", exclude_chara
 @pytest.mark.slow
 @settings(max_examples=20, phases=[Phase.generate])
 @given(st.data())
+@pytest.mark.soak
 def test_adding_any_row_changes_no_other_rows_prediction(released, data):
     shop, model = released
     rows = NEW.iloc[data.draw(st.lists(st.integers(0, 29), min_size=1, max_size=8))].to_numpy().tolist()
