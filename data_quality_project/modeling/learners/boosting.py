@@ -60,7 +60,7 @@ class Boosting(BaseEstimator):
         self, X: pd.DataFrame, y: np.ndarray, sample_weight: Matrix | None = None, cv: Any = None
     ) -> Self:
         """`cv` gives the folds to stop early on."""
-        self._fit_inputs(X, y)
+        self.columns_, self.ceiling_ = columns_and_ceiling(X, y, self.time)
         values, (y, objective) = self._inputs(X), self._fit_target(y)
         budget = Budget.of(values.shape, objective.get("num_class", 1), quick=self.quick)
         folds = budget.folds(cv, y)
@@ -72,14 +72,6 @@ class Boosting(BaseEstimator):
         shares = _shares(grown, y, sample_weight, folds)
         self.trees_ = [(each.trees, share) for each, share in zip(grown, shares, strict=True) if share]
         return self
-
-    def _fit_inputs(self, X: pd.DataFrame, y: np.ndarray) -> None:
-        self.columns_ = np.arange(X.shape[1])
-        if X.shape[1] > MOST_COLUMNS:
-            self.columns_ = np.sort(np.argsort(-column_scores(X.to_numpy(), y), kind="stable")[:MOST_COLUMNS])
-        self.ceiling_ = np.full(X.shape[1], np.inf)
-        if self.time in X:
-            self.ceiling_[X.columns.get_loc(self.time)] = X[self.time].quantile(1 - RECENT)
 
     def _fit_target(self, y: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
         """The target as LightGBM gets it, and its objective."""
@@ -126,6 +118,16 @@ class Boosting(BaseEstimator):
     def _inputs(self, X: pd.DataFrame) -> Matrix:
         values = X.to_numpy()[:, self.columns_]
         return np.minimum(values, self.ceiling_[self.columns_], out=values)
+
+
+def columns_and_ceiling(X: pd.DataFrame, y: np.ndarray, time: str | None) -> tuple[np.ndarray, Matrix]:
+    """The positions of the columns that trees get, and the value at which each column of `X` is capped."""
+    columns, ceiling = np.arange(X.shape[1]), np.full(X.shape[1], np.inf)
+    if X.shape[1] > MOST_COLUMNS:
+        columns = np.sort(np.argsort(-column_scores(X.to_numpy(), y), kind="stable")[:MOST_COLUMNS])
+    if time in X:
+        ceiling[X.columns.get_loc(time)] = X[time].quantile(1 - RECENT)
+    return columns, ceiling
 
 
 def _shares(grown: list[Grown], y: np.ndarray, weight: Matrix | None, folds: list[Fold]) -> list[float]:

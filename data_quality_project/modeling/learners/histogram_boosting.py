@@ -1,5 +1,5 @@
-"""Scikit-learn's boosted trees, sized by rule. The search for subjects and times fits them, and releases
-stored by earlier versions hold them."""
+"""Scikit-learn's boosted trees, sized by rule. The search for subjects and times fits them, they stand in
+where LightGBM cannot be loaded, and stored releases may hold them."""
 
 from typing import Any, Self
 
@@ -8,8 +8,7 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from ..columns import Matrix
-from ..selector import column_scores
-from .boosting import MOST_COLUMNS, RECENT
+from .boosting import columns_and_ceiling
 from .learner import Learner
 
 MOST_LEAVES = 31
@@ -31,12 +30,7 @@ class HistogramBoosting(Learner):
         self.random_state = random_state
 
     def fit(self, X: pd.DataFrame, y: np.ndarray, sample_weight: Matrix | None = None) -> Self:
-        self.columns_ = np.arange(X.shape[1])
-        if X.shape[1] > MOST_COLUMNS:
-            self.columns_ = np.sort(np.argsort(-column_scores(X.to_numpy(), y), kind="stable")[:MOST_COLUMNS])
-        self.ceiling_ = np.full(X.shape[1], np.inf)
-        if self.time in X:
-            self.ceiling_[X.columns.get_loc(self.time)] = X[self.time].quantile(1 - RECENT)
+        self.columns_, self.ceiling_ = columns_and_ceiling(X, y, self.time)
         self.estimator_ = trees = self._sized(y)
         trees.fit(self._inputs(X), y, sample_weight)
         if len(X) >= 400 and trees.max_leaf_nodes < MOST_LEAVES and self._is_clear(X, y):
